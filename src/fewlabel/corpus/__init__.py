@@ -1,0 +1,1 @@
+"""Raw text: where it comes from, and its tokenised shards on disk."""

@@ -1,0 +1,102 @@
+"""What users pass as raw text, and how it is streamed."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from fewlabel import progress
+from fewlabel.errors import InputError
+from fewlabel.readers.files import PathLike, read_blocks
+
+
+class Corpus:
+    """Raw text in files, read as a stream and never held whole in memory.
+
+    Parameters
+    ----------
+    *paths
+        Files, folders and glob patterns. Files may be compressed with gzip, bzip2, xz or zstd.
+    tokenized
+        The files hold one sentence a line, with spaces between the tokens. Otherwise they are prose.
+    encoding
+        Needed only for an encoding other than UTF-8, UTF-16 or Windows-1252.
+    """
+
+    # No __len__: scikit-learn's searches would cut an argument with a length into folds.
+
+    def __init__(self, *paths: PathLike, tokenized: bool = False, encoding: str | None = None) -> None:
+        if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError("Corpus takes one or more paths, as in Corpus('a.txt', 'b/') or Corpus(*paths).")
+        self.paths, self.tokenized, self.encoding = paths, tokenized, encoding
+
+    def __repr__(self) -> str:
+        return f"Corpus({', '.join(repr(str(path)) for path in self.paths)}, tokenized={self.tokenized})"
+
+    def entries(self) -> list[Path]:
+        """The files and folders that the paths name."""
+        entries = []
+        for path in map(os.path.expanduser, self.paths):
+            matches = [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH110, PTH207
+            if not matches:
+                raise InputError(
+                    f"{path[:200]!r}: no raw text file matches. Check the path; text itself goes in a list."
+                )
+            entries += map(Path, matches)
+        return entries
+
+    def files(self) -> list[Path]:
+        """Every file once, in a fixed order."""
+        files = (file for entry in self.entries() for file in files_under(entry))
+        return list({file.resolve(): file for file in files}.values())
+
+    def blocks(self, size: int) -> Iterator[str]:
+        """The text as blocks of whole lines, each from about `size` bytes of one file."""
+        files = self.files()
+        with progress.task("Reading raw text", sum(file.stat().st_size for file in files), "B") as advance:
+            for file in files:
+                for block, n_bytes in read_blocks(file, size, self.encoding):
+                    yield block
+                    advance(n_bytes)
+
+
+Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[str]]
+
+
+def files_under(entry: Path) -> list[Path]:
+    """A folder's files at any depth, without hidden ones; or the file itself."""
+    if not entry.is_dir():
+        return [entry]
+    visible = (p for p in entry.rglob("*") if not any(part[0] == "." for part in p.relative_to(entry).parts))
+    return sorted(path for path in visible if path.is_file())
+
+
+def as_source(raw: Raw) -> Corpus | Iterator[str | Sequence[str]]:
+    """`raw` as a `Corpus`, or as an iterator over its texts and token lists."""
+    if isinstance(raw, str | os.PathLike):
+        return Corpus(raw)
+    if isinstance(raw, Corpus):
+        return raw
+    if not isinstance(raw, Iterable):
+        raise InputError(f"raw is a {type(raw).__name__}. Pass a Corpus, a path, or texts or token lists.")
+    return _checked_items(raw)
+
+
+def _checked_items(items: Iterable[str | Sequence[str]]) -> Iterator[str | Sequence[str]]:
+    for index, item in enumerate(items):
+        if isinstance(item, os.PathLike | Corpus) or (index == 0 and _names_files(item)):
+            raise InputError(f"raw[{index}] is the path {str(item)!r}, not text. Pass Corpus(*paths).")
+        if not hasattr(item, "__len__"):
+            raise InputError(f"raw[{index}] is {item!r}. Each item must be a text or a list of tokens.")
+        yield item
+
+
+def _names_files(item: object) -> bool:
+    if not isinstance(item, str) or len(item) > 1000 or "\0" in item:
+        return False
+    if os.path.isfile(item):  # noqa: PTH113 (pathlib raises on a long name)
+        return True
+    has_ending = item.endswith((".txt", ".gz", ".xz", ".bz2", ".zst"))
+    return " " not in item and (
+        has_ending or ("/" in item[1:] and "://" not in item and any(glob.iglob(item)))
+    )  # noqa: PTH207

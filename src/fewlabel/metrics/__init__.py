@@ -1,0 +1,1 @@
+"""Scores, kept as counts that add up."""

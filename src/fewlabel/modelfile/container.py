@@ -1,0 +1,72 @@
+"""The model file: a safetensors file whose metadata holds a version, a checksum and a JSON header."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+import xxhash
+
+from fewlabel.errors import ModelFileError
+from fewlabel.modelfile.atomic import atomic_writer
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A model as data. `header["task"]` says which kind of model it is."""
+
+    header: dict[str, Any]
+    arrays: dict[str, np.ndarray]
+
+
+def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
+    digest = xxhash.xxh3_128(header.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name} {array.dtype.name} {list(array.shape)}".encode())
+        digest.update(array.reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
+
+
+def write(path: str | os.PathLike[str], stored: Stored) -> None:
+    # safetensors would silently scramble an array that is not in C order.
+    arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
+    header = json.dumps(stored.header, sort_keys=True)
+    # One metadata entry, since several are written in a random order and equal models would differ as files.
+    envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
+    with atomic_writer(path) as file:
+        file.write(safetensors.numpy.save(arrays, {"fewlabel": json.dumps(envelope)}))
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
+    """Read and verify a file. Contents that do not add up to a model in the block count as damage too."""
+    if not Path(path).is_file():
+        raise ModelFileError(
+            f"{path}: no such model file. Check the path, or make one with `fewlabel train`."
+        )
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            envelope = json.loads(file.metadata()["fewlabel"])
+            if envelope["version"] > FORMAT_VERSION:
+                raise ModelFileError(
+                    f"{path}: has format version {envelope['version']}, and this fewlabel reads up to "
+                    f"{FORMAT_VERSION}. Upgrade fewlabel."
+                )
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        if _checksum(envelope["header"], arrays) != envelope["checksum"]:
+            raise ModelFileError(f"{path}: is damaged (its checksum is wrong). Copy it again, or retrain.")
+        yield Stored(json.loads(envelope["header"]), arrays)
+    except ModelFileError:
+        raise
+    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelFileError(
+            f"{path}: is damaged, or is not a fewlabel model. Check the path, copy it again, or retrain."
+        ) from error

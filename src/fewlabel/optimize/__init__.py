@@ -1,0 +1,1 @@
+"""Optimisers for any function that returns a loss and its gradient."""

@@ -1,0 +1,132 @@
+"""Tokenised sentences as arrays of word ids, so that strings are handled once per distinct word."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel.kernels import words as kernels
+from fewlabel.kernels.words import GAP
+from fewlabel.text.characters import character_table, code_points, string_of
+from fewlabel.text.keys import number
+
+
+class Tokens(NamedTuple):
+    """Token i is `text[begins[i] : ends[i]]`, and sentence k has tokens `starts[k] : starts[k + 1]`."""
+
+    text: np.ndarray
+    begins: np.ndarray
+    ends: np.ndarray
+    starts: np.ndarray
+
+
+def starts_of(rows: Sequence[Sequence[object]]) -> np.ndarray:
+    """Where each row starts when the rows are laid end to end, and the total length."""
+    return np.fromiter(itertools.accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
+
+
+def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges `begins[i] : begins[i] + lengths[i]`, laid end to end."""
+    return np.arange(lengths.sum()) + np.repeat(begins - np.cumsum(lengths) + lengths, lengths)
+
+
+def cut_evenly(starts: np.ndarray, size: int) -> list[tuple[int, int]]:
+    """Runs of rows, as (first, past the last), of about `size` items each."""
+    if starts[-1] <= size:
+        return [(0, len(starts) - 1)]
+    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size))
+    return list(itertools.pairwise(sorted({0, *cuts.tolist(), len(starts) - 1})))
+
+
+def tokens_of_lists(sentences: Sequence[Sequence[str]]) -> Tokens:
+    starts = starts_of(sentences)
+    n_tokens = int(starts[-1])
+    text = code_points("\0".join([*map("\0".join, filter(len, sentences)), ""]))
+    begins, ends = np.empty(n_tokens + 1, np.int64), np.empty(n_tokens + 1, np.int64)
+    if kernels.cut_at_nulls(text, begins, ends) != n_tokens:
+        return tokens_of_lists([[token.replace("\0", "\ufffd") for token in tokens] for tokens in sentences])
+    return Tokens(text, begins[:-1], ends[:-1], starts)
+
+
+def tokens_of_lines(lines: str) -> Tokens:
+    """One sentence a line, split at spaces and tabs."""
+    text = code_points(lines + "\n")
+    begins, ends = np.empty(len(text) // 2 + 2, np.int64), np.empty(len(text) // 2 + 2, np.int64)
+    starts = np.empty(len(text) + 1, np.int64)
+    starts = starts[: kernels.cut_at_spaces(text, begins, ends, starts) + 1]
+    return Tokens(text, begins[: starts[-1]], ends[: starts[-1]], starts)
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Sentences over a vocabulary of their own.
+
+    `words` holds an id per token, with `GAP` boundary ids around each sentence so that a window never needs a
+    bounds check. An index into it is a *position*. `starts` counts tokens only. Word w is spelt
+    `text[extents[w, 0] : extents[w, 1]]`.
+    """
+
+    words: np.ndarray
+    starts: np.ndarray
+    text: np.ndarray
+    extents: np.ndarray
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> "Sentences":
+        n_positions = len(tokens.begins) + GAP * len(tokens.starts)
+        keys, extents = np.empty(n_positions, np.uint64), np.empty((n_positions, 2), np.int64)
+        kernels.key_tokens(*tokens, keys, extents)
+        words, firsts = number(keys)
+        return cls(words, tokens.starts, tokens.text, extents.take(firsts, axis=0))
+
+    @classmethod
+    def of_lists(cls, sentences: Sequence[Sequence[str]]) -> "Sentences":
+        return cls.of(tokens_of_lists(sentences))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def n_tokens(self) -> int:
+        return int(self.starts[-1])
+
+    @property
+    def n_words(self) -> int:
+        return len(self.extents)
+
+    def positions(self) -> np.ndarray:
+        """Each token's index in `words`."""
+        return ranges(self.starts[:-1] + GAP * np.arange(1, len(self) + 1), np.diff(self.starts))
+
+    def attributes(self) -> np.ndarray:
+        """A row of keys per word: its forms, shapes and affixes."""
+        keys = np.empty((self.n_words, kernels.N_ATTRIBUTES), np.uint64)
+        kernels.describe(self.text, self.extents, character_table(), keys)
+        return keys
+
+    def spellings(self) -> list[str]:
+        text = string_of(self.text)
+        return [text[begin:end] for begin, end in self.extents.tolist()]
+
+    def run(self, first: int, last: int) -> "Sentences":
+        """Sentences `first : last`, over the same vocabulary."""
+        if last - first == len(self):
+            return self
+        words = self.words[self.starts[first] + GAP * first : self.starts[last] + GAP * (last + 1)]
+        return Sentences(words, self.starts[first : last + 1] - self.starts[first], self.text, self.extents)
+
+    def select(self, chosen: np.ndarray) -> "Sentences":
+        """The sentences with the given indices, over the same vocabulary."""
+        lengths = np.diff(self.starts)[chosen]
+        kept = ranges(self.starts[chosen] + GAP * (chosen + 1), lengths + GAP)
+        words = np.concatenate([self.words[:GAP], self.words[kept]])
+        return Sentences(words, np.concatenate([[0], np.cumsum(lengths)]), self.text, self.extents)
+
+    def compact(self) -> "Sentences":
+        """The same sentences, keeping of the text only one spelling of each word."""
+        lengths = self.extents[:, 1] - self.extents[:, 0]
+        text, ends = self.text[ranges(self.extents[:, 0], lengths)], np.cumsum(lengths)
+        text.flags.writeable = False  # as `code_points` gives it, or kernels would be compiled a second time
+        return Sentences(self.words, self.starts, text, np.column_stack([ends - lengths, ends]))
