@@ -8,11 +8,11 @@ Advance = Callable[[float], None]
 Display = Callable[[str, float | None, str], AbstractContextManager[Advance]]
 
 
-def _silent(description: str, total: float | None, unit: str) -> AbstractContextManager[Advance]:
+def silent(description: str, total: float | None, unit: str) -> AbstractContextManager[Advance]:
     return nullcontext(lambda amount: None)
 
 
-_display: ContextVar[Display] = ContextVar("display", default=_silent)
+_display: ContextVar[Display] = ContextVar("display", default=silent)
 
 
 def task(description: str, total: float | None, unit: str) -> AbstractContextManager[Advance]:

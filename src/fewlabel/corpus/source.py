@@ -35,7 +35,7 @@ class Corpus:
 
     def entries(self) -> list[Path]:
         """The files and folders that the paths name."""
-        entries = []
+        entries: list[Path] = []
         for path in map(os.path.expanduser, self.paths):
             matches = [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH110, PTH207
             if not matches:
@@ -97,6 +97,5 @@ def _names_files(item: object) -> bool:
     if os.path.isfile(item):  # noqa: PTH113 (pathlib raises on a long name)
         return True
     has_ending = item.endswith((".txt", ".gz", ".xz", ".bz2", ".zst"))
-    return " " not in item and (
-        has_ending or ("/" in item[1:] and "://" not in item and any(glob.iglob(item)))
-    )  # noqa: PTH207
+    is_pattern = "/" in item[1:] and "*" in item and "://" not in item
+    return " " not in item and (has_ending or is_pattern)

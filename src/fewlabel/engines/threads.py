@@ -24,9 +24,7 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, n_cores + 1 + (n_jobs or -1))
 
 
-def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
-) -> Iterator[Result]:
+def ordered_map(function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None) -> Iterator[Result]:
     """Like `map`. Items are taken only as threads come free, so neither they nor the results pile up."""
     items = iter(items)
     head = list(itertools.islice(items, 2))

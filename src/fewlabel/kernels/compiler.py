@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 import functools
+import logging
 import re
 import zlib
 from collections.abc import Callable
@@ -8,10 +9,28 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 
 # No reference counting, so a kernel cannot allocate, and passing arrays around costs nothing.
 # Of the fast-math flags only fused multiply-add is safe: the others reorder sums or assume no infinities.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
+
+
+class _FirstCompilation(event.Listener):
+    """Explains the wait, once."""
+
+    heard = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.heard and compilation.data["dispatcher"].__module__.startswith(__package__):
+            self.heard = True
+            logging.getLogger(__name__).info("Compiling for this CPU. Only the first run waits for that.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 @functools.cache

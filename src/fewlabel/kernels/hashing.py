@@ -11,7 +11,7 @@ from fewlabel.kernels.lanes import prefetch
 
 SEED = np.uint64(0x243F6A8885A308D3)
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_LOOKAHEAD = 16
+_LOOKAHEAD = 32
 
 
 @helper
@@ -35,7 +35,7 @@ def _home(key: np.uint64, n_slots: int) -> np.uint64:
 def _slot(slots: np.ndarray, key: np.uint64) -> np.uint64:
     """The slot that holds `key`, or the empty one where it belongs."""
     slot = _home(key, len(slots))
-    while slots[slot, 0] != key and slots[slot, 0] != 0:
+    while min(slots[slot, 0] ^ key, slots[slot, 0]):  # one branch, which goes the same way for hit and miss
         slot = _home(slot + np.uint64(1), len(slots))
     return slot
 

@@ -115,9 +115,7 @@ def prefetch(typing: Any, array: Any, row: Any, column: Any) -> Any:
     """Start fetching the cache line of `array[row, column]`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, signature, args, checked=False), cgutils.voidptr_t
-        )
+        address = builder.bitcast(_address(context, builder, signature, args, checked=False), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # for reading, into every level, data
@@ -129,9 +127,7 @@ def _operation(build: Callable[..., Any], result: Any = _lanes) -> Callable[...,
     """Numba's typing and code for `build(builder, *vectors)`. Any argument may be a plain number."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return build(
-            builder, *(_vector(context, builder, *a) for a in zip(args, signature.args, strict=True))
-        )
+        return build(builder, *(_vector(context, builder, *a) for a in zip(args, signature.args, strict=True)))
 
     return lambda *arguments: (result(*map(types.unliteral, arguments)), generate)
 
@@ -197,9 +193,7 @@ def beyond(n: int, value: float) -> Any:
 def sqrt(typing: Any, a: Any) -> Any:
     def build(builder: Any, a: Any) -> Any:
         kind = ir.FunctionType(_FLOATS, [_FLOATS])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), [a]
-        )
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32"), [a])
 
     return _operation(build)(a)
 
@@ -228,9 +222,7 @@ def first_equal(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def _low_bits_as_exponent(typing: Any, a: Any) -> Any:
     def build(builder: Any, a: Any) -> Any:
-        return builder.bitcast(
-            builder.shl(builder.bitcast(a, _INTS), ir.Constant(_INTS, [23] * LANES)), _FLOATS
-        )
+        return builder.bitcast(builder.shl(builder.bitcast(a, _INTS), ir.Constant(_INTS, [23] * LANES)), _FLOATS)
 
     return _operation(build)(a)
 

@@ -49,9 +49,7 @@ def write(path: str | os.PathLike[str], stored: Stored) -> None:
 def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
     """Read and verify a file. Contents that do not add up to a model in the block count as damage too."""
     if not Path(path).is_file():
-        raise ModelFileError(
-            f"{path}: no such model file. Check the path, or make one with `fewlabel train`."
-        )
+        raise ModelFileError(f"{path}: no such model file. Check the path, or make one with `fewlabel train`.")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             envelope = json.loads(file.metadata()["fewlabel"])

@@ -59,9 +59,7 @@ def minimize(
     return Minimum(weights, losses, converged=False)
 
 
-def _direction(
-    gradient: np.ndarray, history: collections.deque[tuple[np.ndarray, np.ndarray, float]]
-) -> np.ndarray:
+def _direction(gradient: np.ndarray, history: collections.deque[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
     """The two-loop recursion: minus the gradient, times the inverse Hessian that the history implies."""
     direction = -gradient
     if not history:

@@ -31,24 +31,16 @@ def name_of(path: PathLike) -> str:
 def _opened(path: PathLike) -> Iterator[tuple[BinaryIO, BinaryIO]]:
     """The file as it is stored, and its bytes once decompressed."""
     try:
-        with (
-            io.BytesIO(sys.stdin.buffer.read()) if path == STANDARD_INPUT else Path(path).open("rb") as stored
-        ):
+        with io.BytesIO(sys.stdin.buffer.read()) if path == STANDARD_INPUT else Path(path).open("rb") as stored:
             yield stored, xopen(stored, "rb", threads=0)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
-        raise InputError(
-            f"{name_of(path)}: cannot be read ({reason}). Check the path and the file."
-        ) from error
+        raise InputError(f"{name_of(path)}: cannot be read ({reason}). Check the path and the file.") from error
 
 
-def _decoder(
-    sample: bytes, path: PathLike, encoding: str | None, errors: str
-) -> io.IncrementalNewlineDecoder:
+def _decoder(sample: bytes, path: PathLike, encoding: str | None, errors: str) -> io.IncrementalNewlineDecoder:
     if encoding is None:
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
+        match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
         if match is None:
             raise InputError(
                 f"{name_of(path)}: is not text in UTF-8, UTF-16 or Windows-1252. "
@@ -69,9 +61,7 @@ def read_text(path: PathLike, encoding: str | None = None) -> str:
         return _decoder(data, path, encoding, "strict").decode(data, final=True).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{name_of(path)}, line {line}: is not {encoding}. Name the right encoding."
-        ) from None
+        raise InputError(f"{name_of(path)}, line {line}: is not {encoding}. Name the right encoding.") from None
 
 
 def read_blocks(path: PathLike, size: int, encoding: str | None = None) -> Iterator[tuple[str, int]]:

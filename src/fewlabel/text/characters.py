@@ -26,7 +26,8 @@ _CLASSES = (
     (r"[\s\p{Cc}\u200b\ufeff]", words.SPACE, " "),
     (r"\n", words.NEWLINE, " "),
 )
-_TYPOGRAPHIC = {"‘": "'", "’": "'", "“": '"', "”": '"', "„": '"', "‐": "-", "‑": "-"}
+# Typeset quotes and hyphens count as the typed ones.
+PLAIN_QUOTES = str.maketrans("‘’“”„‐‑", '\'\'"""--')
 
 
 def code_points(text: str) -> np.ndarray:
@@ -50,6 +51,6 @@ def character_table() -> np.ndarray:
             rows[:, words.KIND], rows[:, words.SHAPE] = kind, ord(shape) if shape else range(*run.span())
     for capital in regex.findall(r"\p{Changes_When_Lowercased}", everything):
         table[ord(capital), words.LOWER] = ord(capital.lower()[0]) - ord(capital)
-    for fancy, typed in _TYPOGRAPHIC.items():
-        table[ord(fancy)] = words.MARK, ord(typed), ord(typed) - ord(fancy), ord(typed) - ord(fancy)
+    for fancy, typed in PLAIN_QUOTES.items():
+        table[fancy] = words.MARK, typed, typed - fancy, typed - fancy
     return table

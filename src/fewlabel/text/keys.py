@@ -24,7 +24,7 @@ class KeyTable:
     def __init__(self, keys: np.ndarray, values: np.ndarray | None = None) -> None:
         values = np.arange(1, len(keys) + 1) if values is None else values
         self.slots = np.zeros((_n_slots(len(keys)), 2), np.uint64)
-        hashing.insert(self.slots, np.require(keys, np.uint64, "CW"), values.astype(np.int32))
+        hashing.insert(self.slots, np.require(keys, np.uint64, ["C", "W"]), values.astype(np.int32))
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         values = np.empty(keys.shape, np.int32)

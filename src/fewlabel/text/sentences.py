@@ -1,7 +1,7 @@
 """Tokenised sentences as arrays of word ids, so that strings are handled once per distinct word."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ class Tokens(NamedTuple):
     starts: np.ndarray
 
 
-def starts_of(rows: Sequence[Sequence[object]]) -> np.ndarray:
+def starts_of(rows: Sequence[Sized]) -> np.ndarray:
     """Where each row starts when the rows are laid end to end, and the total length."""
     return np.fromiter(itertools.accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
 

@@ -1,0 +1,161 @@
+"""Which row of a weight table each feature has, and sentences encoded as those rows."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel.features.lexicon import NO_LEXICON, Lexicon
+from fewlabel.features.templates import Templates
+from fewlabel.kernels import rows as kernels
+from fewlabel.kernels.lanes import matrix
+from fewlabel.kernels.rows import WINDOW
+from fewlabel.text.keys import KeyTable, Tally
+from fewlabel.text.sentences import Sentences, cut_evenly, ranges
+
+# Unknown features point at the first rows of a table, which stay zero.
+N_UNKNOWN_ROWS = WINDOW
+# Tokens times labels in a piece of work: its scores should stay in the CPU's cache from one kernel to the next.
+_PIECE_CELLS = 1 << 17
+
+
+def describe(sentences: Sentences, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's attributes, and its entry in the lexicon."""
+    attributes = sentences.attributes()
+    if lexicon is NO_LEXICON:
+        return attributes, np.zeros(len(attributes), np.int32)
+    entries = lexicon.entries(attributes)
+    return np.concatenate([attributes, lexicon.classes.take(entries, axis=0)], axis=1), entries
+
+
+def tally_features(sentences: Sentences, templates: Templates, lexicon: Lexicon) -> list[Tally]:
+    """Per pattern, how often the sentences hold each of its features."""
+    attributes, _ = describe(sentences, lexicon)
+    frequencies = np.bincount(sentences.words, minlength=sentences.n_words)
+    return [Tally.of(keys, frequencies).at_least(1) for keys in templates.word_keys(attributes)] + [
+        Tally.of(keys) for keys in templates.of_contexts.keys(sentences.words, attributes)
+    ]
+
+
+@dataclass(frozen=True)
+class FeatureIndex:
+    """The known features of each pattern. A table has their rows in this order, one per offset."""
+
+    templates: Templates
+    lexicon: Lexicon
+    keys: Sequence[np.ndarray]
+
+    @classmethod
+    def of(cls, sentences: Sentences, templates: Templates, lexicon: Lexicon = NO_LEXICON) -> "FeatureIndex":
+        return cls(templates, lexicon, [tally.keys for tally in tally_features(sentences, templates, lexicon)])
+
+    @functools.cached_property
+    def _bounds(self) -> np.ndarray:
+        sizes = [len(keys) * len(p.offsets) for keys, p in zip(self.keys, self.templates.patterns, strict=True)]
+        return np.cumsum([N_UNKNOWN_ROWS, *sizes])
+
+    @property
+    def n_rows(self) -> int:
+        return int(self._bounds[-1])
+
+    def _rows_per_key(self) -> np.ndarray:
+        return np.repeat([len(p.offsets) for p in self.templates.patterns], [len(keys) for keys in self.keys])
+
+    @functools.cached_property
+    def first_rows(self) -> KeyTable:
+        sizes = self._rows_per_key()
+        return KeyTable(np.concatenate(self.keys), N_UNKNOWN_ROWS + np.cumsum(sizes) - sizes)
+
+    def blocks(self, table: np.ndarray) -> list[np.ndarray]:
+        """Views of a table: per pattern, an array of [feature, offset, label]."""
+        return [
+            table[begin:end].reshape(-1, len(pattern.offsets), table.shape[1])
+            for pattern, begin, end in zip(self.templates.patterns, self._bounds, self._bounds[1:], strict=False)
+        ]
+
+    def by_template(self, table: np.ndarray) -> list[np.ndarray]:
+        """Views of a table: per template, an array of [feature, label]."""
+        return [block[:, offset] for block in self.blocks(table) for offset in range(block.shape[1])]
+
+    def rows_in(self, other: "FeatureIndex") -> np.ndarray:
+        """For each of our rows, the same feature's row in `other`, or one of its unknown rows."""
+        found = ranges(other.first_rows.find(np.concatenate(self.keys)), self._rows_per_key())
+        return np.concatenate([np.arange(N_UNKNOWN_ROWS), found])
+
+    def encode(self, sentences: Sentences) -> "Encoded":
+        attributes, entries = describe(sentences, self.lexicon)
+        return Encoded(self, sentences, attributes, entries, self.first_rows.find(self.templates.word_keys(attributes)))
+
+
+class Piece(NamedTuple):
+    """A run of sentences, and the rows of their context features."""
+
+    sentences: Sentences
+    tokens: slice
+    firsts: np.ndarray
+    plan: np.ndarray
+
+    def scores(self, folded: np.ndarray, table: np.ndarray) -> np.ndarray:
+        scores = matrix(self.tokens.stop - self.tokens.start, table.shape[1], np.empty)
+        kernels.score_tokens(self.sentences.words, self.sentences.starts, folded, self.firsts, self.plan, table, scores)
+        return scores
+
+    def add_counts(self, posteriors: np.ndarray, folded: np.ndarray, table: np.ndarray) -> None:
+        """Add to counts kept like weights: those of word templates in `folded`, the others in `table`."""
+        kernels.count_tokens(
+            self.sentences.words, self.sentences.starts, folded, self.firsts, self.plan, table, posteriors
+        )
+
+
+class Encoded(NamedTuple):
+    """Sentences, and the rows of their word features. The sums themselves are in `fewlabel.kernels.rows`."""
+
+    features: FeatureIndex
+    sentences: Sentences
+    attributes: np.ndarray
+    entries: np.ndarray
+    firsts: np.ndarray
+
+    def empty_fold(self, width: int) -> np.ndarray:
+        return matrix(len(self.attributes) * WINDOW, width)
+
+    def fold(self, table: np.ndarray, vector_weights: np.ndarray | None = None) -> np.ndarray:
+        """A row per word and offset, which sums all that the word adds to a token's scores from there."""
+        folded = self.empty_fold(table.shape[1])
+        kernels.fold(table, self.firsts, self.features.templates.of_words.plan, folded)
+        if vector_weights is not None and len(vector_weights):
+            kernels.fold_vectors(self.features.lexicon.vectors, self.entries, vector_weights, folded)
+        return folded
+
+    def unfold(self, folded: np.ndarray, table: np.ndarray) -> None:
+        kernels.unfold(folded, self.firsts, self.features.templates.of_words.plan, table)
+
+    def _context_firsts(self, sentences: Sentences) -> np.ndarray:
+        return self.features.first_rows.find(self.features.templates.of_contexts.keys(sentences.words, self.attributes))
+
+    def pieces(self, width: int) -> Iterator[Piece]:
+        starts, plan = self.sentences.starts, self.features.templates.of_contexts.plan
+        for first, last in cut_evenly(starts, _PIECE_CELLS // width):
+            run = self.sentences.run(first, last)
+            yield Piece(run, slice(int(starts[first]), int(starts[last])), self._context_firsts(run), plan)
+
+    def rows(self) -> np.ndarray:
+        """Unfolded: the row of each token under each template."""
+        templates, words, positions = (
+            self.features.templates,
+            self.sentences.words,
+            self.sentences.positions(),
+        )
+        rows = np.empty((len(positions), len(templates)), np.uint32)
+        kernels.list_rows(positions, words, self.firsts, templates.of_words.plan, 0, rows)
+        kernels.list_rows(
+            positions,
+            np.arange(len(words), dtype=np.int32),
+            self._context_firsts(self.sentences),
+            templates.of_contexts.plan,
+            len(templates.of_words.plan),
+            rows,
+        )
+        return rows

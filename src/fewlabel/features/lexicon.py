@@ -1,0 +1,34 @@
+"""What raw text said about each word: a vector, and a few classes that serve as attributes."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from fewlabel.features.templates import Pattern
+from fewlabel.kernels.words import FORM, LOWERED
+from fewlabel.text.keys import KeyTable
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Entry 0 stands for every unknown word. `keys` are those of exact or lower-cased forms."""
+
+    keys: np.ndarray
+    key_entries: np.ndarray
+    vectors: np.ndarray
+    classes: np.ndarray  # a row per entry; it continues a word's row of attributes
+    patterns: tuple[Pattern, ...] = ()
+
+    @functools.cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable(self.keys, self.key_entries)
+
+    def entries(self, attributes: np.ndarray) -> np.ndarray:
+        found = self._table.find(attributes[:, FORM : LOWERED + 1])
+        return np.where(found[:, 0], found[:, 0], found[:, 1])
+
+
+NO_LEXICON = Lexicon(
+    np.empty(0, np.uint64), np.empty(0, np.int32), np.empty((1, 0), np.float32), np.empty((1, 0), np.uint16)
+)

@@ -1,0 +1,67 @@
+"""Which words stand beside each word: the sparse matrix that word vectors are made from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.features.lexicon import Lexicon
+from fewlabel.kernels import neighbours as kernels
+from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.kernels.words import LOWERED
+from fewlabel.text.keys import KeyTable
+from fewlabel.text.sentences import Sentences
+
+N_CONTEXTS = 4000
+_OFFSETS = np.array([-2, -1, 1, 2])
+_N_COLUMNS = (N_CONTEXTS + 1) * len(_OFFSETS)
+_CELLS_A_MERGE = 20_000_000
+
+
+class Neighbours(NamedTuple):
+    """Sparse counts: a row per entry of the lexicon, and a column per offset and context word."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, sentences: Sentences, lexicon: Lexicon, contexts: KeyTable) -> "Neighbours":
+        attributes = sentences.attributes()
+        entries = lexicon.entries(attributes).take(sentences.words)
+        starts = np.r_[0, 0, np.cumsum(np.bincount(entries, minlength=len(lexicon.vectors))[1:])] * len(_OFFSETS)
+        near = contexts.find(attributes[:, LOWERED]).take(sentences.words)
+        columns = np.empty(starts[-1], np.uint16)
+        kernels.group_neighbours(entries, near, _OFFSETS, N_CONTEXTS + 1, starts[:-1].copy(), columns)
+        return cls._merge([cls(starts, columns, np.ones(len(columns), np.float32))])
+
+    @classmethod
+    def total(cls, parts: Iterable["Neighbours"]) -> "Neighbours":
+        held: list[Neighbours] = []
+        for part in parts:
+            held.append(part)
+            if sum(len(waiting.columns) for waiting in held[1:]) > _CELLS_A_MERGE:
+                held = [cls._merge(held)]
+        return cls._merge(held)
+
+    @classmethod
+    def _merge(cls, parts: list["Neighbours"]) -> "Neighbours":
+        starts, columns, counts = zip(*parts, strict=True)
+        shifts = np.cumsum([0, *map(len, columns)])
+        out = np.empty_like(starts[0]), np.empty(shifts[-1] + 1, np.uint16), np.empty(shifts[-1], np.float32)
+        joined = np.stack(starts) + shifts[:-1, None], np.concatenate(columns), np.concatenate(counts)
+        kernels.add_up(*joined, np.zeros(_N_COLUMNS), *out)
+        return cls(out[0], out[1][: out[0][-1]].copy(), out[2][: out[0][-1]].copy())
+
+    def matrix(self) -> sparse.csr_array:
+        parts = self.counts, self.columns.astype(np.int32), self.starts.astype(np.int32)
+        return sparse.csr_array(parts, shape=(len(self.starts) - 1, _N_COLUMNS))
+
+
+def times(left: sparse.csr_array, right: np.ndarray) -> np.ndarray:
+    """`left @ right` in float32, several times faster than SciPy's."""
+    padded = pad(right)
+    product = matrix(left.shape[0], padded.shape[1], np.empty)
+    kernels.multiply(left.indptr, left.indices, left.data, padded, product)
+    return product[:, : right.shape[1]]

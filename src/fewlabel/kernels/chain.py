@@ -1,0 +1,214 @@
+"""Viterbi and forward-backward over a first-order chain, for scores from any scorer.
+
+`scores[t, y]` is token t's score for label y, and sentence k has tokens `starts[k] : starts[k + 1]`.
+Every matrix is padded to whole `Lanes`. Padding may hold any finite score, since no move leads there.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.lanes import (
+    LANES,
+    above,
+    add,
+    beyond,
+    exp,
+    first_equal,
+    largest,
+    load,
+    matrix,
+    maximum,
+    padded_width,
+    splat,
+    store,
+    total,
+    weighted_rows,
+)
+
+# The score of a move or label that may not be used. Finite, so that sums of it never make a NaN.
+FORBIDDEN = -1e30
+# Within a token, and among the moves, scores count as at most this far below the best. Some path then always
+# keeps a weight that float32 can hold.
+_TOKEN_RANGE = 55.0
+_MOVE_RANGE = 25.0
+_NEGLIGIBLE = 1e-30  # probabilities below this are dropped, as subnormal numbers are slow on many CPUs
+
+
+class Chain(NamedTuple):
+    """The moves between L labels, in the forms that the kernels read."""
+
+    moves: np.ndarray  # [i, j] scores j after i; row L scores the first label, and row L + 1 the last
+    arrivals: np.ndarray  # the first L rows, transposed
+    weights: np.ndarray  # exp(moves - shift), first L rows
+    arrival_weights: np.ndarray  # the same, transposed
+    shift: np.ndarray  # one number: the best move's score
+
+
+class Lattice(NamedTuple):
+    """What forward-backward leaves, per token and label.
+
+    P(y[t - 1] = i, y[t] = j) = forward[t - 1, i] * chain.weights[i, j] * ratio[t, j].
+    """
+
+    marginals: np.ndarray  # P(y[t] | the sentence)
+    forward: np.ndarray  # P(y[t] | tokens up to t)
+    ratio: np.ndarray  # the marginal over P(y[t] | tokens before t)
+
+
+def chain_of(moves: np.ndarray) -> Chain:
+    """From an (L + 2, L) matrix of scores."""
+    n_labels = moves.shape[1]
+    width = padded_width(n_labels)
+    squares = matrix(n_labels, width), matrix(n_labels, width), matrix(n_labels, width)
+    chain = Chain(matrix(n_labels + 2, width), *squares, np.zeros(1, np.float32))
+    chain.moves[:] = chain.arrivals[:] = FORBIDDEN
+    chain.moves[:, :n_labels] = moves
+    chain.arrivals[:, :n_labels] = moves[:n_labels].T
+    weigh_moves(chain)
+    return chain
+
+
+@helper
+def _weight(score: Any, depth: float) -> Any:
+    return above(score, FORBIDDEN / 2, exp(maximum(score, -depth)))
+
+
+@kernel
+def weigh_moves(chain: Chain) -> None:
+    """Bring the chain's weights up to date with its moves."""
+    n_labels, width = chain.weights.shape
+    best = splat(FORBIDDEN)
+    for i in range(n_labels):
+        for column in range(0, width, LANES):
+            best = maximum(best, load(chain.moves, i, column))
+    chain.shift[0] = shift = largest(best)
+    for i in range(n_labels):
+        for column in range(0, width, LANES):
+            store(chain.weights, i, column, _weight(load(chain.moves, i, column) - shift, _MOVE_RANGE))
+    for j in range(n_labels):
+        for i in range(n_labels):
+            chain.arrival_weights[j, i] = chain.weights[i, j]
+
+
+@helper
+def _best_label(scores: np.ndarray, t: int, moves: np.ndarray, row: int) -> int:
+    """The first label that maximises `scores[t] + moves[row]`."""
+    width = scores.shape[1]
+    best = load(scores, t, 0) + load(moves, row, 0)
+    for column in range(LANES, width, LANES):
+        best = maximum(best, load(scores, t, column) + load(moves, row, column))
+    top = largest(best)
+    label = 0
+    for column in range(width - LANES, -1, -LANES):
+        lane = first_equal(load(scores, t, column) + load(moves, row, column), top)
+        label = column + lane if lane < LANES else label
+    return label
+
+
+@kernel
+def viterbi(
+    scores: np.ndarray, starts: np.ndarray, moves: np.ndarray, arrivals: np.ndarray, labels: np.ndarray
+) -> None:
+    """Write each sentence's best labels. `scores` is overwritten with those of the best paths so far."""
+    n_labels, width = arrivals.shape
+    for sentence in range(len(starts) - 1):
+        first, last = starts[sentence], starts[sentence + 1] - 1
+        if last < first:
+            continue
+        for column in range(0, width, LANES):
+            add(scores, first, column, load(moves, n_labels, column))
+        for t in range(first, last):
+            # Now and then take off the best score, or a long sentence would use up float32's precision.
+            level = scores[t, _best_label(scores, t, moves, n_labels + 1)] if (t - first) % 64 == 63 else 0
+            for column in range(0, width, LANES):
+                even = odd = load(moves, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
+                for i in range(0, n_labels - 1, 2):
+                    even = maximum(even, load(moves, i, column) + scores[np.uintp(t), np.uintp(i)])
+                    odd = maximum(odd, load(moves, i + 1, column) + scores[np.uintp(t), np.uintp(i + 1)])
+                add(scores, t + 1, column, maximum(even, odd) - level)
+        labels[last] = label = _best_label(scores, last, moves, n_labels + 1)
+        for t in range(last - 1, first - 1, -1):  # cheaper than keeping back-pointers for every label
+            labels[t] = label = _best_label(scores, t, arrivals, label)
+
+
+@kernel
+def forward_backward(starts: np.ndarray, chain: Chain, lattice: Lattice) -> float:
+    """Turn the scores in `lattice.marginals` into marginals, and return the sum of the sentences' log Z.
+
+    Forward, with p[t] = forward[t - 1] @ weights:  forward[t] ∝ p[t] * exp(scores[t]).
+    Backward, with ratio[t] = marginals[t] / p[t]:  marginals[t - 1] = forward[t - 1] * (weights @ ratio[t]).
+    Unlike the usual beta recursion, this one needs no scaling and cannot overflow.
+    """
+    marginals, forward, ratio = lattice
+    n_labels, width = chain.weights.shape
+    log_z, z = 0.0, 1.0
+    for sentence in range(len(starts) - 1):
+        first, last = starts[sentence], starts[sentence + 1] - 1
+        if last < first:
+            continue
+        for column in range(0, width, LANES):
+            add(marginals, first, column, load(chain.moves, n_labels, column))
+            add(marginals, last, column, load(chain.moves, n_labels + 1, column))
+        log_z += np.float64(chain.shift[0]) * (last - first)
+        log_z += _exponentiate(marginals, first, last, n_labels)
+        for t in range(first, last + 1):
+            mass = splat(0)
+            for column in range(0, width, LANES):
+                p = weighted_rows(forward, t - 1, chain.weights, 0, n_labels, column) if t > first else splat(1)
+                store(ratio, t, column, splat(1) / (p + _NEGLIGIBLE))
+                store(forward, t, column, p * load(marginals, t, column))
+                mass += load(forward, t, column)
+            norm = max(total(mass), np.float32(2e-38))
+            for column in range(0, width, LANES):
+                share = load(forward, t, column) * (np.float32(1) / norm)
+                store(forward, t, column, above(share, _NEGLIGIBLE, share))
+            z *= np.float64(norm)
+            if not 1e-200 < z < 1e200:  # a logarithm per token would cost a tenth of the time
+                log_z, z = log_z + np.log(z), 1.0
+        for t in range(last, first - 1, -1):
+            for column in range(0, width, LANES):
+                marginal = load(forward, t, column)
+                if t < last:
+                    marginal *= weighted_rows(ratio, t + 1, chain.arrival_weights, 0, n_labels, column)
+                marginal = above(marginal, _NEGLIGIBLE, marginal)
+                store(marginals, t, column, marginal)
+                store(ratio, t, column, marginal * load(ratio, t, column))
+    return log_z + np.log(z)
+
+
+@helper
+def _exponentiate(scores: np.ndarray, first: int, last: int, n_labels: int) -> float:
+    """Replace each row by exp(row - its best score), and return the sum of those best scores."""
+    width = scores.shape[1]
+    shifts = 0.0
+    for t in range(first, last + 1):
+        best = splat(FORBIDDEN)
+        for column in range(0, width, LANES):
+            score = load(scores, t, column) + beyond(n_labels - column, FORBIDDEN)
+            store(scores, t, column, score)
+            best = maximum(best, score)
+        shift = largest(best)
+        shifts += shift
+        for column in range(0, width, LANES):
+            store(scores, t, column, _weight(load(scores, t, column) - shift, _TOKEN_RANGE))
+    return shifts
+
+
+@kernel
+def count_moves(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray) -> None:
+    """Add the expected count of each move to `counts`, which is shaped like `chain.moves`."""
+    n_labels, width = chain.weights.shape
+    for sentence in range(len(starts) - 1):
+        first, last = starts[sentence], starts[sentence + 1] - 1
+        if last < first:
+            continue
+        for column in range(0, width, LANES):
+            add(counts, n_labels, column, load(lattice.marginals, first, column))
+            add(counts, n_labels + 1, column, load(lattice.marginals, last, column))
+            for i in range(n_labels):
+                pairs = splat(0)
+                for t in range(first, last):
+                    pairs += load(lattice.ratio, t + 1, column) * lattice.forward[np.uintp(t), np.uintp(i)]
+                add(counts, i, column, pairs * load(chain.weights, i, column))

@@ -1,0 +1,71 @@
+"""Counting which words stand near which, and multiplying by the sparse matrix of those counts."""
+
+import numpy as np
+
+from fewlabel.kernels.compiler import kernel
+from fewlabel.kernels.lanes import LANES, load, prefetch, splat, store
+
+
+@kernel
+def group_neighbours(
+    entries: np.ndarray,
+    contexts: np.ndarray,
+    offsets: np.ndarray,
+    stride: int,
+    ends: np.ndarray,
+    columns: np.ndarray,
+) -> None:
+    """Sort the positions' neighbours by the position's entry, leaving out entry 0.
+
+    Context c as neighbour k is column `k * stride + c`, and context 0 is column 0. `ends[entry]` starts where
+    the entry's columns begin, and is left where they end.
+    """
+    for position in range(len(entries)):
+        entry = np.uintp(entries[position])
+        if entry:
+            for k in range(len(offsets)):
+                context = contexts[np.uintp(min(max(position + offsets[k], 0), len(contexts) - 1))]
+                columns[np.uintp(ends[entry] + k)] = (k * stride + context) * (context != 0)
+            ends[entry] += len(offsets)
+
+
+@kernel
+def add_up(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    scratch: np.ndarray,
+    sum_starts: np.ndarray,
+    sum_columns: np.ndarray,
+    sum_counts: np.ndarray,
+) -> None:
+    """Sum sparse matrices, and repeats within them, leaving out column 0. `starts` has a row per matrix.
+
+    `scratch` holds a zero per column, and `sum_columns` has one spare entry.
+    """
+    n = sum_starts[0] = 0
+    for row in range(len(sum_starts) - 1):
+        for part in range(len(starts)):
+            for i in range(starts[part, row], starts[part, row + 1]):
+                column = sum_columns[np.uintp(n)] = columns[np.uintp(i)]
+                n += (scratch[column] == 0) & (column != 0)
+                scratch[column] += counts[np.uintp(i)]
+        for i in range(sum_starts[row], n):
+            sum_counts[np.uintp(i)] = scratch[sum_columns[np.uintp(i)]]
+            scratch[sum_columns[np.uintp(i)]] = 0
+        sum_starts[row + 1] = n
+
+
+@kernel
+def multiply(
+    row_starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray
+) -> None:
+    """`out` = the sparse matrix @ `dense`."""
+    for row in range(len(out)):
+        for column in range(0, dense.shape[1], LANES):
+            store(out, row, column, splat(0))
+        for i in range(row_starts[row], row_starts[row + 1]):
+            for column in range(0, dense.shape[1], LANES):
+                prefetch(dense, columns[np.uintp(min(i + 8, len(columns) - 1))], column)
+                product = load(dense, columns[np.uintp(i)], column) * values[np.uintp(i)]
+                store(out, row, column, load(out, row, column) + product)

@@ -1,0 +1,168 @@
+"""The online trainer: AdaGrad on the CRF's loss, with dropout and a margin against wrong labels.
+
+Token t scores  Σ_j weights[rows[t, j]] + Σ_j trust[j] * log_theta[rows[t, j]],  plus its window's vectors times
+`vector_weights`. That is JESS-CM's clique score, with `trust` as the HMMs' λ_j.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewlabel.kernels.chain import Chain, Lattice, count_moves, forward_backward, weigh_moves
+from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.lanes import LANES, add, load, splat, sqrt, store, total, weighted_rows
+from fewlabel.kernels.rows import WINDOW, prefetch_row
+
+_FIRST_SQUARE = 0.1  # keeps a weight's first steps small if its gradient is
+# A token whose right label has all but this much probability teaches next to nothing, and most tokens do.
+_SETTLED = 0.05
+_BATCH = 64  # tokens learnt from, between steps of the shared weights
+
+
+class Examples(NamedTuple):
+    starts: np.ndarray
+    labels: np.ndarray
+    rows: np.ndarray  # per token and template
+    entries: np.ndarray  # per token and offset, a row of `vectors`
+    vectors: np.ndarray  # no columns without word vectors
+    log_theta: np.ndarray
+    margins: np.ndarray  # [right label, other label]
+
+
+class Dropout(NamedTuple):
+    """Token t keeps the templates `kept[draws[t]]`, times `scale`."""
+
+    kept: np.ndarray
+    scale: np.float32
+
+
+class Shared(NamedTuple):
+    """Weights that most tokens touch, so their gradient is summed over a batch before each step."""
+
+    values: np.ndarray
+    squares: np.ndarray
+    gradient: np.ndarray
+    rate: float
+
+
+class Learner(NamedTuple):
+    weights: np.ndarray
+    squares: np.ndarray
+    rate: float
+    vector_weights: Shared
+    trust: Shared  # one row
+    moves: Shared  # its values are the chain's moves
+    dropout: Dropout
+    hmm_dropout: Dropout  # keeps nothing without HMMs
+
+
+@helper
+def _step(values: np.ndarray, squares: np.ndarray, row: int, column: int, gradient: Any, rate: float) -> None:
+    square = load(squares, row, column) + gradient * gradient
+    store(squares, row, column, square)
+    add(values, row, column, gradient * -rate / sqrt(square + _FIRST_SQUARE))
+
+
+@kernel
+def _step_shared(shared: Shared) -> None:
+    for row in range(len(shared.values)):
+        for column in range(0, shared.values.shape[1], LANES):
+            _step(shared.values, shared.squares, row, column, load(shared.gradient, row, column), shared.rate)
+            store(shared.gradient, row, column, splat(0))
+
+
+@helper
+def _fetch(table: np.ndarray, rows: np.ndarray, t: int, kept: np.ndarray, draw: int) -> None:
+    for k in range(kept.shape[1]):
+        prefetch_row(table, rows[t, kept[draw, k]])
+
+
+@helper
+def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int) -> Any:
+    rows, kept, hmms_kept = examples.rows, learner.dropout.kept, learner.hmm_dropout.kept
+    own = generative = splat(0)
+    for k in range(kept.shape[1]):
+        own += load(learner.weights, rows[t, kept[draw, k]], column)
+    for k in range(hmms_kept.shape[1]):
+        j = hmms_kept[draw, k]
+        generative += load(examples.log_theta, rows[t, j], column) * learner.trust.values[0, j]
+    score = own * learner.dropout.scale + generative * learner.hmm_dropout.scale
+    n, weights = examples.vectors.shape[1], learner.vector_weights.values
+    for slot in range(WINDOW if n else 0):
+        if examples.entries[t, slot]:
+            score += weighted_rows(examples.vectors, examples.entries[t, slot], weights, slot * n, n, column)
+    return score + load(examples.margins, examples.labels[t], column)
+
+
+@helper
+def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.ndarray, at: int) -> None:
+    """Take in one token's gradient, `errors[at]`."""
+    rows, kept, hmms_kept = examples.rows, learner.dropout.kept, learner.hmm_dropout.kept
+    n, width = examples.vectors.shape[1], errors.shape[1]
+    for column in range(0, width, LANES):
+        error = load(errors, at, column)
+        for k in range(kept.shape[1]):
+            row = rows[t, kept[draw, k]]
+            _step(learner.weights, learner.squares, row, column, error * learner.dropout.scale, learner.rate)
+        for k in range(hmms_kept.shape[1]):
+            j = hmms_kept[draw, k]
+            slope = total(error * load(examples.log_theta, rows[t, j], column))
+            learner.trust.gradient[0, j] += slope * learner.hmm_dropout.scale
+        for slot in range(WINDOW if n else 0):
+            entry = np.uintp(examples.entries[t, slot])
+            for d in range(n if entry else 0):
+                add(learner.vector_weights.gradient, slot * n + d, column, error * examples.vectors[entry, d])
+
+
+@kernel
+def train(
+    examples: Examples,
+    order: np.ndarray,
+    draws: np.ndarray,
+    learner: Learner,
+    chain: Chain,
+    lattice: Lattice,
+    bounds: np.ndarray,
+) -> None:
+    """One update per sentence of `order`, none of them empty. `lattice` and `bounds` (two zeros) are scratch."""
+    starts, rows, labels, errors = examples.starts, examples.rows, examples.labels, lattice.marginals
+    n_labels, width = chain.weights.shape
+    n_learnt = 0
+    for k in range(len(order)):
+        first, upcoming = starts[order[k]], starts[order[min(k + 1, len(order) - 1)]]
+        n = bounds[1] = starts[order[k] + 1] - first
+        for i in range(upcoming, min(upcoming + 8, len(rows))):
+            prefetch_row(rows, i)
+        for at in range(n):
+            t = np.uintp(first + at)
+            ahead = np.uintp(min(first + at + 2 if at + 2 < n else upcoming + at + 2 - n, len(rows) - 1))
+            _fetch(learner.weights, rows, ahead, learner.dropout.kept, draws[ahead])
+            _fetch(examples.log_theta, rows, ahead, learner.hmm_dropout.kept, draws[ahead])
+            for column in range(0, width, LANES):
+                store(errors, at, column, _score(examples, learner, t, draws[t], column))
+        forward_backward(bounds, chain, lattice)
+
+        settled = True
+        for at in range(n):
+            t = np.uintp(first + at)
+            if errors[at, labels[t]] < 1 - _SETTLED:
+                settled = False
+                _fetch(learner.squares, rows, t, learner.dropout.kept, draws[t])
+        if not settled:
+            count_moves(bounds, chain, lattice, learner.moves.gradient)
+            previous = n_labels
+            for at in range(n):
+                t = np.uintp(first + at)
+                learner.moves.gradient[previous, labels[t]] -= 1
+                previous = labels[t]
+                errors[at, labels[t]] -= 1
+                if errors[at, labels[t]] < -_SETTLED:
+                    _learn(examples, learner, t, draws[t], errors, at)
+                    n_learnt += 1
+            learner.moves.gradient[n_labels + 1, previous] -= 1
+        if n_learnt >= _BATCH or k == len(order) - 1:
+            _step_shared(learner.vector_weights)
+            _step_shared(learner.trust)
+            _step_shared(learner.moves)
+            weigh_moves(chain)
+            n_learnt = 0

@@ -1,0 +1,157 @@
+"""Sums of table rows: from weights to token scores, and back from token posteriors to counts.
+
+A feature's rows are consecutive, one per offset at which it is read. `firsts[pattern, item]` is the first, for
+an item that is a word or a position; unknown features point at the table's leading rows of zeros. Each row of a
+`plan` is a template: (pattern, which of the pattern's rows, the offset from the token).
+`folded[word * WINDOW + GAP + offset]` sums every template that reads only that word at that offset.
+"""
+
+import numpy as np
+
+from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.hashing import SEED, extend, finish
+from fewlabel.kernels.lanes import LANES, add, load, prefetch, splat, store, weighted_rows
+from fewlabel.kernels.words import GAP
+
+WINDOW = 2 * GAP + 1
+_LOOKAHEAD = 6
+
+
+@kernel
+def key_features(words: np.ndarray, attributes: np.ndarray, patterns: np.ndarray, keys: np.ndarray) -> None:
+    """`keys[pattern, position]`. A pattern is a row: a salt, a length, and per word an attribute or -1."""
+    for p in range(len(patterns)):
+        out, salt = keys[p], extend(SEED, patterns[p, 0])
+        for position in range(len(words)):
+            out[position] = salt
+        for ahead in range(patterns[p, 1]):
+            attribute, following = patterns[p, 2 + ahead], words[ahead:]
+            for position in range(len(following) if attribute >= 0 else 0):
+                out[position] = extend(out[position], attributes[np.uintp(following[position]), np.uintp(attribute)])
+        for position in range(len(words)):
+            out[position] = finish(out[position])
+
+
+@helper
+def _row(firsts: np.ndarray, item: int, plan: np.ndarray, template: int) -> int:
+    return firsts[np.uintp(plan[template, 0]), np.uintp(item)] + plan[template, 1]
+
+
+@helper
+def prefetch_row(table: np.ndarray, row: int) -> None:
+    """Of a long row the first lines only: the hardware picks up from there."""
+    prefetch(table, row, 0)
+    prefetch(table, row, min(LANES, table.shape[1] - 1))
+
+
+@kernel
+def fold(table: np.ndarray, firsts: np.ndarray, plan: np.ndarray, folded: np.ndarray) -> None:
+    """Add the word templates' rows to `folded`."""
+    for word in range(firsts.shape[1]):
+        for template in range(len(plan)):
+            prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
+            row, slot = _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
+            for column in range(0, table.shape[1], LANES):
+                add(folded, slot, column, load(table, row, column))
+
+
+@kernel
+def unfold(folded: np.ndarray, firsts: np.ndarray, plan: np.ndarray, table: np.ndarray) -> None:
+    """The transpose of `fold`: add each word's counts to the rows of its templates."""
+    for word in range(firsts.shape[1]):
+        for template in range(len(plan)):
+            prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
+            row, slot = _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
+            for column in range(0, table.shape[1], LANES):
+                add(table, row, column, load(folded, slot, column))
+
+
+@kernel
+def fold_vectors(vectors: np.ndarray, entries: np.ndarray, weights: np.ndarray, folded: np.ndarray) -> None:
+    """Add `vectors[entries[word]]` times each offset's block of `weights` to `folded`. Entry 0 has no vector."""
+    n_dimensions = vectors.shape[1]
+    for word in range(len(entries)):
+        for column in range(0, n_dimensions, LANES):
+            prefetch(vectors, entries[min(word + 2, len(entries) - 1)], column)
+        for slot in range(WINDOW if entries[word] else 0):
+            for column in range(0, folded.shape[1], LANES):
+                block = weighted_rows(vectors, entries[word], weights, slot * n_dimensions, n_dimensions, column)
+                add(folded, word * WINDOW + slot, column, block)
+
+
+@helper
+def _prefetch_token(
+    position: int,
+    words: np.ndarray,
+    folded: np.ndarray,
+    firsts: np.ndarray,
+    plan: np.ndarray,
+    table: np.ndarray,
+) -> None:
+    position = min(position + _LOOKAHEAD, len(words) - GAP - 1)
+    for slot in range(WINDOW):
+        prefetch_row(folded, words[np.uintp(position)] * WINDOW + slot)
+    for template in range(len(plan)):
+        prefetch_row(table, _row(firsts, position, plan, template))
+
+
+@kernel
+def score_tokens(
+    words: np.ndarray,
+    starts: np.ndarray,
+    folded: np.ndarray,
+    firsts: np.ndarray,
+    plan: np.ndarray,
+    table: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """Write each token's scores: the folded rows of its window, plus a row per context template."""
+    for sentence in range(len(starts) - 1):
+        for t in range(starts[sentence], starts[sentence + 1]):
+            position = t + GAP * (sentence + 1)
+            _prefetch_token(position, words, folded, firsts, plan, table)
+            for column in range(0, table.shape[1], LANES):
+                score = splat(0)
+                for slot in range(WINDOW):
+                    score += load(folded, words[np.uintp(position - GAP + slot)] * WINDOW + slot, column)
+                for template in range(len(plan)):
+                    score += load(table, _row(firsts, position + plan[template, 2], plan, template), column)
+                store(scores, t, column, score)
+
+
+@kernel
+def count_tokens(
+    words: np.ndarray,
+    starts: np.ndarray,
+    folded: np.ndarray,
+    firsts: np.ndarray,
+    plan: np.ndarray,
+    table: np.ndarray,
+    posteriors: np.ndarray,
+) -> None:
+    """The transpose of `score_tokens`: add each token's posteriors to the rows that scored it."""
+    for sentence in range(len(starts) - 1):
+        for t in range(starts[sentence], starts[sentence + 1]):
+            position = t + GAP * (sentence + 1)
+            _prefetch_token(position, words, folded, firsts, plan, table)
+            for column in range(0, table.shape[1], LANES):
+                posterior = load(posteriors, t, column)
+                for slot in range(WINDOW):
+                    add(folded, words[np.uintp(position - GAP + slot)] * WINDOW + slot, column, posterior)
+                for template in range(len(plan)):
+                    add(table, _row(firsts, position + plan[template, 2], plan, template), column, posterior)
+
+
+@kernel
+def list_rows(
+    positions: np.ndarray,
+    items: np.ndarray,
+    firsts: np.ndarray,
+    plan: np.ndarray,
+    skip: int,
+    rows: np.ndarray,
+) -> None:
+    """Write the row of each token's templates, from column `skip` on. `items` gives each position's item."""
+    for t in range(len(positions)):
+        for template in range(len(plan)):
+            rows[t, skip + template] = _row(firsts, items[positions[t] + plan[template, 2]], plan, template)

@@ -1,0 +1,126 @@
+"""Learning a tokenizer from tokenised sentences.
+
+The sentences no longer show where the spaces were. So each mark is judged by how often it sits inside a token,
+against how often it stands alone in the same surroundings.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import regex
+
+from fewlabel.kernels import words as kinds
+from fewlabel.kernels.prose import LONGEST_KNOWN
+from fewlabel.text.characters import PLAIN_QUOTES, character_table
+from fewlabel.text.sentences import Sentences
+from fewlabel.text.tokenizer import Tokenizer
+
+_MARK, _WORD = r"[\p{P}\p{S}]", r"[\p{L}\p{M}\p{N}]"
+_ATTACHED = {
+    "leading": regex.compile(rf"^({_MARK}){_WORD}"),
+    "trailing": regex.compile(rf"(?<={_WORD}{_MARK}*)({_MARK})(?={_MARK}*$)"),
+    "in_words": regex.compile(rf"(?<={_WORD})(?!(?<=\d).\d)({_MARK})(?={_WORD})"),
+    "in_numbers": regex.compile(rf"(?<=\d)({_MARK})(?=\d)"),
+    "repeating": regex.compile(rf"^({_MARK})\1+$"),
+}
+_CLITIC = regex.compile(r"n't|'\p{L}{1,2}")
+_ELISION = regex.compile(r"\p{L}{1,2}'|\p{L}*qu'")
+# A few labelled sentences show only some members of a family, which is enough to expect the rest.
+_ENGLISH_CLITICS = {"'s", "n't", "'re", "'ve", "'ll", "'d", "'m"}
+_ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
+_ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
+_ENOUGH = 3  # sightings that may overturn a default
+_MOST_EVIDENCE = 5000  # sentences; further ones would not change the rules
+
+
+def learn_tokenizer(sentences: Sentences) -> Tokenizer:
+    spellings = "\0".join(sentences.spellings()).translate(PLAIN_QUOTES).split("\0")
+    evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MOST_EVIDENCE))
+    tokens = [spellings[word] for word in evidence.words.tolist()]
+    counts = Counter(tokens)
+    marks = {token for token in counts if len(token) == 1 and _kind(token) == kinds.MARK}
+    # The empty word between sentences gives every token two neighbours.
+    alone = Counter((tokens[i - 1], token, tokens[i + 1]) for i, token in enumerate(tokens) if token in marks)
+
+    clitics = _pieces(counts, _CLITIC, _ENGLISH_CLITICS, "{word}{piece}")
+    elisions = _pieces(counts, _ELISION, _ROMANCE_ELISIONS, "{piece}{word}")
+    rules = replace(
+        _mark_rules(Counter({t: n for t, n in counts.items() if not t.isalnum() and t.lower() not in clitics}), alone),
+        clitics=_casings(clitics),
+        elisions=_casings(elisions),
+    )
+    within = sum(n for (_, mark, after), n in alone.items() if mark in rules.stopping and after[:1].isupper())
+    if within > 0.25 * len(evidence):  # the unit is a post or a paragraph, not a sentence
+        rules = replace(rules, stopping="")
+    return replace(rules, whole=_exceptions(rules, spellings, counts, alone))
+
+
+def _kind(character: str) -> int:
+    table = character_table()
+    return int(table[min(ord(character), len(table) - 1), kinds.KIND])
+
+
+def _casings(tokens: set[str]) -> tuple[str, ...]:
+    return tuple(sorted({cased for token in tokens for cased in (token, token.upper(), token.capitalize())}))
+
+
+def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str], joined: str) -> set[str]:
+    """The pieces of that shape, with their family, if they stand alone more often than `joined` to a word."""
+    tokens = [(token.lower(), n) for token, n in counts.items() if "'" in token]
+    pieces = family | {token for token, _ in tokens if shape.fullmatch(token)}
+    attached = regex.compile(joined.format(word=r"\p{L}+", piece=r"\L<pieces>"), pieces=pieces)
+    balance = sum(n if token in pieces else -n * bool(attached.fullmatch(token)) for token, n in tokens)
+    return pieces if balance > 0 else set()
+
+
+def _mark_rules(marked: Counter[str], alone: Counter[tuple[str, str, str]]) -> Tokenizer:
+    attached: dict[str, Counter[str]] = {place: Counter() for place in _ATTACHED}
+    for token, n in marked.items():
+        for place, pattern in _ATTACHED.items():
+            for mark in pattern.findall(token[: 4 * LONGEST_KNOWN]):
+                attached[place][mark] += n
+    apart: dict[str, Counter[str]] = {place: Counter() for place in _ATTACHED}
+    for (before, mark, after), n in alone.items():
+        left, right = before[-1:], after[:1]
+        apart["leading"][mark] += n * right.isalnum()
+        apart["trailing"][mark] += n * left.isalnum()
+        between = "in_numbers" if left.isdigit() and right.isdigit() else "in_words"
+        apart[between][mark] += n * (left.isalnum() and right.isalnum())
+        apart["repeating"][mark] += n * (after == mark)
+
+    if not any(attached.values()) and apart["in_words"]["-"] + apart["in_numbers"].total() >= _ENOUGH:
+        return Tokenizer.from_dict(dict.fromkeys(_ATTACHED, ""))  # every mark is a token of its own
+    rules = {}
+    for place in _ATTACHED:
+        usual, inside, outside = getattr(Tokenizer, place), attached[place], apart[place]
+        # A mark that stands alone mostly had a space beside it, so it says little; but a hyphen seldom did.
+        kept = {m for m in usual if outside[m] < _ENOUGH or inside[m] > outside[m] * (1 if m == "-" else 0.05)}
+        added = {m for m in inside if inside[m] >= _ENOUGH and inside[m] > outside[m]}
+        rules[place] = "".join(sorted(kept | added))
+    return Tokenizer.from_dict(rules)
+
+
+def _exceptions(
+    rules: Tokenizer, spellings: list[str], counts: Counter[str], alone: Counter[tuple[str, str, str]]
+) -> tuple[str, ...]:
+    """The tokens that the rules would cut, unless the data itself more often has their last mark apart."""
+    split: Counter[str] = Counter()
+    for (before, mark, _), n in alone.items():
+        split[before + mark] += n
+    candidates = {*spellings, *(_ABBREVIATIONS if "." in rules.in_words else ())}
+    tokens = sorted(
+        token
+        for token in candidates
+        if 1 < len(token) <= LONGEST_KNOWN
+        and not (token.isascii() and token.isalnum())
+        and token.isprintable()
+        and not any(map(str.isdigit, token))  # "4." in one list does not make every "4." a token
+        and " " not in token
+        and counts[token] >= split[token]
+    )
+    n_pieces = np.bincount(
+        np.searchsorted(np.cumsum([len(token) + 1 for token in tokens]), rules.cut("\n".join(tokens)).begins, "right"),
+        minlength=len(tokens),
+    )
+    return tuple(token for token, n in zip(tokens, n_pieces, strict=True) if n > 1)

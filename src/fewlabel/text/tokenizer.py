@@ -1,0 +1,69 @@
+"""Cuts prose the way that the labelled data was cut."""
+
+import functools
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from fewlabel.kernels import prose
+from fewlabel.text.characters import character_table, code_points
+from fewlabel.text.keys import KeyTable
+from fewlabel.text.sentences import Tokens
+
+# The bit that each of a tokenizer's sets of marks stands for.
+_BITS = {
+    "leading": prose.LEADS,
+    "trailing": prose.TRAILS,
+    "in_words": prose.JOINS_LETTERS,
+    "in_numbers": prose.JOINS_DIGITS,
+    "repeating": prose.JOINS_RUN,
+    "stopping": prose.STOPS,
+    "closing": prose.CLOSES,
+}
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Rules for punctuation, and the tokens that are exceptions to them.
+
+    A run of letters and digits is never cut, except before a clitic. Scripts without spaces are cut into
+    characters, except for the tokens in `whole`. The defaults are what holds until labelled data says otherwise.
+    """
+
+    leading: str = "@"  # marks that belong to the word after them
+    trailing: str = ""  # marks that belong to the word before them
+    in_words: str = "&'-.@_"  # marks that join letters
+    in_numbers: str = ",-./:"  # marks that join digits
+    repeating: str = "-."  # marks whose runs are one token
+    stopping: str = "!.?।؟。！？"  # marks that end a sentence
+    closing: str = "\"')]»」』）"  # marks that stay with the sentence that just ended
+    whole: tuple[str, ...] = ()
+    clitics: tuple[str, ...] = ()  # cut from the word before them, as in do|n't
+    elisions: tuple[str, ...] = ()  # cut from the word after them, as in l'|eau
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Tokenizer":
+        typed: dict[str, Any] = {name: str(v) if name in _BITS else tuple(v) for name, v in fields.items()}
+        return cls(**typed)
+
+    @functools.cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        characters = character_table()
+        glue = np.zeros(2 + max(map(ord, "".join(getattr(self, name) for name in _BITS) + "~")), np.uint8)
+        for name, bit in _BITS.items():
+            glue[code_points(getattr(self, name))] |= bit
+        roles = dict.fromkeys(self.whole, prose.WHOLE)
+        roles |= dict.fromkeys(self.clitics, prose.CLITIC) | dict.fromkeys(self.elisions, prose.ELISION)
+        keys = [prose.key_of(code_points(token), 0, len(token), characters) for token in roles]
+        return characters, glue, KeyTable(np.array(keys, np.uint64), np.array([*roles.values()])).slots
+
+    def cut(self, text: str) -> Tokens:
+        """The tokens and sentences of a text. No sentence is empty, and none runs over a line end."""
+        points = code_points(text + "\n")
+        begins, ends, starts = (np.empty(len(points), np.int64) for _ in range(3))
+        starts = starts[: prose.cut_prose(points, *self._tables, begins, ends, starts) + 1]
+        return Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
