@@ -1,0 +1,48 @@
+"""Sequence taggers and text classifiers from a few labelled examples and a pile of raw text."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fewlabel.cli.display import show_progress
+    from fewlabel.corpus.source import Corpus
+    from fewlabel.errors import FewlabelError, InputError, ModelFileError
+    from fewlabel.loading import load
+    from fewlabel.readers.columns import read_columns
+    from fewlabel.tagger.estimator import Tagger
+    from fewlabel.tagger.model import Span
+
+__all__ = [
+    "Corpus",
+    "FewlabelError",
+    "InputError",
+    "ModelFileError",
+    "Span",
+    "Tagger",
+    "load",
+    "read_columns",
+    "show_progress",
+]
+
+# Names load on first use, so that `fewlabel --help` waits for neither Numba nor scikit-learn.
+_HOMES = {
+    "Corpus": "corpus.source",
+    "FewlabelError": "errors",
+    "InputError": "errors",
+    "ModelFileError": "errors",
+    "Span": "tagger.model",
+    "Tagger": "tagger.estimator",
+    "load": "loading",
+    "read_columns": "readers.columns",
+    "show_progress": "cli.display",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"fewlabel.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The sequence tagger: its model, the ways to train it, and the estimator."""

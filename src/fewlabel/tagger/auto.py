@@ -1,0 +1,114 @@
+"""The default method: try the recipe's stages on held-out labels, then train the best one on all labels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fewlabel import progress
+from fewlabel.corpus.shards import Shards
+from fewlabel.engines.threads import ordered_map, thread_count
+from fewlabel.schemes import Scheme
+from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.hmms import Emissions
+from fewlabel.tagger.holdout import Split, splits_of
+from fewlabel.tagger.recipe import STAGES, RawRecipe, Recipe
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.summary import Summary
+
+_SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM passes on one split; several splits get half each
+_BIASES = np.arange(-1, 6, dtype=np.float32)  # against O: they trade precision for recall
+_MOST_SPLITS_AT_ONCE = 2  # each holds several tables
+
+
+def fit_auto(
+    data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
+) -> tuple[Scorer, Summary]:
+    everything = np.arange(len(data.sentences))
+    splits = [] if dev is None else [Split(everything, dev)]
+    if raw is None:
+        stage, scorer, tried = 0, Recipe(data, seed).labels_only(everything).scorer, {}
+    else:
+        splits = splits or splits_of(data.tagged)
+        recipe = RawRecipe(data, seed, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
+        counts, first_round = _try_stages(recipe, splits, data.scheme, n_jobs)
+        tried = dict(enumerate(counts))
+        stage = _choose(counts) if splits else 1  # with nothing to hold out, take the stage that seldom harms
+        scorer = recipe.finish(everything, stage, first_round)
+    if dev is not None:  # the finished model has not seen these labels either, so it can speak for itself
+        tried[stage] = _count(scorer, dev, data.scheme)
+    if tried:
+        scorer = _biased(scorer, data.scheme, _BIASES[_best_bias(tried[stage])])
+    summary = Summary(
+        method="auto",
+        seed=seed,
+        stage=STAGES[stage],
+        stop_reason="chosen on held-out labels" if len(tried) > 1 else "no stage to choose",
+        n_rounds=max(0, stage - 1),
+        n_raw_tokens=0 if raw is None else raw.n_tokens,
+        n_held_out=sum(len(split.held_out.sentences) for split in splits),
+        scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
+    )
+    return scorer.pruned(), summary
+
+
+def _try_stages(
+    recipe: RawRecipe, splits: list[Split], scheme: Scheme, n_jobs: int | None
+) -> tuple[list[np.ndarray], Emissions | None]:
+    """Per stage, `_count` summed over the splits; and the HMMs of the first split's first round."""
+    with progress.task("Trying stages on held-out labels", len(splits) * len(STAGES), "stages") as advance:
+
+        def try_split(split: Split) -> tuple[np.ndarray, Emissions | None]:
+            counts, first_round = [], None
+            for scorer, emissions in recipe.stages(split.training):
+                counts.append(_count(scorer, split.held_out, scheme))
+                first_round = first_round or (emissions if split is splits[0] else None)
+                advance(1)
+            return np.array(counts), first_round
+
+        results = list(ordered_map(try_split, splits, min(thread_count(n_jobs), _MOST_SPLITS_AT_ONCE)))
+    if not results:
+        return [], None
+    return list(np.sum([counts for counts, _ in results], axis=0)), results[0][1]
+
+
+def _biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
+    moves = scorer.moves.copy()
+    moves[:-1] -= bias * scheme.outside  # every label is reached by one move; the last row ends a sentence
+    return replace(scorer, moves=moves)
+
+
+def _count(scorer: Scorer, held_out: Tagged, scheme: Scheme) -> np.ndarray:
+    """Per bias: how many spans were correct, predicted and gold."""
+    biases = _BIASES if scheme.outside.any() else np.zeros(1)
+    results = (held_out.evaluate(scheme, _biased(scorer, scheme, float(b)).decode(held_out.sentences)) for b in biases)
+    counts = [(result.overall.correct, result.overall.predicted, result.overall.gold) for result in results]
+    return np.broadcast_to(counts, (len(_BIASES), 3))
+
+
+def _f1(counts: np.ndarray) -> np.ndarray:
+    return 2 * counts[:, 0] / np.maximum(counts[:, 1] + counts[:, 2], 1)
+
+
+def _noise(counts: np.ndarray) -> float:
+    """A difference in score too small to trust, given how many spans were held out."""
+    return float(0.1 / np.sqrt(1 + counts[0, 2]))
+
+
+def _best_bias(counts: np.ndarray) -> int:
+    """Neighbouring biases vote too, and a larger one must earn its size."""
+    smoothed = np.convolve(np.pad(_f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    return int(np.argmax(smoothed - 0.2 * _noise(counts) * np.abs(_BIASES)))
+
+
+def _score(counts: np.ndarray) -> float:
+    return float(_f1(counts)[_best_bias(counts)])
+
+
+def _choose(counts: list[np.ndarray]) -> int:
+    """The last stage that is within noise of the best, since it has all the raw text still to gain from.
+
+    No such allowance is made against labels only: a stage must beat that outright.
+    """
+    scores = np.array([_score(stage) for stage in counts])
+    good = (scores >= scores.max() - _noise(counts[0])) & (scores > scores[0])
+    return int(max(np.flatnonzero(good), default=0))

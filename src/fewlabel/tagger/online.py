@@ -1,0 +1,128 @@
+"""The default labelled step: a few epochs of AdaGrad, averaged. The loop is `fewlabel.kernels.online`."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel import progress
+from fewlabel.features.index import FeatureIndex
+from fewlabel.kernels import online as kernels
+from fewlabel.kernels.chain import FORBIDDEN, Lattice, chain_of
+from fewlabel.kernels.lanes import matrix, pad, padded_width
+from fewlabel.kernels.rows import WINDOW
+from fewlabel.kernels.words import GAP
+from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.text.sentences import cut_evenly
+
+_N_DRAWS = 512
+_TOKENS_A_CALL = 100_000  # between which progress shows and Ctrl-C is heard
+
+
+@dataclass(frozen=True)
+class Settings:
+    epochs: int
+    rate: float  # of the features' weights
+    margin: float  # by which the right label should beat the others
+    dropout: float = 0.3
+    hmm_dropout: float = 0.4
+    miss_margin: float = 2.0  # more against O, since a tagger with few labels tends to miss spans
+    vector_rate: float = 0.2
+    trust_rate: float = 0.03
+    move_rate: float = 0.3
+
+
+class Trained(NamedTuple):
+    scorer: Scorer  # without the HMMs' share
+    trust: np.ndarray  # λ_j per template
+
+
+class Trainer:
+    """Labelled sentences, encoded once, for any number of runs on any part of them."""
+
+    def __init__(self, features: FeatureIndex, data: Labelled) -> None:
+        sentences = data.sentences
+        self.features, self.scheme, self._starts, self._labels = (
+            features,
+            data.scheme,
+            sentences.starts,
+            data.labels,
+        )
+        encoded = features.encode(sentences)
+        self._rows = encoded.rows()
+        positions = sentences.positions()[: None if features.lexicon.vectors.size else 0]
+        self._entries = encoded.entries[sentences.words[positions[:, None] + np.arange(-GAP, GAP + 1)]]
+
+    def train(self, chosen: np.ndarray, settings: Settings, seed: int, log_theta: np.ndarray | None = None) -> Trained:
+        """Learn from the sentences with the chosen indices."""
+        with progress.task("Training", settings.epochs, "epochs") as advance:
+            return self._train(chosen, settings, seed, log_theta, advance)
+
+    def _train(
+        self,
+        chosen: np.ndarray,
+        settings: Settings,
+        seed: int,
+        log_theta: np.ndarray | None,
+        advance: progress.Advance,
+    ) -> Trained:
+        rng = np.random.default_rng(seed)
+        width, lengths = padded_width(len(self.scheme.labels)), np.diff(self._starts)
+        examples = kernels.Examples(
+            self._starts,
+            self._labels,
+            self._rows,
+            self._entries,
+            self.features.lexicon.vectors,
+            matrix(0, width) if log_theta is None else log_theta,
+            self._margins(settings),
+        )
+        chain = chain_of(np.where(self.scheme.allowed, 0, FORBIDDEN))
+        learner = self._learner(chain.moves, settings, rng, with_hmms=log_theta is not None)
+        lattice = Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields))
+        weights = learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves
+
+        n_averaged = max(1, settings.epochs * 2 // 5)
+        sums: list[np.ndarray] = []
+        for epoch in range(settings.epochs):
+            order, draws = rng.permutation(chosen), rng.integers(0, _N_DRAWS, len(self._labels), np.uint16)
+            runs = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL)
+            for first, last in runs:
+                kernels.train(examples, order[first:last], draws, learner, chain, lattice, np.zeros(2, np.int64))
+                advance(1 / len(runs))
+            if epoch >= settings.epochs - n_averaged:
+                sums = (
+                    [np.add(s, w, out=s) for s, w in zip(sums, weights, strict=True)] if sums else [*map(pad, weights)]
+                )
+        table, vector_weights, trust, moves = (np.divide(s, n_averaged, out=s) for s in sums)
+        moves = np.where(self.scheme.allowed, moves[:, : len(self.scheme.labels)], np.float32(FORBIDDEN))
+        return Trained(Scorer(self.features, table, vector_weights, moves), trust[0, : self._rows.shape[1]])
+
+    def _margins(self, settings: Settings) -> np.ndarray:
+        margins = settings.margin + settings.miss_margin * self.scheme.outside
+        return pad(margins * (1 - np.eye(len(margins))))
+
+    def _learner(
+        self, moves: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool
+    ) -> kernels.Learner:
+        width, n_templates = moves.shape[1], self._rows.shape[1]
+
+        def shared(values: np.ndarray, rate: float) -> kernels.Shared:
+            return kernels.Shared(values, matrix(*values.shape), matrix(*values.shape), rate)
+
+        def dropout(share: float) -> kernels.Dropout:
+            n_kept = round(n_templates * (1 - share))
+            kept = np.sort(rng.random((_N_DRAWS, n_templates)).argsort()[:, :n_kept]).astype(np.uint16)
+            return kernels.Dropout(kept, np.float32(n_templates / max(n_kept, 1)))
+
+        return kernels.Learner(
+            matrix(self.features.n_rows, width),
+            matrix(self.features.n_rows, width),
+            settings.rate,
+            shared(matrix(WINDOW * self.features.lexicon.vectors.shape[1], width), settings.vector_rate),
+            shared(matrix(1, padded_width(n_templates)), settings.trust_rate),
+            shared(moves, settings.move_rate),
+            dropout(settings.dropout),
+            dropout(settings.hmm_dropout if with_hmms else 1),
+        )

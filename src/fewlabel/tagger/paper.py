@@ -1,0 +1,70 @@
+"""JESS-CM as published (Suzuki and Isozaki, 2008, figure 1), and its supervised baseline."""
+
+import numpy as np
+
+from fewlabel import progress
+from fewlabel.corpus.shards import Shards
+from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
+from fewlabel.features.templates import STANDARD, Templates
+from fewlabel.optimize.lbfgs import minimize
+from fewlabel.tagger import hmms
+from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.likelihood import Likelihood, Theta
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.summary import LABELS_ONLY, Summary
+
+# The paper leaves these open.
+VARIANCE = 10.0  # of the Gaussian prior on the weights
+PRIOR = 0.01  # the Dirichlet prior on Θ adds this to each count
+EPSILON = 0.01  # the loop ends when Θ changes by less than this share
+MOST_ROUNDS = 3
+_MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
+
+
+def raw_step(scorer: Scorer, features: FeatureIndex, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
+    """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
+    counts = hmms.expect(scorer, features, raw, with_moves=True)
+    moves = counts.moves[:, : scorer.moves.shape[1]] + PRIOR
+    log_moves = np.log(moves / moves.sum(axis=1, keepdims=True))
+    log_moves[-1] = 0  # an HMM does not model where a sentence ends
+    return hmms.maximise(features, counts.table, PRIOR), log_moves, counts.log_z
+
+
+def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:
+    before, after = (np.exp(emissions.log_theta[N_UNKNOWN_ROWS:, :n_labels]) for emissions in (old, new))
+    return float(np.linalg.norm(after - before) / np.linalg.norm(before))
+
+
+def fit_paper(
+    method: str, data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
+) -> tuple[Scorer, Summary]:
+    """`dev` is only scored. Without raw text Θ stays uniform, which leaves the supervised CRF."""
+    features = FeatureIndex.of(data.sentences, Templates(STANDARD))
+    likelihood = Likelihood(features, data, VARIANCE, n_jobs)
+    vector, scores, stage = np.zeros(likelihood.n_weights), {}, LABELS_ONLY
+    emissions: hmms.Emissions | None = None
+    n_rounds, settled = 0, False
+    while True:
+        with progress.task("Training", _MOST_ITERATIONS, "iterations") as advance:
+            found = minimize(likelihood, vector, _MOST_ITERATIONS, _TOLERANCE, lambda: advance(1))
+        vector = found.weights
+        scorer, trust = likelihood.unpack(vector)
+        scorer = emissions.fold_into(scorer, trust) if emissions else scorer
+        if dev is not None:
+            scores[stage] = dev.evaluate(data.scheme, scorer.decode(dev.sentences)).score
+        if raw is None or settled or n_rounds == MOST_ROUNDS:
+            break
+        old = emissions
+        known = old.features if old else hmms.index_raw_features(features, raw, scorer.table.shape[1])
+        emissions, log_moves, _ = raw_step(scorer, known, raw)
+        settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
+        likelihood.theta = Theta(emissions.at(features), log_moves)
+        n_rounds += 1
+        stage = f"HMMs, round {n_rounds}"
+
+    if raw is None:
+        stop_reason = "converged" if found.converged else "reached the cap on iterations"
+    else:
+        stop_reason = "converged" if settled else "reached the cap on rounds"
+    n_raw_tokens, n_held_out = 0 if raw is None else raw.n_tokens, 0 if dev is None else len(dev.sentences)
+    return scorer, Summary(method, seed, stage, stop_reason, n_rounds, n_raw_tokens, n_held_out, scores)

@@ -1,0 +1,83 @@
+"""The steps of the default method, each of which can run on any part of the labelled sentences."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel.corpus.shards import Shards
+from fewlabel.features.index import FeatureIndex
+from fewlabel.features.templates import STANDARD, Templates
+from fewlabel.features.vectors import learn_lexicon
+from fewlabel.kernels.lanes import padded_width
+from fewlabel.tagger import hmms
+from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.online import Settings, Trainer
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.summary import LABELS_ONLY
+
+STAGES = (LABELS_ONLY, "word features", "word features and HMMs, 1 round", "word features and HMMs, 2 rounds")
+
+# The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
+_LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3)
+_WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4)
+_HMMS = Settings(epochs=6, rate=0.05, margin=6)
+_PRIOR = 0.3  # added to each of an HMM's counts, on average over the labels
+
+
+class Stage(NamedTuple):
+    scorer: Scorer
+    emissions: hmms.Emissions | None = None
+
+
+class Recipe:
+    """Without raw text: one stage."""
+
+    def __init__(self, data: Labelled, seed: int) -> None:
+        self._seed = seed
+        self._plain = Trainer(FeatureIndex.of(data.sentences, Templates(STANDARD)), data)
+
+    def labels_only(self, chosen: np.ndarray) -> Stage:
+        return Stage(self._plain.train(chosen, _LABELS_ONLY, self._seed).scorer)
+
+    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
+        yield self.labels_only(chosen)
+
+
+class RawRecipe(Recipe):
+    """With raw text. `stages` runs its HMM passes over `sample`, and `finish` over all of it."""
+
+    def __init__(self, data: Labelled, seed: int, raw: Shards, sample: Shards) -> None:
+        super().__init__(data, seed)
+        self._raw, self._sample = raw, sample
+        lexicon = learn_lexicon(raw, data.sentences, np.random.default_rng(seed))
+        self._rich = Trainer(FeatureIndex.of(data.sentences, Templates(STANDARD + lexicon.patterns), lexicon), data)
+        n_labels = len(data.scheme.labels)
+        self._raw_features = hmms.index_raw_features(self._rich.features, raw, padded_width(n_labels))
+        # A flat prior would make every rare feature look like a sign of a rare label.
+        shares = np.sqrt(np.bincount(data.labels, minlength=padded_width(n_labels)) + 1e-3)
+        self._prior = (_PRIOR * n_labels * shares / shares.sum()).astype(np.float32)
+
+    def _word_features(self, chosen: np.ndarray) -> Stage:
+        return Stage(self._rich.train(chosen, _WORD_FEATURES, self._seed).scorer)
+
+    def _labelled_step(self, chosen: np.ndarray, emissions: hmms.Emissions) -> Stage:
+        scorer, trust = self._rich.train(chosen, _HMMS, self._seed, emissions.at(self._rich.features))
+        return Stage(emissions.fold_into(scorer, trust), emissions)
+
+    def _round(self, chosen: np.ndarray, teacher: Scorer, raw: Shards) -> Stage:
+        counts = hmms.expect(teacher, self._raw_features, raw).table
+        return self._labelled_step(chosen, hmms.maximise(self._raw_features, counts, self._prior))
+
+    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
+        yield self.labels_only(chosen)
+        yield (stage := self._word_features(chosen))
+        for _ in STAGES[2:]:
+            yield (stage := self._round(chosen, stage.scorer, self._sample))
+
+    def finish(self, chosen: np.ndarray, stage: int, first_round: hmms.Emissions | None) -> Scorer:
+        """Train a stage for good. HMMs from a first round, on part of the labels, save running that again."""
+        if stage < 2:
+            return (self._word_features if stage else self.labels_only)(chosen).scorer
+        teacher = self._labelled_step(chosen, first_round) if first_round and stage > 2 else self._word_features(chosen)
+        return self._round(chosen, teacher.scorer, self._raw).scorer

@@ -1,0 +1,63 @@
+"""A trained CRF as one table. Whatever went into it, HMMs included, it scores and decodes the same way."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fewlabel.features.index import Encoded, FeatureIndex, Piece
+from fewlabel.kernels import chain as kernels
+from fewlabel.kernels.chain import Chain, Lattice
+from fewlabel.kernels.lanes import matrix
+from fewlabel.text.sentences import Sentences
+
+
+def smooth(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[Lattice, float]:
+    """Forward-backward, which takes over `scores`: the lattice and the sum of log Z."""
+    n_tokens, width = scores.shape
+    lattice = Lattice(scores, matrix(n_tokens, width, np.empty), matrix(n_tokens, width, np.empty))
+    return lattice, kernels.forward_backward(starts, chain, lattice)
+
+
+def best_labels(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> np.ndarray:
+    """Viterbi, which overwrites `scores`."""
+    labels = np.empty(len(scores), np.int32)
+    kernels.viterbi(scores, starts, chain.moves, chain.arrivals, labels)
+    return labels
+
+
+@dataclass(frozen=True)
+class Scorer:
+    features: FeatureIndex
+    table: np.ndarray  # a padded row of label weights per feature and offset
+    vector_weights: np.ndarray  # a padded row per offset and dimension of the word vectors
+    moves: np.ndarray  # (labels + 2, labels), as `Chain.moves`
+
+    @functools.cached_property
+    def chain(self) -> Chain:
+        return kernels.chain_of(self.moves)
+
+    def over(self, features: FeatureIndex) -> "Scorer":
+        """The same weights in a table with the rows of `features`. Those that we lack get zeros."""
+        if features is self.features:
+            return self
+        table = matrix(features.n_rows, self.table.shape[1], np.empty)
+        self.table.take(features.rows_in(self.features), axis=0, out=table, mode="clip")
+        return replace(self, features=features, table=table)
+
+    def pruned(self) -> "Scorer":
+        """Without the features whose weights are all zero, which the online trainer leaves in plenty."""
+        used = (block.any(axis=(1, 2)) for block in self.features.blocks(self.table))
+        keys = [keys[kept] for keys, kept in zip(self.features.keys, used, strict=True)]
+        return self.over(replace(self.features, keys=keys))
+
+    def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
+        """A piece at a time, with its tokens' scores."""
+        folded = encoded.fold(self.table, self.vector_weights)
+        for piece in encoded.pieces(self.table.shape[1]):
+            yield piece, piece.scores(folded, self.table)
+
+    def decode(self, sentences: Sentences) -> np.ndarray:
+        pieces = self.scored(self.features.encode(sentences))
+        return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
