@@ -1,0 +1,51 @@
+"""The command line. Only this package prints or exits, and it imports the rest only once a command runs."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from fewlabel.cli.commands import evaluate, predict, train
+from fewlabel.errors import FewlabelError
+
+app = App(
+    name="fewlabel",
+    help="Learn from a few labelled examples and a pile of raw text.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for command in (train, predict, evaluate):
+    app.command(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    log, handler = logging.getLogger("fewlabel"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        return _fail(f"{error} See fewlabel --help.", 2)
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except FewlabelError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+    except MemoryError:
+        return _fail("Out of memory. Try fewer --threads.")
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print("fewlabel:", " ".join(message.splitlines()), file=sys.stderr)
+    return status

@@ -1,0 +1,30 @@
+"""Where the commands' results go."""
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from fewlabel.errors import InputError
+from fewlabel.modelfile.atomic import atomic_writer, check_destination
+
+
+def check_output(output: Path, inputs: list[str]) -> None:
+    """Before any work: the output can be written, and would not replace an input."""
+    check_destination(output)
+    if output.is_file() and any(Path(path).is_file() and output.samefile(path) for path in inputs):
+        raise InputError(f"{output}: is also an input, and would be overwritten. Choose another output.")
+
+
+@contextmanager
+def line_writer(output: Path | None) -> Iterator[Callable[[Iterable[str]], None]]:
+    """Writes lines in UTF-8, whatever the locale, to a file or to standard output."""
+    with atomic_writer(output) if output else nullcontext(sys.stdout.buffer) as file:
+
+        def write(lines: Iterable[str]) -> None:
+            lines = iter(lines)
+            while batch := list(itertools.islice(lines, 4096)):
+                file.write("\n".join([*batch, ""]).encode(errors="backslashreplace"))
+
+        yield write
