@@ -27,6 +27,7 @@ LEADS, TRAILS, JOINS_LETTERS, JOINS_DIGITS, JOINS_RUN, STOPS, CLOSES = (1 << bit
 # Values of `known`. A clitic is cut from the word before it, and an elision (`l'`) from the word after it.
 WHOLE, CLITIC, ELISION = 1, 2, 3
 LONGEST_KNOWN = 24
+_FIRST_WIDE = 0x3000  # East Asian marks take no space after them
 
 
 @helper
@@ -63,6 +64,8 @@ def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.nda
     """Past the word at `begin`, with the marks that join or trail it."""
     end = _atom_end(text, begin, characters)
     while _kind(text, end, characters) == MARK:
+        if text[end] == ord(".") and text[end + 1] == ord("-") and glue[ord(".")] & glue[ord("-")] & JOINS_LETTERS:
+            end += _kind(text, end + 2, characters) == LETTER  # U.S.-based
         following = _kind(text, end + 1, characters)
         if following < DIGIT:
             break
@@ -136,7 +139,7 @@ def cut_prose(
 ) -> int:
     """Find the tokens and sentences of text that ends with a newline, and return the count of sentences.
 
-    A sentence ends at a newline, or after a token that STOPS unless a small letter follows.
+    A sentence ends at a newline, or at a space after a token that STOPS, unless a small letter follows.
     """
     n_tokens = n_sentences = i = starts[0] = 0
     stopped = False
@@ -145,8 +148,10 @@ def cut_prose(
         ends_sentence = kind == NEWLINE
         if kind > SPACE and stopped:
             bits = _glue(text, i, characters, glue)
-            stopped = bits & (STOPS | CLOSES) != 0 and _kind(text, i - 1, characters) > SPACE
-            ends_sentence = not stopped and property_of(characters, text[i], SHAPE) != ord("x")
+            after_space = _kind(text, i - 1, characters) == SPACE
+            stopped = bits & (STOPS | CLOSES) != 0 and not after_space
+            set_off = after_space or text[i - 1] >= _FIRST_WIDE
+            ends_sentence = set_off and not stopped and property_of(characters, text[i], SHAPE) != ord("x")
         if ends_sentence and n_tokens > starts[n_sentences]:
             n_sentences += 1
             starts[n_sentences] = n_tokens

@@ -33,11 +33,10 @@ _MOST_TITLE_LINES = 10
 
 def _cells(line: str, separator: str) -> list[str]:
     """In a file with tabs a token may hold spaces, or be one. `str.split()` would also cut at no-break spaces."""
-    if separator == " ":
-        return [cell for cell in line.replace("\t", " ").split(" ") if cell]
-    return (
-        [cell.strip(" ") or cell for cell in line.lstrip("\t").rstrip("\t ").split("\t")] if line.strip("\t ") else []
-    )
+    line = line.lstrip("\t").rstrip("\t ")
+    if separator == "\t" and "\t" in line:
+        return [cell.strip(" ") or cell for cell in line.split("\t")]
+    return [cell for cell in line.replace("\t", " ").split(" ") if cell]
 
 
 def _layout(lines: list[str]) -> tuple[str, list[list[str]]]:
@@ -64,7 +63,7 @@ def looks_like_columns(text: str, tags: Collection[str], is_one_token: Callable[
     if len(rows) < 2 or n_usual < 0.8 * len(rows) or sum(is_one_token(row[0]) for row in rows) < 0.6 * len(rows):
         return False
     n_sentences = sum(1 for line, after in itertools.pairwise(lines[:-1]) if line.strip() and not after.strip())
-    return width == 1 or separator == "\t" or (len(rows) >= 5 and 0 < n_sentences <= len(rows) / 3)
+    return width == 1 or separator == "\t" or (len(rows) >= 5 and 0 < n_sentences <= len(rows) / 2)
 
 
 @dataclass(frozen=True)

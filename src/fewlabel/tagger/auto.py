@@ -11,12 +11,12 @@ from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.hmms import Emissions
 from fewlabel.tagger.holdout import Split, splits_of
-from fewlabel.tagger.recipe import STAGES, RawRecipe, Recipe
+from fewlabel.tagger.recipe import STAGES, TEMPERATURES, RawRecipe, Recipe
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import Summary
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM passes on one split; several splits get half each
-_BIASES = np.arange(-1, 6, dtype=np.float32)  # against O: they trade precision for recall
+_BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
 _MOST_SPLITS_AT_ONCE = 2  # each holds several tables
 
 
@@ -48,7 +48,7 @@ def fit_auto(
         n_held_out=sum(len(split.held_out.sentences) for split in splits),
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
     )
-    return scorer.pruned(), summary
+    return scorer.pruned().cooled(TEMPERATURES[stage]), summary
 
 
 def _try_stages(
@@ -97,7 +97,7 @@ def _noise(counts: np.ndarray) -> float:
 def _best_bias(counts: np.ndarray) -> int:
     """Neighbouring biases vote too, and a larger one must earn its size."""
     smoothed = np.convolve(np.pad(_f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
-    return int(np.argmax(smoothed - 0.2 * _noise(counts) * np.abs(_BIASES)))
+    return int(np.argmax(smoothed - 0.2 * _noise(counts) * _BIASES))
 
 
 def _score(counts: np.ndarray) -> float:

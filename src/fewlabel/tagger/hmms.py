@@ -16,8 +16,7 @@ from fewlabel.text.sentences import Sentences
 
 # The HMMs cover the commonest raw features, up to this many rows times labels: memory follows the model.
 _MOST_CELLS = 1 << 25
-_MIN_COUNT = 2
-_CONTEXT_COST = 4  # a word pair must be this many times as common as a word, to earn the same place
+_CONTEXT_COST = 6  # a word pair must be this many times as common as a word, to earn the same place
 _MOST_COUNTERS = 8  # threads in a raw pass; each holds a table of counts
 
 
@@ -40,7 +39,7 @@ def index_raw_features(labelled: FeatureIndex, raw: Shards, width: int) -> Featu
         sizes = [np.count_nonzero(total.counts >= count * cost) for total, cost in zip(totals, costs, strict=True)]
         return int(np.dot(sizes, [len(pattern.offsets) for pattern in patterns]))
 
-    least = _MIN_COUNT
+    least = 1
     while rows_from(least) > n_rows:
         least += 1 + least // 4
     common = (total.at_least(least * cost) for total, cost in zip(totals, costs, strict=True))

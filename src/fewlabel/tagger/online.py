@@ -25,9 +25,9 @@ class Settings:
     epochs: int
     rate: float  # of the features' weights
     margin: float  # by which the right label should beat the others
+    miss_margin: float  # more against O, since a tagger with few labels tends to miss spans
     dropout: float = 0.3
-    hmm_dropout: float = 0.4
-    miss_margin: float = 2.0  # more against O, since a tagger with few labels tends to miss spans
+    hmm_dropout: float = 0.6
     vector_rate: float = 0.2
     trust_rate: float = 0.03
     move_rate: float = 0.3

@@ -19,9 +19,11 @@ from fewlabel.tagger.summary import LABELS_ONLY
 STAGES = (LABELS_ONLY, "word features", "word features and HMMs, 1 round", "word features and HMMs, 2 rounds")
 
 # The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
-_LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3)
-_WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4)
-_HMMS = Settings(epochs=6, rate=0.05, margin=6)
+_LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3, miss_margin=2)
+_WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4, miss_margin=2)
+_HMMS = Settings(epochs=7, rate=0.08, margin=6, miss_margin=4)
+# Per stage. A margin inflates all scores; dividing them by half of it gives probabilities that hold on new text.
+TEMPERATURES = tuple(settings.margin / 2 for settings in (_LABELS_ONLY, _WORD_FEATURES, _HMMS, _HMMS))
 _PRIOR = 0.3  # added to each of an HMM's counts, on average over the labels
 
 

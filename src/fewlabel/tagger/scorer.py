@@ -8,8 +8,8 @@ import numpy as np
 
 from fewlabel.features.index import Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
-from fewlabel.kernels.chain import Chain, Lattice
-from fewlabel.kernels.lanes import matrix
+from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
+from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.text.sentences import Sentences
 
 
@@ -51,6 +51,12 @@ class Scorer:
         used = (block.any(axis=(1, 2)) for block in self.features.blocks(self.table))
         keys = [keys[kept] for keys, kept in zip(self.features.keys, used, strict=True)]
         return self.over(replace(self.features, keys=keys))
+
+    def cooled(self, temperature: float) -> "Scorer":
+        """With every score divided by `temperature`: the same best tags, with other probabilities."""
+        table = np.divide(self.table, temperature, out=matrix(len(self.table), self.table.shape[1], np.empty))
+        moves = np.where(self.moves > FORBIDDEN / 2, self.moves / temperature, self.moves)
+        return Scorer(self.features, table, pad(self.vector_weights / temperature), moves)
 
     def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
         """A piece at a time, with its tokens' scores."""

@@ -1,0 +1,67 @@
+"""The tagger's accuracy with default settings, beside CRFsuite."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks.tagger.crfsuite import Crfsuite
+from benchmarks.tagger.data import Rows, arguments, print_head, print_row, read, score, subset
+from fewlabel import Corpus, Tagger
+
+TASKS = [
+    ("conll2003", None, ["news"]),
+    ("conll2003", 1000, ["news"]),
+    ("conll2003", 200, ["news"]),
+    ("conll2000", None, ["news"]),
+    ("ud-ewt", 500, ["news", "social"]),
+    ("wnut17", None, ["social"]),
+    ("bc5cdr", 500, ["bio"]),
+]
+# The set, its labelled sentences, raw text from another field, and raw text in another language.
+HARM_TASKS = [("conll2003", None, "bio", "ja"), ("conll2003", 200, "bio", "ja"), ("bc5cdr", 500, "social", "ja")]
+
+
+def fit(data: Path, train, kinds: list[str], more: Rows = (), method: str = "auto") -> Tagger:
+    with tempfile.TemporaryDirectory() as folder:
+        extra = Path(folder, "more.txt")
+        extra.write_text("\n".join(map(" ".join, more)), encoding="utf-8")
+        raw = Corpus(*(data / "raw" / f"{kind}-*" for kind in kinds), extra, tokenized=True)
+        return Tagger(method).fit(*train, raw=raw)
+
+
+def default_table(data: Path) -> None:
+    print_head("Data", "Labelled sentences", "Raw text", "CRFsuite", "Labels only", "With raw text")
+    for name, n, kinds in TASKS:
+        (train, rest), test = subset(read(data, name, "train"), n), read(data, name, "test")
+        systems = Crfsuite().fit(*train), Tagger().fit(*train), fit(data, train, kinds, rest)
+        print_row(name, f"{len(train.tags):,}", ", ".join(kinds), *(score(system, test) for system in systems))
+
+
+def paper_table(data: Path) -> None:
+    print_head("Data", "crf", "jess-cm")
+    train, test = read(data, "conll2003", "train"), read(data, "conll2003", "test")
+    systems = Tagger("crf").fit(*train), fit(data, train, ["news"], method="jess-cm")
+    print_row("conll2003", *(score(system, test) for system in systems))
+
+
+def harm_table(data: Path) -> None:
+    print_head("Data", "Labelled sentences", "No raw text", "Itself", "Another field", "Another language")
+    for name, n, field, language in HARM_TASKS:
+        (train, _), test = subset(read(data, name, "train"), n), read(data, name, "test")
+        systems = Tagger().fit(*train), fit(data, train, [], train.sentences)
+        systems += fit(data, train, [field]), fit(data, train, [language])
+        print_row(name, f"{len(train.tags):,}", *(score(system, test) for system in systems))
+
+    print_head("Data", "Labelled sentences", "Raw text without them", "Raw text with them")
+    for n in (1000, 200):
+        (train, rest), test = subset(read(data, "conll2003", "train"), n), read(data, "conll2003", "test")
+        systems = fit(data, train, [], rest), fit(data, train, [], rest + train.sentences)
+        print_row("conll2003", f"{n:,}", *(score(system, test) for system in systems))
+
+
+if __name__ == "__main__":
+    tables = {"default": default_table, "paper": paper_table, "harm": harm_table}
+    parser = arguments(__doc__)
+    parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
+    options = parser.parse_args()
+    for table in options.tables:
+        tables[table](options.data)
