@@ -1,7 +1,8 @@
 """Finding the labelled sentences in raw text.
 
 A tagger knows their labels by heart. Counted by the HMMs, they would look far more reliable on the training
-data than they are on new text, and the next labelled step would trust them too much.
+data than they are on new text, and the next labelled step would trust them too much. They would also flatter
+the held-out score.
 """
 
 import numpy as np
@@ -28,8 +29,8 @@ def copy_groups(sentences: Sentences) -> np.ndarray:
 class Overlap:
     """Matches a sentence with the same letters as a labelled one, or that shares a run of 8 words with one."""
 
-    def __init__(self, *labelled: Sentences) -> None:
-        keys = np.concatenate([keys for sentences in labelled for keys in _fingerprints(sentences)])
+    def __init__(self, labelled: Sentences) -> None:
+        keys = np.concatenate(_fingerprints(labelled))
         self._known = KeyTable(keys[keys > 0])
 
     def matches(self, sentences: Sentences) -> np.ndarray:

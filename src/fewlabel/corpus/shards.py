@@ -28,27 +28,20 @@ class Shard(NamedTuple):
     path: Path
     n_tokens: int
 
-    def load(self, without_labelled: bool) -> Sentences:
+    def load(self) -> Sentences:
         arrays = safetensors.numpy.load_file(self.path)
-        unlabelled = arrays.pop("unlabelled")
         arrays["text"].flags.writeable = False
-        sentences = Sentences(**arrays)
-        return sentences.select(unlabelled) if without_labelled and len(unlabelled) < len(sentences) else sentences
+        return Sentences(**arrays)
 
 
 @dataclass(frozen=True)
 class Shards:
     shards: Sequence[Shard]
     n_jobs: int | None
-    without_labelled: bool = False
 
     @property
     def n_tokens(self) -> int:
         return sum(shard.n_tokens for shard in self.shards)
-
-    def unlabelled(self) -> "Shards":
-        """Without the sentences that are also in the labelled data."""
-        return replace(self, without_labelled=True)
 
     def sample(self, n_tokens: int) -> "Shards":
         """Evenly spaced shards with about that many tokens."""
@@ -61,15 +54,15 @@ class Shards:
         """`function` of each shard, in order."""
         n_threads = min(thread_count(self.n_jobs), most_threads)
         with progress.task(description, self.n_tokens, "words") as advance:
-            results = ordered_map(lambda shard: function(shard.load(self.without_labelled)), self.shards, n_threads)
+            results = ordered_map(lambda shard: function(shard.load()), self.shards, n_threads)
             for result, shard in zip(results, self.shards, strict=True):
                 yield result
                 advance(shard.n_tokens)
 
 
 @contextmanager
-def sharded(raw: Raw, tokenizer: Tokenizer, overlap: Overlap, n_jobs: int | None) -> Iterator[Shards]:
-    """Tokenise `raw` into a private temporary folder, which is removed afterwards."""
+def sharded(raw: Raw, tokenizer: Tokenizer, labelled: Overlap, n_jobs: int | None) -> Iterator[Shards]:
+    """Tokenise `raw`, less the labelled sentences, into a private temporary folder, which is removed afterwards."""
     source = as_source(raw)
     cut_text = tokens_of_lines if isinstance(source, Corpus) and source.tokenized else tokenizer.cut
 
@@ -78,18 +71,15 @@ def sharded(raw: Raw, tokenizer: Tokenizer, overlap: Overlap, n_jobs: int | None
         def write(job: tuple[int, str | list[Sequence[str]]]) -> Shard:
             path, batch = Path(folder, f"{job[0]}.shard"), job[1]
             tokens = cut_text(batch) if isinstance(batch, str) else _tokens_of_raw_lists(batch)
-            sentences = Sentences.of(tokens._replace(starts=_without_empty(tokens.starts))).compact()
-            arrays = {**vars(sentences), "unlabelled": np.flatnonzero(~overlap.matches(sentences))}
-            path.write_bytes(safetensors.numpy.save(arrays))
+            sentences = Sentences.of(tokens)
+            kept = np.flatnonzero((np.diff(sentences.starts) > 0) & ~labelled.matches(sentences))
+            sentences = sentences.select(kept).compact()
+            path.write_bytes(safetensors.numpy.save(vars(sentences)))
             return Shard(path, sentences.n_tokens)
 
         items = source.blocks(SHARD_CHARACTERS // 4) if isinstance(source, Corpus) else source
         shards = [shard for shard in ordered_map(write, enumerate(_batches(items)), n_jobs) if shard.n_tokens]
         yield Shards(shards, n_jobs)
-
-
-def _without_empty(starts: np.ndarray) -> np.ndarray:
-    return starts[np.diff(starts, prepend=-1) > 0]
 
 
 def _tokens_of_raw_lists(batch: list[Sequence[str]]) -> Tokens:

@@ -10,8 +10,9 @@ import numpy as np
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.templates import Templates
 from fewlabel.kernels import rows as kernels
-from fewlabel.kernels.lanes import matrix
-from fewlabel.kernels.rows import WINDOW
+from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.kernels.rows import N_VECTORS, WINDOW
+from fewlabel.kernels.words import GAP
 from fewlabel.text.keys import KeyTable, Tally
 from fewlabel.text.sentences import Sentences, cut_evenly, ranges
 
@@ -90,16 +91,18 @@ class FeatureIndex:
 
 
 class Piece(NamedTuple):
-    """A run of sentences, and the rows of their context features."""
+    """A run of sentences, the rows of their context features, and their topics."""
 
     sentences: Sentences
     tokens: slice
     firsts: np.ndarray
     plan: np.ndarray
+    topics: np.ndarray
 
-    def scores(self, folded: np.ndarray, table: np.ndarray) -> np.ndarray:
+    def scores(self, folded: np.ndarray, table: np.ndarray, vector_weights: np.ndarray) -> np.ndarray:
         scores = matrix(self.tokens.stop - self.tokens.start, table.shape[1], np.empty)
-        kernels.score_tokens(self.sentences.words, self.sentences.starts, folded, self.firsts, self.plan, table, scores)
+        words, starts = self.sentences.words, self.sentences.starts
+        kernels.score_tokens(words, starts, folded, self.firsts, self.plan, table, self.topics, vector_weights, scores)
         return scores
 
     def add_counts(self, posteriors: np.ndarray, folded: np.ndarray, table: np.ndarray) -> None:
@@ -121,11 +124,11 @@ class Encoded(NamedTuple):
     def empty_fold(self, width: int) -> np.ndarray:
         return matrix(len(self.attributes) * WINDOW, width)
 
-    def fold(self, table: np.ndarray, vector_weights: np.ndarray | None = None) -> np.ndarray:
+    def fold(self, table: np.ndarray, vector_weights: np.ndarray) -> np.ndarray:
         """A row per word and offset, which sums all that the word adds to a token's scores from there."""
         folded = self.empty_fold(table.shape[1])
         kernels.fold(table, self.firsts, self.features.templates.of_words.plan, folded)
-        if vector_weights is not None and len(vector_weights):
+        if len(vector_weights):
             kernels.fold_vectors(self.features.lexicon.vectors, self.entries, vector_weights, folded)
         return folded
 
@@ -139,7 +142,27 @@ class Encoded(NamedTuple):
         starts, plan = self.sentences.starts, self.features.templates.of_contexts.plan
         for first, last in cut_evenly(starts, _PIECE_CELLS // width):
             run = self.sentences.run(first, last)
-            yield Piece(run, slice(int(starts[first]), int(starts[last])), self._context_firsts(run), plan)
+            tokens = slice(int(starts[first]), int(starts[last]))
+            yield Piece(run, tokens, self._context_firsts(run), plan, self._topics(run))
+
+    def _topics(self, sentences: Sentences) -> np.ndarray:
+        vectors = self.features.lexicon.vectors
+        topics = np.empty((len(sentences), vectors.shape[1]), np.float32)
+        if topics.size:
+            kernels.find_topics(sentences.words, sentences.starts, self.entries, vectors, topics)
+        return topics
+
+    def vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Unfolded: the vectors that the sentences use, row 0 being none, and each token's N_VECTORS rows of them."""
+        sentences, vectors = self.sentences, self.features.lexicon.vectors
+        if not vectors.size:
+            return vectors, np.empty((0, N_VECTORS), np.int32)
+        used, ids = np.unique(np.r_[0, self.entries], return_inverse=True)
+        window = ids[1:][sentences.words][sentences.positions()[:, None] + np.arange(-GAP, GAP + 1)]
+        topic = np.repeat(len(used) + np.arange(len(sentences)), np.diff(sentences.starts))
+        return pad(np.vstack([vectors[used], self._topics(sentences)])), np.column_stack([window, topic]).astype(
+            np.int32
+        )
 
     def rows(self) -> np.ndarray:
         """Unfolded: the row of each token under each template."""

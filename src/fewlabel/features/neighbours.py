@@ -9,18 +9,20 @@ from scipy import sparse
 from fewlabel.features.lexicon import Lexicon
 from fewlabel.kernels import neighbours as kernels
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.kernels.words import LOWERED
+from fewlabel.kernels.words import LOWERED, SHORT_SHAPE, SUFFIX
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
 
-N_CONTEXTS = 4000
+N_CONTEXT_WORDS = 4000
+_N_SORTS = 1000  # any other neighbour counts by its shape and last two letters, hashed to one of this many sorts
+N_CONTEXTS = 1 + N_CONTEXT_WORDS + _N_SORTS
 _OFFSETS = np.array([-2, -1, 1, 2])
-_N_COLUMNS = (N_CONTEXTS + 1) * len(_OFFSETS)
+_N_COLUMNS = N_CONTEXTS * len(_OFFSETS)
 _CELLS_A_MERGE = 20_000_000
 
 
 class Neighbours(NamedTuple):
-    """Sparse counts: a row per entry of the lexicon, and a column per offset and context word."""
+    """Sparse counts: a row per entry of the lexicon, and a column per offset and context."""
 
     starts: np.ndarray
     columns: np.ndarray
@@ -31,9 +33,11 @@ class Neighbours(NamedTuple):
         attributes = sentences.attributes()
         entries = lexicon.entries(attributes).take(sentences.words)
         starts = np.r_[0, 0, np.cumsum(np.bincount(entries, minlength=len(lexicon.vectors))[1:])] * len(_OFFSETS)
-        near = contexts.find(attributes[:, LOWERED]).take(sentences.words)
+        common = contexts.find(attributes[:, LOWERED])
+        sorts = ((attributes[:, SHORT_SHAPE] + 3 * attributes[:, SUFFIX + 1]) % _N_SORTS).astype(np.int32)
+        near = np.where(common, common, 1 + N_CONTEXT_WORDS + sorts).take(sentences.words)
         columns = np.empty(starts[-1], np.uint16)
-        kernels.group_neighbours(entries, near, _OFFSETS, N_CONTEXTS + 1, starts[:-1].copy(), columns)
+        kernels.group_neighbours(entries, near, _OFFSETS, N_CONTEXTS, starts[:-1].copy(), columns)
         return cls._merge([cls(starts, columns, np.ones(len(columns), np.float32))])
 
     @classmethod

@@ -13,7 +13,7 @@ from fewlabel import progress
 from fewlabel.corpus.shards import Shards
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.lexicon import Lexicon
-from fewlabel.features.neighbours import N_CONTEXTS, Neighbours, times
+from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours, times
 from fewlabel.features.templates import WHOLE_WINDOW, Pattern
 from fewlabel.features.vocabulary import Entries, Vocabulary
 from fewlabel.kernels.lanes import pad
@@ -41,13 +41,13 @@ def learn_lexicon(raw: Shards, labelled: Sentences, rng: np.random.Generator) ->
     entries = Entries.of(vocabulary)
     blank = np.empty((len(entries.counts), 0), np.float32)
     lexicon = Lexicon(entries.keys, entries.key_entries, blank, blank)
-    commonest = Tally.of(vocabulary.lowered, vocabulary.counts).commonest(N_CONTEXTS - 1).keys
+    commonest = Tally.of(vocabulary.lowered, vocabulary.counts).commonest(N_CONTEXT_WORDS - 1).keys
     contexts = KeyTable(np.r_[labelled.attributes()[BOUNDARY, LOWERED], commonest])
     counter = functools.partial(Neighbours.of, lexicon=lexicon, contexts=contexts)
     counts = Neighbours.total(over_all_text("Counting neighbours", counter)).matrix()
 
     with progress.task("Learning word vectors", 2, "steps") as advance:
-        vectors = _embed(_associations(counts), rng)
+        vectors = _blend_casings(_embed(_associations(counts), rng), entries)
         advance(1)
         jobs = zip(_CLUSTERS, rng.spawn(len(_CLUSTERS)), strict=True)
         clusters = list(ordered_map(lambda job: _cluster(vectors, *job), jobs, raw.n_jobs))
@@ -90,6 +90,12 @@ def _embed(associations: sparse.csr_array, rng: np.random.Generator) -> np.ndarr
     energies, rotation = energies[::-1][:_N_DIMENSIONS], rotation[:, ::-1][:, :_N_DIMENSIONS]
     # Each axis ends up weighted by its singular value to the power 0.75.
     return _unit(times(associations, basis @ np.float32(rotation * np.maximum(energies, 1e-6) ** -0.125)))
+
+
+def _blend_casings(vectors: np.ndarray, entries: Entries) -> np.ndarray:
+    """Move each casing's vector toward that of its word in all casings."""
+    casings = sparse.csr_array((np.sqrt(entries.counts, dtype=np.float32), (entries.words, np.arange(len(vectors)))))
+    return _unit(vectors + np.float32(0.5) * _unit(casings @ vectors)[entries.words])
 
 
 def _nearest(vectors: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -68,6 +68,7 @@ class Entries:
 
     keys: np.ndarray
     key_entries: np.ndarray
+    words: np.ndarray  # per entry, a number that the casings of one word share
     counts: np.ndarray  # per entry, from entry 0
     capitalised: np.ndarray  # per entry, how often its word has a capital inside a sentence; NaN if never inside
 
@@ -91,6 +92,7 @@ class Entries:
         return cls(
             keys[distinct],
             key_entries[distinct].astype(np.int32),
+            np.r_[0, 1 + words[owns]],
             np.bincount(entries, vocabulary.counts * (entries > 0), minlength=1),
             np.r_[np.nan, np.where(inner > 0, capitalised, np.nan)[words[owns]]],
         )

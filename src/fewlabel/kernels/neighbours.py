@@ -17,15 +17,15 @@ def group_neighbours(
 ) -> None:
     """Sort the positions' neighbours by the position's entry, leaving out entry 0.
 
-    Context c as neighbour k is column `k * stride + c`, and context 0 is column 0. `ends[entry]` starts where
-    the entry's columns begin, and is left where they end.
+    Context c as neighbour k is column `k * stride + c`. `ends[entry]` starts where the entry's columns begin,
+    and is left where they end.
     """
     for position in range(len(entries)):
         entry = np.uintp(entries[position])
         if entry:
             for k in range(len(offsets)):
                 context = contexts[np.uintp(min(max(position + offsets[k], 0), len(contexts) - 1))]
-                columns[np.uintp(ends[entry] + k)] = (k * stride + context) * (context != 0)
+                columns[np.uintp(ends[entry] + k)] = k * stride + context
             ends[entry] += len(offsets)
 
 
@@ -39,7 +39,7 @@ def add_up(
     sum_columns: np.ndarray,
     sum_counts: np.ndarray,
 ) -> None:
-    """Sum sparse matrices, and repeats within them, leaving out column 0. `starts` has a row per matrix.
+    """Sum sparse matrices, and repeats within them. `starts` has a row per matrix.
 
     `scratch` holds a zero per column, and `sum_columns` has one spare entry.
     """
@@ -48,7 +48,7 @@ def add_up(
         for part in range(len(starts)):
             for i in range(starts[part, row], starts[part, row + 1]):
                 column = sum_columns[np.uintp(n)] = columns[np.uintp(i)]
-                n += (scratch[column] == 0) & (column != 0)
+                n += scratch[column] == 0
                 scratch[column] += counts[np.uintp(i)]
         for i in range(sum_starts[row], n):
             sum_counts[np.uintp(i)] = scratch[sum_columns[np.uintp(i)]]

@@ -1,6 +1,6 @@
 """The online trainer: AdaGrad on the CRF's loss, with dropout and a margin against wrong labels.
 
-Token t scores  Σ_j weights[rows[t, j]] + Σ_j trust[j] * log_theta[rows[t, j]],  plus its window's vectors times
+Token t scores  Σ_j weights[rows[t, j]] + Σ_j trust[j] * log_theta[rows[t, j]],  plus its vectors times
 `vector_weights`. That is JESS-CM's clique score, with `trust` as the HMMs' λ_j.
 """
 
@@ -11,7 +11,7 @@ import numpy as np
 from fewlabel.kernels.chain import Chain, Lattice, count_moves, forward_backward, weigh_moves
 from fewlabel.kernels.compiler import helper, kernel
 from fewlabel.kernels.lanes import LANES, add, load, splat, sqrt, store, total, weighted_rows
-from fewlabel.kernels.rows import WINDOW, prefetch_row
+from fewlabel.kernels.rows import N_VECTORS, prefetch_row
 
 _FIRST_SQUARE = 0.1  # keeps a weight's first steps small if its gradient is
 # A token whose right label has all but this much probability teaches next to nothing, and most tokens do.
@@ -23,7 +23,7 @@ class Examples(NamedTuple):
     starts: np.ndarray
     labels: np.ndarray
     rows: np.ndarray  # per token and template
-    entries: np.ndarray  # per token and offset, a row of `vectors`
+    entries: np.ndarray  # per token, N_VECTORS rows of `vectors`
     vectors: np.ndarray  # no columns without word vectors
     log_theta: np.ndarray
     margins: np.ndarray  # [right label, other label]
@@ -88,7 +88,7 @@ def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int)
         generative += load(examples.log_theta, rows[t, j], column) * learner.trust.values[0, j]
     score = own * learner.dropout.scale + generative * learner.hmm_dropout.scale
     n, weights = examples.vectors.shape[1], learner.vector_weights.values
-    for slot in range(WINDOW if n else 0):
+    for slot in range(N_VECTORS if n else 0):
         if examples.entries[t, slot]:
             score += weighted_rows(examples.vectors, examples.entries[t, slot], weights, slot * n, n, column)
     return score + load(examples.margins, examples.labels[t], column)
@@ -108,7 +108,7 @@ def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.n
             j = hmms_kept[draw, k]
             slope = total(error * load(examples.log_theta, rows[t, j], column))
             learner.trust.gradient[0, j] += slope * learner.hmm_dropout.scale
-        for slot in range(WINDOW if n else 0):
+        for slot in range(N_VECTORS if n else 0):
             entry = np.uintp(examples.entries[t, slot])
             for d in range(n if entry else 0):
                 add(learner.vector_weights.gradient, slot * n + d, column, error * examples.vectors[entry, d])

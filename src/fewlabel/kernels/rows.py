@@ -10,11 +10,13 @@ import numpy as np
 
 from fewlabel.kernels.compiler import helper, kernel
 from fewlabel.kernels.hashing import SEED, extend, finish
-from fewlabel.kernels.lanes import LANES, add, load, prefetch, splat, store, weighted_rows
+from fewlabel.kernels.lanes import LANES, add, load, prefetch, splat, store, total, weighted_rows
 from fewlabel.kernels.words import GAP
 
 WINDOW = 2 * GAP + 1
+N_VECTORS = WINDOW + 1  # that a token is scored on: its window's, and its sentence's topic
 _LOOKAHEAD = 6
+_FUNCTION_WORDS = 100  # a lexicon's commonest entries say little about a sentence's topic
 
 
 @kernel
@@ -79,6 +81,25 @@ def fold_vectors(vectors: np.ndarray, entries: np.ndarray, weights: np.ndarray, 
                 add(folded, word * WINDOW + slot, column, block)
 
 
+@kernel
+def find_topics(
+    words: np.ndarray, starts: np.ndarray, entries: np.ndarray, vectors: np.ndarray, topics: np.ndarray
+) -> None:
+    """Write each sentence's topic: the sum of its words' vectors, scaled to length 1."""
+    for sentence in range(len(starts) - 1):
+        squares = splat(0)
+        for column in range(0, vectors.shape[1], LANES):
+            topic = splat(0)
+            for t in range(starts[sentence], starts[sentence + 1]):
+                entry = entries[np.uintp(words[t + GAP * (sentence + 1)])]
+                topic += load(vectors, entry * (entry > _FUNCTION_WORDS), column)
+            store(topics, sentence, column, topic)
+            squares += topic * topic
+        scale = 1 / np.sqrt(total(squares) + 1e-12)
+        for column in range(0, vectors.shape[1], LANES):
+            store(topics, sentence, column, load(topics, sentence, column) * scale)
+
+
 @helper
 def _prefetch_token(
     position: int,
@@ -103,15 +124,24 @@ def score_tokens(
     firsts: np.ndarray,
     plan: np.ndarray,
     table: np.ndarray,
+    topics: np.ndarray,
+    vector_weights: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """Write each token's scores: the folded rows of its window, plus a row per context template."""
+    """Write each token's scores: its window's folded rows, a row per context template, and its sentence's topic.
+
+    The topic's block of `vector_weights` follows those of the window's offsets.
+    """
+    n = topics.shape[1]
     for sentence in range(len(starts) - 1):
-        for t in range(starts[sentence], starts[sentence + 1]):
+        last = starts[sentence + 1] - 1  # its row holds the topic's scores until its own turn comes
+        for column in range(0, table.shape[1] if last >= starts[sentence] else 0, LANES):
+            store(scores, last, column, weighted_rows(topics, sentence, vector_weights, WINDOW * n, n, column))
+        for t in range(starts[sentence], last + 1):
             position = t + GAP * (sentence + 1)
             _prefetch_token(position, words, folded, firsts, plan, table)
             for column in range(0, table.shape[1], LANES):
-                score = splat(0)
+                score = load(scores, last, column)
                 for slot in range(WINDOW):
                     score += load(folded, words[np.uintp(position - GAP + slot)] * WINDOW + slot, column)
                 for template in range(len(plan)):

@@ -1,5 +1,6 @@
 """The default method: try the recipe's stages on held-out labels, then train the best one on all labels."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +30,9 @@ def fit_auto(
         stage, scorer, tried = 0, Recipe(data, seed).labels_only(everything).scorer, {}
     else:
         splits = splits or splits_of(data.tagged)
-        recipe = RawRecipe(data, seed, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
+        sample = raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1))
+        never_held_out = functools.reduce(np.intersect1d, (split.training for split in splits), everything)
+        recipe = RawRecipe(data, seed, raw, sample, never_held_out)
         counts, first_round = _try_stages(recipe, splits, data.scheme, n_jobs)
         tried = dict(enumerate(counts))
         stage = _choose(counts) if splits else 1  # with nothing to hold out, take the stage that seldom harms
@@ -91,13 +94,13 @@ def _f1(counts: np.ndarray) -> np.ndarray:
 
 def _noise(counts: np.ndarray) -> float:
     """A difference in score too small to trust, given how many spans were held out."""
-    return float(0.1 / np.sqrt(1 + counts[0, 2]))
+    return float(0.3 / np.sqrt(1 + counts[0, 2]))
 
 
 def _best_bias(counts: np.ndarray) -> int:
     """Neighbouring biases vote too, and a larger one must earn its size."""
     smoothed = np.convolve(np.pad(_f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
-    return int(np.argmax(smoothed - 0.2 * _noise(counts) * _BIASES))
+    return int(np.argmax(smoothed - 0.05 * _noise(counts) * _BIASES))
 
 
 def _score(counts: np.ndarray) -> float:

@@ -20,8 +20,17 @@ _CONTEXT_COST = 6  # a word pair must be this many times as common as a word, to
 _MOST_COUNTERS = 8  # threads in a raw pass; each holds a table of counts
 
 
-def index_raw_features(labelled: FeatureIndex, raw: Shards, width: int) -> FeatureIndex:
-    """The labelled data's features, and the commonest others in the raw text."""
+class Coverage(NamedTuple):
+    """The raw text's commonest features, which the HMMs emit, and after them the labelled data's others.
+
+    Those others get no HMM rows. They would have them in training only, and never on new text.
+    """
+
+    features: FeatureIndex
+    n_emitted: list[int]  # per pattern
+
+
+def find_coverage(labelled: FeatureIndex, raw: Shards, width: int) -> Coverage:
     patterns, n_rows = labelled.templates.patterns, _MOST_CELLS // width
     costs = [1 if len(pattern.reads) == 1 else _CONTEXT_COST for pattern in patterns]
 
@@ -42,8 +51,9 @@ def index_raw_features(labelled: FeatureIndex, raw: Shards, width: int) -> Featu
     least = 1
     while rows_from(least) > n_rows:
         least += 1 + least // 4
-    common = (total.at_least(least * cost) for total, cost in zip(totals, costs, strict=True))
-    return replace(labelled, keys=[(t + Tally.of(keys)).keys for t, keys in zip(common, labelled.keys, strict=True)])
+    common = [total.at_least(least * cost) for total, cost in zip(totals, costs, strict=True)]
+    keys = [(tally + Tally.of(keys)).keys for tally, keys in zip(common, labelled.keys, strict=True)]
+    return Coverage(replace(labelled, keys=keys), [len(tally) for tally in common])
 
 
 @dataclass
@@ -64,7 +74,7 @@ class Expectations:
 def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_moves: bool = False) -> Expectations:
     """The E-step: one forward-backward pass over the raw text, counting the given features."""
     count = functools.partial(_expect_shard, scorer.over(features), with_moves)
-    return functools.reduce(Expectations.__iadd__, raw.unlabelled().map("Training HMMs", count, _MOST_COUNTERS))
+    return functools.reduce(Expectations.__iadd__, raw.map("Training HMMs", count, _MOST_COUNTERS))
 
 
 def _expect_shard(scorer: Scorer, with_moves: bool, sentences: Sentences) -> Expectations:
@@ -81,14 +91,15 @@ def _expect_shard(scorer: Scorer, with_moves: bool, sentences: Sentences) -> Exp
     return counts
 
 
-def maximise(features: FeatureIndex, counts: np.ndarray, prior: np.ndarray | float) -> "Emissions":
+def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) -> "Emissions":
     """The M-step, in place: p(feature | label) per template, with the label's `prior` added to each count."""
-    for block in features.blocks(counts):
+    for rows, n_emitted in zip(coverage.features.blocks(counts), coverage.n_emitted, strict=True):
+        block, rows[n_emitted:] = rows[:n_emitted], 0
         block += prior
         block /= block.sum(axis=0, dtype=np.float64).astype(np.float32)
         np.log(block, out=block)
     counts[:N_UNKNOWN_ROWS] = 0
-    return Emissions(features, counts)
+    return Emissions(coverage.features, counts)
 
 
 def combined_table(features: FeatureIndex, log_theta: np.ndarray, trust: np.ndarray) -> np.ndarray:

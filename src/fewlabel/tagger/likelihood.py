@@ -38,9 +38,9 @@ class Likelihood:
         cells = self._encoded.rows().astype(np.int64) * self._width + data.labels[:, None]
         self._cells, sightings = np.unique(cells, return_counts=True)
         self._gold_moves = _count_gold_moves(data)
-        counts = np.r_[sightings, self._gold_moves[self._allowed], [4 * len(data.labels)] * len(features.templates)]
-        self._scales = (1 / variance + 0.05 * counts) ** -0.5
-        self.n_weights = len(counts)
+        curvatures = 0.05 * np.sqrt(np.r_[sightings, self._gold_moves[self._allowed]])
+        self._scales = (1 / variance + np.r_[curvatures, [0.01 * len(data.labels)] * len(features.templates)]) ** -0.5
+        self.n_weights = len(self._scales)
 
     def unpack(self, vector: np.ndarray) -> tuple[Scorer, np.ndarray]:
         """The scorer, complete but for the HMMs' emissions, and the λ_j."""
@@ -67,10 +67,10 @@ class Likelihood:
 
     def _errors(self, scorer: Scorer) -> tuple[float, np.ndarray, np.ndarray]:
         """-Σ log P(y | x), and the expected less the true count of each feature and allowed move."""
-        folded, chain = self._encoded.fold(scorer.table), scorer.chain
+        folded, chain = self._encoded.fold(scorer.table, scorer.vector_weights), scorer.chain
 
         def run(piece: Piece) -> tuple[float, np.ndarray, np.ndarray]:
-            scores, moves = piece.scores(folded, scorer.table), matrix(*chain.moves.shape)
+            scores, moves = piece.scores(folded, scorer.table, scorer.vector_weights), matrix(*chain.moves.shape)
             gold = np.arange(len(scores)), self._labels[piece.tokens]
             gold_score = scores[gold].sum(dtype=np.float64)
             lattice, log_z = smooth(scores, piece.sentences.starts, chain)

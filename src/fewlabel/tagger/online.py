@@ -10,8 +10,7 @@ from fewlabel.features.index import FeatureIndex
 from fewlabel.kernels import online as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Lattice, chain_of
 from fewlabel.kernels.lanes import matrix, pad, padded_width
-from fewlabel.kernels.rows import WINDOW
-from fewlabel.kernels.words import GAP
+from fewlabel.kernels.rows import N_VECTORS
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.text.sentences import cut_evenly
@@ -51,8 +50,7 @@ class Trainer:
         )
         encoded = features.encode(sentences)
         self._rows = encoded.rows()
-        positions = sentences.positions()[: None if features.lexicon.vectors.size else 0]
-        self._entries = encoded.entries[sentences.words[positions[:, None] + np.arange(-GAP, GAP + 1)]]
+        self._vectors, self._entries = encoded.vectors()
 
     def train(self, chosen: np.ndarray, settings: Settings, seed: int, log_theta: np.ndarray | None = None) -> Trained:
         """Learn from the sentences with the chosen indices."""
@@ -74,7 +72,7 @@ class Trainer:
             self._labels,
             self._rows,
             self._entries,
-            self.features.lexicon.vectors,
+            self._vectors,
             matrix(0, width) if log_theta is None else log_theta,
             self._margins(settings),
         )
@@ -120,7 +118,7 @@ class Trainer:
             matrix(self.features.n_rows, width),
             matrix(self.features.n_rows, width),
             settings.rate,
-            shared(matrix(WINDOW * self.features.lexicon.vectors.shape[1], width), settings.vector_rate),
+            shared(matrix(N_VECTORS * self._vectors.shape[1], width), settings.vector_rate),
             shared(matrix(1, padded_width(n_templates)), settings.trust_rate),
             shared(moves, settings.move_rate),
             dropout(settings.dropout),

@@ -4,7 +4,7 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
+from fewlabel.features.index import FeatureIndex
 from fewlabel.features.templates import STANDARD, Templates
 from fewlabel.optimize.lbfgs import minimize
 from fewlabel.tagger import hmms
@@ -21,17 +21,18 @@ MOST_ROUNDS = 3
 _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
-def raw_step(scorer: Scorer, features: FeatureIndex, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
+def raw_step(scorer: Scorer, coverage: hmms.Coverage, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
     """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
-    counts = hmms.expect(scorer, features, raw, with_moves=True)
+    counts = hmms.expect(scorer, coverage.features, raw, with_moves=True)
     moves = counts.moves[:, : scorer.moves.shape[1]] + PRIOR
     log_moves = np.log(moves / moves.sum(axis=1, keepdims=True))
     log_moves[-1] = 0  # an HMM does not model where a sentence ends
-    return hmms.maximise(features, counts.table, PRIOR), log_moves, counts.log_z
+    return hmms.maximise(coverage, counts.table, PRIOR), log_moves, counts.log_z
 
 
 def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:
-    before, after = (np.exp(emissions.log_theta[N_UNKNOWN_ROWS:, :n_labels]) for emissions in (old, new))
+    logs = old.log_theta[:, :n_labels], new.log_theta[:, :n_labels]
+    before, after = (np.exp(log) * (log < 0) for log in logs)  # 0 marks a feature that no HMM emits
     return float(np.linalg.norm(after - before) / np.linalg.norm(before))
 
 
@@ -43,6 +44,7 @@ def fit_paper(
     likelihood = Likelihood(features, data, VARIANCE, n_jobs)
     vector, scores, stage = np.zeros(likelihood.n_weights), {}, LABELS_ONLY
     emissions: hmms.Emissions | None = None
+    coverage: hmms.Coverage | None = None
     n_rounds, settled = 0, False
     while True:
         with progress.task("Training", _MOST_ITERATIONS, "iterations") as advance:
@@ -55,8 +57,8 @@ def fit_paper(
         if raw is None or settled or n_rounds == MOST_ROUNDS:
             break
         old = emissions
-        known = old.features if old else hmms.index_raw_features(features, raw, scorer.table.shape[1])
-        emissions, log_moves, _ = raw_step(scorer, known, raw)
+        coverage = coverage or hmms.find_coverage(features, raw, scorer.table.shape[1])
+        emissions, log_moves, _ = raw_step(scorer, coverage, raw)
         settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
         likelihood.theta = Theta(emissions.at(features), log_moves)
         n_rounds += 1

@@ -49,13 +49,14 @@ class Recipe:
 class RawRecipe(Recipe):
     """With raw text. `stages` runs its HMM passes over `sample`, and `finish` over all of it."""
 
-    def __init__(self, data: Labelled, seed: int, raw: Shards, sample: Shards) -> None:
+    def __init__(self, data: Labelled, seed: int, raw: Shards, sample: Shards, never_held_out: np.ndarray) -> None:
         super().__init__(data, seed)
         self._raw, self._sample = raw, sample
-        lexicon = learn_lexicon(raw, data.sentences, np.random.default_rng(seed))
+        # A held-out sentence must not shape its own words' vectors, as new text will not.
+        lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), np.random.default_rng(seed))
         self._rich = Trainer(FeatureIndex.of(data.sentences, Templates(STANDARD + lexicon.patterns), lexicon), data)
         n_labels = len(data.scheme.labels)
-        self._raw_features = hmms.index_raw_features(self._rich.features, raw, padded_width(n_labels))
+        self._coverage = hmms.find_coverage(self._rich.features, raw, padded_width(n_labels))
         # A flat prior would make every rare feature look like a sign of a rare label.
         shares = np.sqrt(np.bincount(data.labels, minlength=padded_width(n_labels)) + 1e-3)
         self._prior = (_PRIOR * n_labels * shares / shares.sum()).astype(np.float32)
@@ -68,8 +69,8 @@ class RawRecipe(Recipe):
         return Stage(emissions.fold_into(scorer, trust), emissions)
 
     def _round(self, chosen: np.ndarray, teacher: Scorer, raw: Shards) -> Stage:
-        counts = hmms.expect(teacher, self._raw_features, raw).table
-        return self._labelled_step(chosen, hmms.maximise(self._raw_features, counts, self._prior))
+        counts = hmms.expect(teacher, self._coverage.features, raw).table
+        return self._labelled_step(chosen, hmms.maximise(self._coverage, counts, self._prior))
 
     def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
         yield self.labels_only(chosen)

@@ -31,7 +31,7 @@ def best_labels(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> np.ndar
 class Scorer:
     features: FeatureIndex
     table: np.ndarray  # a padded row of label weights per feature and offset
-    vector_weights: np.ndarray  # a padded row per offset and dimension of the word vectors
+    vector_weights: np.ndarray  # a padded row per dimension of each of a token's vectors
     moves: np.ndarray  # (labels + 2, labels), as `Chain.moves`
 
     @functools.cached_property
@@ -62,7 +62,7 @@ class Scorer:
         """A piece at a time, with its tokens' scores."""
         folded = encoded.fold(self.table, self.vector_weights)
         for piece in encoded.pieces(self.table.shape[1]):
-            yield piece, piece.scores(folded, self.table)
+            yield piece, piece.scores(folded, self.table, self.vector_weights)
 
     def decode(self, sentences: Sentences) -> np.ndarray:
         pieces = self.scored(self.features.encode(sentences))

@@ -7,7 +7,7 @@ from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.templates import SKIP, Pattern, Templates
 from fewlabel.kernels.chain import FORBIDDEN
 from fewlabel.kernels.lanes import LANES, pad
-from fewlabel.kernels.rows import WINDOW
+from fewlabel.kernels.rows import N_VECTORS, WINDOW
 from fewlabel.kernels.words import GAP, N_ATTRIBUTES
 from fewlabel.modelfile.container import Stored
 from fewlabel.schemes import Scheme
@@ -90,7 +90,7 @@ def from_stored(stored: Stored) -> TaggerModel:
     scorer = Scorer(
         features,
         pad(_array(stored, "weights", np.float32, features.n_rows, n_labels)),
-        pad(_array(stored, "vector_weights", np.float32, WINDOW * lexicon.vectors.shape[1], n_labels)),
+        pad(_array(stored, "vector_weights", np.float32, N_VECTORS * lexicon.vectors.shape[1], n_labels)),
         moves,
     )
     return TaggerModel(

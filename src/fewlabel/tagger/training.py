@@ -41,7 +41,7 @@ def train(
         elif raw is not None:
             shards = stack.enter_context(sharded(raw, tokenizer, Overlap(data.sentences), n_jobs))
             if not shards.n_tokens:
-                _log.warning("The raw text holds no words, so the tagger learns from the labels alone.")
+                _log.warning("The raw text holds no new sentences, so the tagger learns from the labels alone.")
                 shards = None
         if method == "auto":
             scorer, summary = fit_auto(data, dev, shards, seed, n_jobs)

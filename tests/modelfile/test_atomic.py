@@ -1,0 +1,25 @@
+import pytest
+
+from fewlabel import InputError
+from fewlabel.modelfile.atomic import atomic_writer
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (path := tmp_path / "out").write_text("old")
+    with pytest.raises(OSError, match="out"), atomic_writer(path) as file:
+        file.write(b"half")
+        raise OSError(28, "No space left on device")
+    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_link_is_written_through_and_permissions_are_kept(tmp_path):
+    (target := tmp_path / "target").touch(0o600)
+    (link := tmp_path / "link").symlink_to(target)
+    with atomic_writer(link) as file:
+        file.write(b"new")
+    assert link.is_symlink() and target.read_text() == "new" and target.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(InputError, match="nowhere does not exist"), atomic_writer(tmp_path / "nowhere" / "out"):
+        pass

@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+from scipy import optimize
+
+from fewlabel.optimize.lbfgs import minimize
+
+
+def test_it_finds_scipys_minimum_and_never_climbs():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 30)) * rng.uniform(0.1, 5, 30)
+
+    def logistic(w):
+        return np.logaddexp(0, rows @ w).sum() + w @ w / 2, rows.T @ (1 / (1 + np.exp(-rows @ w))) + w
+
+    found = minimize(logistic, np.zeros(30), 500, 1e-12)
+    assert found.converged and (np.diff(found.losses) < 0).all()
+    assert found.weights == pytest.approx(optimize.minimize(logistic, np.zeros(30), jac=True).x, abs=1e-4)
+    assert not minimize(logistic, np.zeros(30), 2, 1e-12).converged

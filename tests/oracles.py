@@ -1,0 +1,31 @@
+"""Slow and obviously right: the chain by enumeration, and gradients by finite differences."""
+
+import itertools
+
+import numpy as np
+from scipy.special import logsumexp
+
+
+def enumerate_paths(scores, moves):
+    """Every path of a (tokens, L) matrix under (L + 2, L) moves, with its probability; and log Z."""
+    scores, moves = np.float64(scores), np.float64(moves)
+    n_tokens, n_labels = scores.shape
+    paths = np.array(list(itertools.product(range(n_labels), repeat=n_tokens)))
+    totals = scores[np.arange(n_tokens), paths].sum(axis=1) + moves[paths[:, :-1], paths[:, 1:]].sum(axis=1)
+    totals += moves[n_labels, paths[:, 0]] + moves[n_labels + 1, paths[:, -1]]
+    log_z = logsumexp(totals)
+    return paths, np.exp(totals - log_z), log_z
+
+
+def log_space_forward(scores, moves):
+    """log Z and the best path's score, for chains too long to enumerate."""
+    n_labels = scores.shape[1]
+    summed = best = np.float64(scores[0]) + moves[n_labels]
+    for row in scores[1:]:
+        summed = np.logaddexp.reduce(summed[:, None] + moves[:n_labels], axis=0) + row
+        best = (best[:, None] + moves[:n_labels]).max(axis=0) + row
+    return logsumexp(summed + moves[-1]), (best + moves[-1]).max()
+
+
+def slope(function, point, direction, step):
+    return (function(point + step * direction) - function(point - step * direction)) / (2 * step)
