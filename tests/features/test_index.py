@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pytest
 
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
+from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.features.lexicon import Lexicon
-from fewlabel.features.templates import SKIP, STANDARD, Templates
+from fewlabel.features.templates import SKIP
 from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.tagger.coverage import index_labelled
+from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.text.sentences import Sentences
 
 TRAINING = [["The", "U.S.", "rose", "1,200", "pts"], ["the"], ["A-1", "ROSE", "1,500", "Rosemary", "Roseberry", "pts"]]
@@ -37,7 +39,7 @@ def named_features(sentences, templates):
 
 @pytest.fixture(scope="module")
 def index():
-    return FeatureIndex.of(Sentences.of_lists(TRAINING), Templates(STANDARD))
+    return index_labelled(Labelled.of(Tagged.of(TRAINING, TRAINING)))
 
 
 def test_features_share_a_row_exactly_when_their_strings_agree(index):
@@ -76,7 +78,7 @@ def test_tagging_and_training_read_the_same_vectors():
     vectors = pad(np.vstack([np.zeros(32), rng.normal(size=(200, 32))]))
     keys = Sentences.of_lists([["the", "rose", "Rosary"]]).attributes()[1:, 0]
     lexicon = Lexicon(keys, np.int32([1, 150, 200]), vectors, np.zeros((201, 0), np.uint16))
-    features = FeatureIndex.of(sentences, Templates(STANDARD), lexicon)
+    features = index_labelled(Labelled.of(Tagged.of(NEW, NEW)), lexicon)
     encoded, table, weights = (
         features.encode(sentences),
         matrix(features.n_rows, 16),

@@ -7,10 +7,10 @@ from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
 from fewlabel.corpus.overlap import Overlap
 from fewlabel.corpus.shards import sharded
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
-from fewlabel.features.templates import STANDARD, Templates
+from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.kernels.lanes import pad
 from fewlabel.tagger import hmms, paper
+from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.likelihood import Likelihood, Theta
 from fewlabel.text.tokenizer import Tokenizer
@@ -21,7 +21,7 @@ from tests.oracles import slope
 @pytest.fixture
 def likelihood():
     data = Labelled.of(Tagged.of(*sample(12, seed=0)))
-    return Likelihood(FeatureIndex.of(data.sentences, Templates(STANDARD)), data, 2.0, 1), data
+    return Likelihood(index_labelled(data), data, 2.0, 1), data
 
 
 @pytest.mark.parametrize("with_hmms", [False, True])
@@ -47,7 +47,7 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
     vector = np.r_[rng.normal(0, 0.3, objective.n_weights - 32), rng.uniform(0, 0.5, 32)]
     values = []
     with sharded(sample(300, seed=1)[0], Tokenizer(), Overlap(data.sentences), 1) as raw:
-        features, n_emitted = coverage = hmms.find_coverage(objective.features, raw, 16)
+        features, n_emitted = coverage = find_coverage(objective.features, raw, 16)
         emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw)
         for _ in range(8):
             objective.theta = Theta(emissions.at(objective.features), moves)

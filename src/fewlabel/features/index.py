@@ -48,10 +48,6 @@ class FeatureIndex:
     lexicon: Lexicon
     keys: Sequence[np.ndarray]
 
-    @classmethod
-    def of(cls, sentences: Sentences, templates: Templates, lexicon: Lexicon = NO_LEXICON) -> "FeatureIndex":
-        return cls(templates, lexicon, [tally.keys for tally in tally_features(sentences, templates, lexicon)])
-
     @functools.cached_property
     def _bounds(self) -> np.ndarray:
         sizes = [len(keys) * len(p.offsets) for keys, p in zip(self.keys, self.templates.patterns, strict=True)]
@@ -75,10 +71,6 @@ class FeatureIndex:
             table[begin:end].reshape(-1, len(pattern.offsets), table.shape[1])
             for pattern, begin, end in zip(self.templates.patterns, self._bounds, self._bounds[1:], strict=False)
         ]
-
-    def by_template(self, table: np.ndarray) -> list[np.ndarray]:
-        """Views of a table: per template, an array of [feature, label]."""
-        return [block[:, offset] for block in self.blocks(table) for offset in range(block.shape[1])]
 
     def rows_in(self, other: "FeatureIndex") -> np.ndarray:
         """For each of our rows, the same feature's row in `other`, or one of its unknown rows."""

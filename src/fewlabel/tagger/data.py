@@ -7,6 +7,7 @@ import numpy as np
 
 from fewlabel import schemes
 from fewlabel.errors import InputError
+from fewlabel.kernels.lanes import padded_width
 from fewlabel.kernels.words import BOUNDARY
 from fewlabel.metrics.tagging import Evaluation, evaluate
 from fewlabel.text.sentences import Sentences, ranges
@@ -118,3 +119,8 @@ class Labelled:
     @property
     def sentences(self) -> Sentences:
         return self.tagged.sentences
+
+    @property
+    def width(self) -> int:
+        """Of a table with a column per label."""
+        return padded_width(len(self.scheme.labels))

@@ -7,53 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex, tally_features
+from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.kernels.chain import count_moves
 from fewlabel.kernels.lanes import matrix
+from fewlabel.kernels.rows import WINDOW
+from fewlabel.tagger.coverage import Coverage
 from fewlabel.tagger.scorer import Scorer, smooth
-from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
 
-# The HMMs cover the commonest raw features, up to this many rows times labels: memory follows the model.
-_MOST_CELLS = 1 << 25
-_CONTEXT_COST = 6  # a word pair must be this many times as common as a word, to earn the same place
-_MOST_COUNTERS = 8  # threads in a raw pass; each holds a table of counts
-
-
-class Coverage(NamedTuple):
-    """The raw text's commonest features, which the HMMs emit, and after them the labelled data's others.
-
-    Those others get no HMM rows. They would have them in training only, and never on new text.
-    """
-
-    features: FeatureIndex
-    n_emitted: list[int]  # per pattern
-
-
-def find_coverage(labelled: FeatureIndex, raw: Shards, width: int) -> Coverage:
-    patterns, n_rows = labelled.templates.patterns, _MOST_CELLS // width
-    costs = [1 if len(pattern.reads) == 1 else _CONTEXT_COST for pattern in patterns]
-
-    def tally(sentences: Sentences) -> list[Tally]:
-        tallies = tally_features(sentences, labelled.templates, labelled.lexicon)
-        # Most word pairs occur once in a shard, and merging those would take most of the time.
-        return [tally.at_least(2) if cost > 1 else tally for tally, cost in zip(tallies, costs, strict=True)]
-
-    totals = [Tally()] * len(patterns)
-    for tallies in raw.map("Finding features", tally):
-        totals = [total + tally for total, tally in zip(totals, tallies, strict=True)]
-        totals = [total.commonest(n_rows) if len(total) > 2 * n_rows else total for total in totals]
-
-    def rows_from(count: int) -> int:
-        sizes = [np.count_nonzero(total.counts >= count * cost) for total, cost in zip(totals, costs, strict=True)]
-        return int(np.dot(sizes, [len(pattern.offsets) for pattern in patterns]))
-
-    least = 1
-    while rows_from(least) > n_rows:
-        least += 1 + least // 4
-    common = [total.at_least(least * cost) for total, cost in zip(totals, costs, strict=True)]
-    keys = [(tally + Tally.of(keys)).keys for tally, keys in zip(common, labelled.keys, strict=True)]
-    return Coverage(replace(labelled, keys=keys), [len(tally) for tally in common])
+# Each thread of a raw pass holds a table of counts, and two of folded rows for a shard's distinct words.
+_BYTES_FOR_THREADS = 2e9
+_FOLDED_ROWS = 2 * 60_000 * WINDOW
 
 
 @dataclass
@@ -74,7 +38,8 @@ class Expectations:
 def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_moves: bool = False) -> Expectations:
     """The E-step: one forward-backward pass over the raw text, counting the given features."""
     count = functools.partial(_expect_shard, scorer.over(features), with_moves)
-    return functools.reduce(Expectations.__iadd__, raw.map("Training HMMs", count, _MOST_COUNTERS))
+    most_threads = max(2, int(_BYTES_FOR_THREADS / (4 * scorer.table.shape[1] * (features.n_rows + _FOLDED_ROWS))))
+    return functools.reduce(Expectations.__iadd__, raw.map("Training HMMs", count, most_threads))
 
 
 def _expect_shard(scorer: Scorer, with_moves: bool, sentences: Sentences) -> Expectations:

@@ -7,7 +7,7 @@ import numpy as np
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.index import FeatureIndex, Piece
 from fewlabel.kernels.chain import FORBIDDEN, count_moves
-from fewlabel.kernels.lanes import matrix, padded_width
+from fewlabel.kernels.lanes import matrix
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.hmms import combined_table
 from fewlabel.tagger.scorer import Scorer, smooth
@@ -30,7 +30,7 @@ class Likelihood:
     def __init__(self, features: FeatureIndex, data: Labelled, variance: float, n_jobs: int | None) -> None:
         self.features, self._labels, self._allowed = features, data.labels, data.scheme.allowed
         self._variance, self._n_jobs = variance, n_jobs
-        self._width = padded_width(len(data.scheme.labels))
+        self._width = data.width
         self._encoded = features.encode(data.sentences)
         self._pieces = list(self._encoded.pieces(self._width))
         self.theta: Theta | None = None  # None is uniform, which favours no label

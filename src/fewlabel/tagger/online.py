@@ -41,65 +41,38 @@ class Trainer:
     """Labelled sentences, encoded once, for any number of runs on any part of them."""
 
     def __init__(self, features: FeatureIndex, data: Labelled) -> None:
-        sentences = data.sentences
-        self.features, self.scheme, self._starts, self._labels = (
-            features,
-            data.scheme,
-            sentences.starts,
-            data.labels,
-        )
-        encoded = features.encode(sentences)
+        self.features, self._data = features, data
+        encoded = features.encode(data.sentences)
         self._rows = encoded.rows()
         self._vectors, self._entries = encoded.vectors()
 
     def train(self, chosen: np.ndarray, settings: Settings, seed: int, log_theta: np.ndarray | None = None) -> Trained:
         """Learn from the sentences with the chosen indices."""
-        with progress.task("Training", settings.epochs, "epochs") as advance:
-            return self._train(chosen, settings, seed, log_theta, advance)
-
-    def _train(
-        self,
-        chosen: np.ndarray,
-        settings: Settings,
-        seed: int,
-        log_theta: np.ndarray | None,
-        advance: progress.Advance,
-    ) -> Trained:
-        rng = np.random.default_rng(seed)
-        width, lengths = padded_width(len(self.scheme.labels)), np.diff(self._starts)
-        examples = kernels.Examples(
-            self._starts,
-            self._labels,
-            self._rows,
-            self._entries,
-            self._vectors,
-            matrix(0, width) if log_theta is None else log_theta,
-            self._margins(settings),
-        )
-        chain = chain_of(np.where(self.scheme.allowed, 0, FORBIDDEN))
+        rng, scheme, labels = np.random.default_rng(seed), self._data.scheme, self._data.labels
+        starts, width = self._data.sentences.starts, self._data.width
+        margins = (settings.margin + settings.miss_margin * scheme.outside) * (1 - np.eye(len(scheme.labels)))
+        theta = matrix(0, width) if log_theta is None else log_theta
+        examples = kernels.Examples(starts, labels, self._rows, self._entries, self._vectors, theta, pad(margins))
+        chain = chain_of(np.where(scheme.allowed, 0, FORBIDDEN))
         learner = self._learner(chain.moves, settings, rng, with_hmms=log_theta is not None)
+        lengths = np.diff(starts)
         lattice = Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields))
+
         weights = learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves
-
-        n_averaged = max(1, settings.epochs * 2 // 5)
-        sums: list[np.ndarray] = []
-        for epoch in range(settings.epochs):
-            order, draws = rng.permutation(chosen), rng.integers(0, _N_DRAWS, len(self._labels), np.uint16)
-            runs = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL)
-            for first, last in runs:
-                kernels.train(examples, order[first:last], draws, learner, chain, lattice, np.zeros(2, np.int64))
-                advance(1 / len(runs))
-            if epoch >= settings.epochs - n_averaged:
-                sums = (
-                    [np.add(s, w, out=s) for s, w in zip(sums, weights, strict=True)] if sums else [*map(pad, weights)]
-                )
-        table, vector_weights, trust, moves = (np.divide(s, n_averaged, out=s) for s in sums)
-        moves = np.where(self.scheme.allowed, moves[:, : len(self.scheme.labels)], np.float32(FORBIDDEN))
+        sums, n_averaged = [matrix(*part.shape) for part in weights], settings.epochs * 2 // 5
+        with progress.task("Training", settings.epochs, "epochs") as advance:
+            for epoch in range(settings.epochs):
+                order, draws = rng.permutation(chosen), rng.integers(0, _N_DRAWS, len(labels), np.uint16)
+                runs = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL)
+                for first, last in runs:
+                    kernels.train(examples, order[first:last], draws, learner, chain, lattice, np.zeros(2, np.int64))
+                    advance(1 / len(runs))
+                if epoch >= settings.epochs - n_averaged:
+                    for total, part in zip(sums, weights, strict=True):
+                        total += part
+        table, vector_weights, trust, moves = (np.divide(total, n_averaged, out=total) for total in sums)
+        moves = np.where(scheme.allowed, moves[:, : len(scheme.labels)], np.float32(FORBIDDEN))
         return Trained(Scorer(self.features, table, vector_weights, moves), trust[0, : self._rows.shape[1]])
-
-    def _margins(self, settings: Settings) -> np.ndarray:
-        margins = settings.margin + settings.miss_margin * self.scheme.outside
-        return pad(margins * (1 - np.eye(len(margins))))
 
     def _learner(
         self, moves: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool

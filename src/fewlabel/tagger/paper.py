@@ -4,10 +4,9 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import FeatureIndex
-from fewlabel.features.templates import STANDARD, Templates
 from fewlabel.optimize.lbfgs import minimize
 from fewlabel.tagger import hmms
+from fewlabel.tagger.coverage import Coverage, find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.likelihood import Likelihood, Theta
 from fewlabel.tagger.scorer import Scorer
@@ -21,7 +20,7 @@ MOST_ROUNDS = 3
 _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
-def raw_step(scorer: Scorer, coverage: hmms.Coverage, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
+def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
     """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
     counts = hmms.expect(scorer, coverage.features, raw, with_moves=True)
     moves = counts.moves[:, : scorer.moves.shape[1]] + PRIOR
@@ -40,11 +39,11 @@ def fit_paper(
     method: str, data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
 ) -> tuple[Scorer, Summary]:
     """`dev` is only scored. Without raw text Θ stays uniform, which leaves the supervised CRF."""
-    features = FeatureIndex.of(data.sentences, Templates(STANDARD))
+    features = index_labelled(data)
     likelihood = Likelihood(features, data, VARIANCE, n_jobs)
     vector, scores, stage = np.zeros(likelihood.n_weights), {}, LABELS_ONLY
     emissions: hmms.Emissions | None = None
-    coverage: hmms.Coverage | None = None
+    coverage: Coverage | None = None
     n_rounds, settled = 0, False
     while True:
         with progress.task("Training", _MOST_ITERATIONS, "iterations") as advance:
@@ -57,7 +56,7 @@ def fit_paper(
         if raw is None or settled or n_rounds == MOST_ROUNDS:
             break
         old = emissions
-        coverage = coverage or hmms.find_coverage(features, raw, scorer.table.shape[1])
+        coverage = coverage or find_coverage(features, raw, data.width)
         emissions, log_moves, _ = raw_step(scorer, coverage, raw)
         settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
         likelihood.theta = Theta(emissions.at(features), log_moves)

@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import FeatureIndex
-from fewlabel.features.templates import STANDARD, Templates
 from fewlabel.features.vectors import learn_lexicon
-from fewlabel.kernels.lanes import padded_width
 from fewlabel.tagger import hmms
+from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.online import Settings, Trainer
 from fewlabel.tagger.scorer import Scorer
@@ -37,7 +35,7 @@ class Recipe:
 
     def __init__(self, data: Labelled, seed: int) -> None:
         self._seed = seed
-        self._plain = Trainer(FeatureIndex.of(data.sentences, Templates(STANDARD)), data)
+        self._plain = Trainer(index_labelled(data), data)
 
     def labels_only(self, chosen: np.ndarray) -> Stage:
         return Stage(self._plain.train(chosen, _LABELS_ONLY, self._seed).scorer)
@@ -54,12 +52,11 @@ class RawRecipe(Recipe):
         self._raw, self._sample = raw, sample
         # A held-out sentence must not shape its own words' vectors, as new text will not.
         lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), np.random.default_rng(seed))
-        self._rich = Trainer(FeatureIndex.of(data.sentences, Templates(STANDARD + lexicon.patterns), lexicon), data)
-        n_labels = len(data.scheme.labels)
-        self._coverage = hmms.find_coverage(self._rich.features, raw, padded_width(n_labels))
+        self._rich = Trainer(index_labelled(data, lexicon), data)
+        self._coverage = find_coverage(self._rich.features, raw, data.width)
         # A flat prior would make every rare feature look like a sign of a rare label.
-        shares = np.sqrt(np.bincount(data.labels, minlength=padded_width(n_labels)) + 1e-3)
-        self._prior = (_PRIOR * n_labels * shares / shares.sum()).astype(np.float32)
+        shares = np.sqrt(np.bincount(data.labels, minlength=data.width) + 1e-3)
+        self._prior = (_PRIOR * len(data.scheme.labels) * shares / shares.sum()).astype(np.float32)
 
     def _word_features(self, chosen: np.ndarray) -> Stage:
         return Stage(self._rich.train(chosen, _WORD_FEATURES, self._seed).scorer)
