@@ -1,0 +1,1 @@
+"""The default method: MHLE's hybrid, steered by held-out labels. `recipe` has the outline."""

@@ -1,0 +1,52 @@
+"""Cross-validation at the price of wider matrices.
+
+Weights, scores and posteriors all have a middle axis with an entry per *copy* of the model. The last copy
+trains on every label and becomes the result. Each other copy leaves one fold out, so that every labelled
+document has a copy that never saw its label. Given a dev set, that is held out instead, and one copy is enough.
+"""
+
+import numpy as np
+
+from fewlabel.classifier.problem import Problem, deal_folds
+
+_N_FOLDS = 5
+_MAX_HELD_OUT = 2000
+
+
+class Folds:
+    """`targets` has the labels that each copy trains on. `held_out` are the documents that judge the copies."""
+
+    def __init__(self, problem: Problem) -> None:
+        if len(problem.dev.y):
+            self.targets, self.held_out = problem.targets[:, None], problem.dev
+            self._copies = np.zeros(len(problem.dev.y), int)
+        else:
+            y = problem.labelled.y
+            folds = deal_folds(y, _N_FOLDS, problem.seed)
+            n_folds = min(folds.max() + 1, -(-_MAX_HELD_OUT * _N_FOLDS // len(y)))
+            folds[folds >= n_folds] = -1
+            self.targets = problem.targets[:, None] * (folds[:, None] != np.arange(n_folds + 1))[..., None]
+            self.held_out, self._copies = problem.labelled.select(folds >= 0), folds[folds >= 0]
+        self.even_weight = self.weight_for(np.ones(problem.n_classes))
+        self._copy_shares = np.bincount(self._copies, minlength=self.targets.shape[1]) / max(
+            len(self._copies), 1
+        )
+
+    def evened_targets(self) -> np.ndarray:
+        """The same total weight, spread evenly over the classes. Class shares are left to the bias."""
+        sizes = self.targets.sum(axis=0)
+        return self.targets * (sizes.mean(axis=-1, keepdims=True) / sizes)
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        """Each held-out document's scores, by the copy that did not train on it."""
+        return (self.held_out.rows @ weights)[np.arange(len(self._copies)), self._copies]
+
+    def mean(self, predictions: np.ndarray) -> np.ndarray:
+        """The mean of predictions over documents, by the same copies that predict the held-out ones."""
+        return self._copy_shares @ predictions.mean(axis=0)
+
+    def weight_for(self, shares: np.ndarray) -> np.ndarray:
+        """Weights that give the held-out documents these class shares. They sum to the effective count."""
+        y = self.held_out.y
+        weight = shares[y] / np.bincount(y)[y]
+        return (weight * weight.sum() / (weight @ weight + 1e-30)).astype(np.float32)

@@ -1,0 +1,178 @@
+"""The classifier as a scikit-learn estimator."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fewlabel.classifier import inputs
+from fewlabel.classifier.dataset import Dataset, gather
+from fewlabel.classifier.model import ClassifierModel, probabilities
+from fewlabel.classifier.options import Options
+from fewlabel.classifier.training import train
+from fewlabel.classifier.validation import Validation, validate
+from fewlabel.errors import InputError
+from fewlabel.modelfile import container
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """Classify texts, or rows of features, after learning from a few labelled ones and many raw ones.
+
+    Parameters
+    ----------
+    method
+        "auto" needs no tuning, and its probabilities are calibrated. "mhle", "jess-cm", "nb-em", "mlr-mer",
+        "tsvm", "nb", "mlr" and "svm" are the systems of Fujino, Ueda and Nagata (2011), as published.
+    shift
+        The labels come from another domain than the raw documents, so "auto" leans fully on the raw ones.
+    binary
+        Count a word once per document.
+    class_weight
+        "balanced", or a weight for some of the labels: how much a mistake on that class costs.
+    min_overlap
+        Use only the raw documents that have at least this share of their words in the labelled ones.
+    settings
+        Values for a published method's settings, such as `{"xi": 0.01}`.
+    search
+        Choose a published method's other settings from the paper's grid, by cross-validation. This is slow.
+    n_jobs
+        Threads to use; by default, all cores. The model does not depend on it.
+    random_state
+        The seed.
+
+    Attributes
+    ----------
+    classes_
+        The labels, in the order of `predict_proba`'s columns.
+    history_
+        A dict for the start and for each round: the objective, and given a dev set, the accuracy of the whole
+        model and of each half.
+    n_iter_, stop_reason_
+        The number of rounds, and why they ended.
+    findings_
+        What the fit settled: a published method's settings, or what "auto" made of the raw documents.
+
+    Examples
+    --------
+    >>> texts = ["refund my card", "card was charged twice", "app crashes", "the app will not open"]
+    >>> classifier = Classifier().fit(texts, ["billing", "billing", "bug", "bug"], raw=["charged a fee"])
+    >>> classifier.predict(["it crashes when I open it"]).tolist()
+    ['bug']
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        shift: bool = False,
+        binary: bool = False,
+        class_weight: Mapping[Any, float] | str | None = None,
+        min_overlap: float = 0.0,
+        settings: Mapping[str, float] | None = None,
+        search: bool = False,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.method = method
+        self.shift = shift
+        self.binary = binary
+        self.class_weight = class_weight
+        self.min_overlap = min_overlap
+        self.settings = settings
+        self.search = search
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    # With metadata routing on, pipelines and searches pass these along without being asked to.
+    __metadata_request__fit = {"raw": True, "dev": True}  # noqa: RUF012
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, raw: Any = None, dev: Any = None) -> Self:
+        """Learn from the documents `X` with the labels `y`.
+
+        Parameters
+        ----------
+        X
+            Texts, or a sparse or dense matrix with a row of features a document.
+        y
+            A string or a whole number for each document.
+        sample_weight
+            How many times each document counts.
+        raw
+            Unlabelled documents like those to be classified: a `Corpus`, a path, texts, or a matrix like `X`.
+        dev
+            `(documents, labels)` like those to be classified. They steer "auto", and are not trained on.
+        """
+        options = self._options()
+        texts, matrix = inputs.texts_or_matrix(X, "X")
+        for stale in ("n_features_in_", "feature_names_in_"):
+            vars(self).pop(stale, None)
+        X = validate_data(self, matrix, **inputs.MATRIX_CHECKS) if texts is None else texts
+        return self._adopt(train(gather(X, y, raw, dev, sample_weight, self.n_jobs), options))
+
+    def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
+        """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""
+        return validate(gather(X, y, raw, dev, None, self.n_jobs), self._options())
+
+    def fit_and_validate(self, data: Dataset) -> Validation:
+        """`fit` and `validate` on documents that `gather` has read, so that raw text is read only once."""
+        self._adopt(train(data, self._options()))
+        return validate(data, self._options())
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each document's most probable label."""
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each document's probability of each of `classes_`. Only "auto" calibrates them."""
+        return probabilities(self._scores(X))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to one file, which `fewlabel.load` opens."""
+        check_is_fitted(self)
+        stored = self.model_.to_stored()
+        container.write(path, stored)
+
+    def _options(self) -> Options:
+        seed = int(check_random_state(self.random_state).randint(2**31))
+        return Options(
+            self.method,
+            self.shift,
+            self.binary,
+            self.class_weight,
+            self.min_overlap,
+            self.settings,
+            self.search,
+            seed,
+        )
+
+    def _adopt(self, model: ClassifierModel) -> Self:
+        self.model_, self.classes_ = model, model.classes
+        self.history_, self.findings_ = model.training["history"], model.training["findings"]
+        self.n_iter_, self.stop_reason_ = max(len(self.history_) - 1, 0), model.training["stop_reason"]
+        if model.terms is None:
+            self.n_features_in_ = model.n_features
+        return self
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        texts, matrix = inputs.texts_or_matrix(X, "X")
+        if texts is not None:
+            return self.model_.text_scores(texts, self.n_jobs)
+        if self.model_.terms is not None:
+            raise InputError(
+                "This classifier was trained on texts, and X is not texts. Pass a list of strings."
+            )
+        rows = inputs.rows_of(validate_data(self, matrix, reset=False, **inputs.MATRIX_CHECKS), self.n_jobs)
+        return self.model_.scores(rows)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        # The published methods model proportions of words, which the checks' two-column blobs lack.
+        tags.classifier_tags.poor_score = self.method != "auto"
+        return tags

@@ -1,0 +1,108 @@
+"""A fitted classifier as plain data. It predicts, saves and loads without scikit-learn or SciPy."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fewlabel.engines.threads import ordered_map
+from fewlabel.errors import InputError
+from fewlabel.features.sparse import Rows
+from fewlabel.features.terms import Vocabulary, batches
+from fewlabel.features.weighting import DAMPING, Weighting
+from fewlabel.kernels.lanes import pad
+from fewlabel.modelfile.container import Stored
+
+TASK = "classifier"
+
+
+@dataclass(frozen=True)
+class ClassifierModel:
+    """Every method ends as `softmax(weighting(features) @ weights + bias)`.
+
+    `terms` holds the key of each feature, or is None if the features come as a matrix. `training` is a record
+    for people, in JSON's types; no prediction depends on it.
+    """
+
+    classes: np.ndarray
+    terms: np.ndarray | None
+    weighting: Weighting
+    weights: np.ndarray
+    bias: np.ndarray
+    training: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        # Kernels check no bounds, so a stored model must be shown to fit together.
+        scale, centre = self.weighting.scale, self.weighting.centre
+        if (
+            self.weighting.damping not in DAMPING
+            or self.weighting.norm not in (0, 1, 2)
+            or self.weights.shape != (*scale.shape, *self.classes.shape)
+            or self.weights.ndim != 2
+            or self.bias.shape != self.classes.shape
+            or (centre is not None and 2 * len(centre) != len(scale))
+            or (self.terms is not None and self.terms.shape != (self.n_features,))
+        ):
+            raise ValueError("The parts of the classifier do not fit together.")
+
+    @property
+    def n_features(self) -> int:
+        return len(self.weighting.scale if self.weighting.centre is None else self.weighting.centre)
+
+    @functools.cached_property
+    def _vocabulary(self) -> Vocabulary:
+        if self.terms is None:
+            raise InputError("This classifier was trained on a feature matrix, and cannot read texts.")
+        return Vocabulary(self.terms)
+
+    @functools.cached_property
+    def _padded_weights(self) -> np.ndarray:
+        return pad(self.weights)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def scores(self, features: Rows) -> np.ndarray:
+        return (self.weighting(features) @ self._padded_weights)[:, : len(self.bias)] + self.bias
+
+    def text_scores(self, texts: Iterable[str], n_jobs: int | None) -> np.ndarray:
+        count = self._vocabulary.count
+        parts = ordered_map(lambda batch: self.scores(count(batch)), batches(texts), n_jobs)
+        return np.concatenate(list(parts))
+
+    def to_stored(self) -> Stored:
+        weighting = self.weighting
+        header = {
+            "task": TASK,
+            "classes": self.classes.tolist(),
+            "damping": weighting.damping,
+            "norm": weighting.norm,
+            "training": self.training,
+        }
+        arrays = {
+            "terms": self.terms,
+            "centre": weighting.centre,
+            "scale": weighting.scale,
+            "weights": self.weights,
+            "bias": self.bias,
+        }
+        return Stored(header, {name: array for name, array in arrays.items() if array is not None})
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "ClassifierModel":
+        header, arrays = stored.header, stored.arrays
+        scale, weights, bias = (
+            arrays[name].astype(np.float32, copy=False) for name in ("scale", "weights", "bias")
+        )
+        weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"))
+        return cls(
+            np.array(header["classes"]), arrays.get("terms"), weighting, weights, bias, header["training"]
+        )
+
+
+def probabilities(scores: np.ndarray) -> np.ndarray:
+    """Softmax in float64, so that rows sum to 1 as closely as scikit-learn's tools expect."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
+    return odds / odds.sum(axis=1, keepdims=True)

@@ -1,0 +1,69 @@
+"""What every method is given, and what it gives back."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel.features.sparse import Rows, stacked
+
+
+class Labelled(NamedTuple):
+    """Rows, each with the index of its class and a positive weight."""
+
+    rows: Rows
+    y: np.ndarray
+    weight: np.ndarray
+
+    def select(self, chosen: np.ndarray) -> "Labelled":
+        return Labelled(self.rows[chosen], self.y[chosen], self.weight[chosen])
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The data of one fit. `raw` and `dev` may have no rows."""
+
+    labelled: Labelled
+    raw: Rows
+    dev: Labelled
+    n_classes: int
+    seed: int = 0
+    shift: bool = False
+
+    @functools.cached_property
+    def rows(self) -> Rows:
+        """The labelled rows, then the raw ones."""
+        return stacked(self.labelled.rows, self.raw)
+
+    @functools.cached_property
+    def targets(self) -> np.ndarray:
+        """A row per labelled document, with its weight in its class's column."""
+        _, y, weight = self.labelled
+        targets = np.zeros((len(y), self.n_classes), np.float32)
+        targets[np.arange(len(y)), y] = weight
+        return targets
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A linear model, `scores = rows @ weights + bias`, and the record of how it was found."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    history: list[dict[str, float]] = field(default_factory=list)
+    stop_reason: str = "no raw text was used"
+    findings: dict[str, object] = field(default_factory=dict)
+
+
+def accuracy(scores: np.ndarray, labelled: Labelled) -> float:
+    return float(np.average(scores.argmax(axis=1) == labelled.y, weights=labelled.weight))
+
+
+def deal_folds(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+    """Each document's fold, with classes spread evenly. A class's only example gets -1: it is never held out."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(y)), y))
+    order = order[np.bincount(y)[y[order]] > 1]
+    folds = np.full(len(y), -1)
+    folds[order] = np.arange(len(order)) % n_folds
+    return folds

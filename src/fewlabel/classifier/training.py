@@ -1,0 +1,97 @@
+"""From a dataset and options to a model: choose and weigh the features, then run the method."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fewlabel.classifier.auto.recipe import auto
+from fewlabel.classifier.dataset import Dataset
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.options import Options
+from fewlabel.classifier.overlap import known_shares
+from fewlabel.classifier.problem import Problem, Solution
+from fewlabel.classifier.published.systems import SYSTEMS, solve
+from fewlabel.classifier.vocabulary import useful_columns
+from fewlabel.errors import InputError
+from fewlabel.features.sparse import stacked
+from fewlabel.features.weighting import Weighting, suited_to, tf_idf, unscaled
+
+
+def train(data: Dataset, options: Options) -> ClassifierModel:
+    data = _selected(data, options)
+    weighting = _weighting(data, options)
+    labelled, dev = (part._replace(rows=weighting(part.rows)) for part in (data.labelled, data.dev))
+    problem = Problem(labelled, weighting(data.raw), dev, len(data.classes), options.seed, options.shift)
+    # BLAS would split its sums by the number of cores, and the model would depend on it.
+    with threadpool_limits(1, "blas"):
+        solution = _solve(problem, data.classes, options)
+    if not (np.isfinite(solution.weights).all() and np.isfinite(solution.bias).all()):
+        raise InputError("Training overflowed. Scale the features, weights and settings to a moderate size.")
+    record = {
+        "method": options.method,
+        "n_labelled": len(labelled.y),
+        "n_raw": len(problem.raw),
+        "history": solution.history,
+        "stop_reason": solution.stop_reason,
+        "findings": solution.findings,
+    }
+    weights, bias = (np.ascontiguousarray(part, np.float32) for part in (solution.weights, solution.bias))
+    return ClassifierModel(data.classes, data.terms, weighting, weights, bias, record)
+
+
+def uses_raw(method: str) -> bool:
+    return method == "auto" or SYSTEMS[method].uses_raw
+
+
+def _selected(data: Dataset, options: Options) -> Dataset:
+    """The features and the raw documents that the method is to see."""
+    labelled, dev, terms = data.labelled, data.dev, data.terms
+    raw = data.raw if uses_raw(options.method) else data.raw[:0]
+    if terms is not None:
+        published = options.method != "auto"
+        columns = useful_columns(labelled.rows, raw, terms, stop_words=published)
+        labelled, dev = (part._replace(rows=part.rows.with_columns(columns)) for part in (labelled, dev))
+        raw, terms = raw.with_columns(columns), terms[columns]
+        if not len(labelled.rows.values):
+            but = " but English stop words, which the published methods drop" if published else ""
+            raise InputError(f"The labelled texts have no words{but}. Check that they are the right column.")
+    kept = np.diff(raw.starts) > 0
+    if options.min_overlap:
+        kept &= known_shares(labelled.rows, raw) >= options.min_overlap
+    return Dataset(labelled, raw if kept.all() else raw[kept], dev, data.classes, terms)
+
+
+def _weighting(data: Dataset, options: Options) -> Weighting:
+    rows = stacked(data.labelled.rows, data.raw)
+    if options.method == "auto":
+        return suited_to(rows, options.binary) if data.terms is None else tf_idf(rows, options.binary)
+    return unscaled(rows, "binary" if options.binary else "none", SYSTEMS[options.method].norm)
+
+
+def _solve(problem: Problem, classes: np.ndarray, options: Options) -> Solution:
+    if options.method == "auto":
+        # It trains on evened classes and sets their shares apart, so class weights act as costs of mistakes.
+        solution = auto(problem)
+        costs = _class_weights(options, classes, np.array(solution.findings["class_shares"]))
+        return dataclasses.replace(solution, bias=solution.bias + np.log(costs))
+    _, y, weight = problem.labelled
+    weight = weight * _class_weights(options, classes, np.bincount(y, weight))[y]
+    problem = dataclasses.replace(problem, labelled=problem.labelled._replace(weight=weight))
+    return solve(problem, SYSTEMS[options.method], options.settings or {}, options.search)
+
+
+def _class_weights(options: Options, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    given = options.class_weight
+    if not isinstance(given, Mapping):
+        return (sizes.mean() / sizes if given else np.ones(len(sizes))).astype(np.float32)
+    names = classes.tolist()
+    for name, weight in given.items():
+        if name not in names and not all(known in given for known in names):
+            raise InputError(
+                f"class_weight names {name!r}, which is not a label. The labels are {names[:20]}."
+            )
+        if not 0 < weight < np.inf:
+            raise InputError(f"class_weight[{name!r}] is {weight!r}. Give a positive number.")
+    return np.array([given.get(name, 1) for name in names], np.float32)

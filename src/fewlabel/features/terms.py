@@ -1,0 +1,97 @@
+"""Texts as counts of their terms: lower-cased words, or characters and their pairs in unspaced scripts.
+
+Stored models hold the keys of terms, so the keys that a text gives must never change.
+"""
+
+import dataclasses
+import functools
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from fewlabel.engines.threads import ordered_map
+from fewlabel.features.sparse import Rows, stacked
+from fewlabel.kernels import terms as kernels
+from fewlabel.kernels import words
+from fewlabel.text.characters import character_table, code_points
+from fewlabel.text.keys import KeyTable, number
+from fewlabel.text.sentences import starts_of
+
+_BATCH_CHARACTERS = 1 << 19
+_WIDTH_VARIANTS = range(0xFF01, 0xFFA0)
+
+
+@functools.cache
+def _folded() -> np.ndarray:
+    table = character_table()
+    kind = table[:, words.KIND]
+    is_symbol = (kind == words.MARK) & (table[:, words.SHAPE] == ord("s"))  # emoji carry much in short texts
+    folded = np.arange(len(table), dtype=np.int32) + table[:, words.LOWER]
+    folded[(kind <= words.MARK) & ~is_symbol] = 0
+    folded[(kind == words.UNSPACED) | is_symbol] |= kernels.ALONE
+    folded[kind == words.COMBINING] |= kernels.ATTACHED
+    folded[ord("ς")] = ord("σ")
+    # Full NFKC normalisation of Japanese takes many times as long as everything else.
+    for variant in _WIDTH_VARIANTS:
+        folded[variant] = folded[ord(unicodedata.normalize("NFKC", chr(variant)))]
+    return folded
+
+
+def batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    """Runs of texts that are small enough to stay in cache. There is always at least one."""
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text) + 1
+    yield batch
+
+
+def keys_of(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The key of every term in order, and where each text's keys end."""
+    texts = [text if text.isascii() else unicodedata.normalize("NFC", text) for text in texts]
+    text = code_points("\n".join([*texts, ""]))
+    ends = starts_of(texts)[1:] + np.arange(1, len(texts) + 1)
+    keys = np.empty(2 * len(text), np.uint64)
+    kernels.key_terms(text, ends, _folded(), keys)
+    return keys[: ends[-1] if texts else 0], ends
+
+
+def _counted(ids: np.ndarray, ends: np.ndarray, n_terms: int) -> Rows:
+    starts, counts = np.empty(len(ends) + 1, np.int64), np.empty(len(ids), np.float32)
+    kernels.count_terms(ids, ends, np.zeros(n_terms + 1, np.int32), starts, counts)
+    return Rows(starts, ids[: starts[-1]], counts[: starts[-1]], n_terms)
+
+
+def count_all(texts: Iterable[str], n_jobs: int | None) -> tuple[Rows, np.ndarray]:
+    """A row of counts per text, and the key of each column. Only the counts are kept in memory."""
+
+    def count(batch: list[str]) -> tuple[Rows, np.ndarray]:
+        keys, ends = keys_of(batch)
+        ids, firsts = number(keys)
+        return _counted(ids + 1, ends, len(firsts)), keys[firsts]
+
+    parts = list(ordered_map(count, batches(texts), n_jobs))
+    keys = np.concatenate([part_keys for _, part_keys in parts])
+    ids, firsts = number(keys)
+    for (rows, _), offset in zip(parts, starts_of([part_keys for _, part_keys in parts]), strict=False):
+        rows.columns[:] = ids[offset:].take(rows.columns)
+    counts = stacked(*(rows for rows, _ in parts))
+    return dataclasses.replace(counts, n_columns=len(firsts), n_jobs=n_jobs), keys[firsts]
+
+
+class Vocabulary:
+    """A fixed list of terms, as keys."""
+
+    def __init__(self, keys: np.ndarray) -> None:
+        self.keys = keys
+        self._table = KeyTable(keys)
+
+    def count(self, texts: list[str]) -> Rows:
+        """A row of counts per text. Other terms are left out."""
+        keys, ends = keys_of(texts)
+        return _counted(self._table.find(keys), ends, len(self.keys))

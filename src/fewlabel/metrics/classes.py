@@ -1,0 +1,59 @@
+"""Scores of a classifier, from the counts of its answers."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Confusions:
+    """How often each (true label, answer) pair occurs. Confusions add up."""
+
+    counts: Counter[tuple[Any, Any]] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, labels: Iterable[Hashable], answers: Iterable[Hashable]) -> "Confusions":
+        return cls(Counter(zip(labels, answers, strict=True)))
+
+    def __add__(self, other: "Confusions") -> "Confusions":
+        return Confusions(self.counts + other.counts)
+
+    @property
+    def accuracy(self) -> float:
+        return sum(n for (label, answer), n in self.counts.items() if label == answer) / max(
+            self.counts.total(), 1
+        )
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1 of the classes that occur as a label or as an answer."""
+        return float(np.mean([scores["f1"] for scores in self.per_class().values()] or [0]))
+
+    def per_class(self) -> dict[Any, dict[str, float]]:
+        true, answered = Counter[Any](), Counter[Any]()
+        for (label, answer), n in self.counts.items():
+            true[label] += n
+            answered[answer] += n
+        return {
+            label: {
+                "precision": self.counts[label, label] / max(answered[label], 1),
+                "recall": self.counts[label, label] / max(true[label], 1),
+                "f1": 2 * self.counts[label, label] / (answered[label] + true[label]),
+                "support": true[label],
+            }
+            for label in sorted(true | answered)
+        }
+
+    def mistakes(self) -> list[tuple[Any, Any, int]]:
+        """(true label, answer, count), commonest first."""
+        wrong = [(label, answer, n) for (label, answer), n in self.counts.items() if label != answer]
+        return sorted(wrong, key=lambda mistake: (-mistake[2], mistake))
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray, n_bins: int = 10) -> float:
+    """The expected calibration error: the mean gap between confidence and accuracy, over equal-width bins."""
+    bins = np.minimum((confidence * n_bins).astype(int), n_bins - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
