@@ -17,6 +17,7 @@ from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 
 _N_FOLDS = 5
+_PAPER_N_RAW = 2500
 
 
 @dataclass(frozen=True)
@@ -39,27 +40,30 @@ _NB_LAMBDA = [0.01, 0.02, 0.05, *(n / 10 for n in range(1, 10)), 1.0, 2.0, 5.0]
 
 SYSTEMS = {
     "mhle": System(mhle, {"sigma2": (1e3, _SIGMA2), "xi": (1e-3, _XI), "beta": (0.5, _powers(-1, 2, (5,)))}),
-    "jess-cm": System(jess_cm, {"sigma2": (1e3, _SIGMA2), "xi": (1e-2, _XI)}),
-    "nb-em": System(nb_em, {"xi": (0.1, _NB_XI), "raw_weight": (0.1, _NB_LAMBDA)}, norm=0),
+    "jess-cm": System(jess_cm, {"sigma2": (1e3, _SIGMA2), "xi": (1e-3, _XI)}),
+    "nb-em": System(nb_em, {"xi": (0.01, _NB_XI), "raw_weight": (0.1, _NB_LAMBDA)}, norm=0),
     "mlr-mer": System(
         mlr_mer,
-        {"sigma2": (1e5, _SIGMA2), "raw_weight": (1e-3, _powers(-5, 0, (1, 2, 5)))},
+        {"sigma2": (1e5, _SIGMA2), "raw_weight": (1e-5, _powers(-5, 0, (1, 2, 5)))},
     ),
     "tsvm": System(
         tsvm,
-        {"c": (100.0, _C), "raw_weight": (0.1, _powers(-3, 2)), "s": (-0.3, (-0.5, -0.4, -0.3, -0.2))},
+        {"c": (1e3, _C), "raw_weight": (0.01, _powers(-3, 2)), "s": (-0.3, (-0.5, -0.4, -0.3, -0.2))},
     ),
-    "nb": System(nb, {"xi": (0.1, _NB_XI)}, norm=0, uses_raw=False),
+    "nb": System(nb, {"xi": (0.02, _NB_XI)}, norm=0, uses_raw=False),
     "mlr": System(mlr, {"sigma2": (1e5, _SIGMA2)}, uses_raw=False),
-    "svm": System(svm, {"c": (100.0, _C)}, uses_raw=False),
+    "svm": System(svm, {"c": (1e3, _C)}, uses_raw=False),
 }
 
 
 def solve(problem: Problem, system: System, fixed: Mapping[str, float], search: bool) -> Solution:
     """Fit with the `fixed` settings. The others take their defaults, or with `search` their best values."""
-    settings = {name: default for name, (default, _) in system.settings.items()} | dict(fixed)
+    settings = {name: default for name, (default, _) in system.settings.items()}
+    if "raw_weight" in settings:  # or enough raw documents would drown the labels
+        settings["raw_weight"] *= _PAPER_N_RAW / max(len(problem.raw), _PAPER_N_RAW)
+    settings |= {name: float(value) for name, value in fixed.items()}
     if search:
-        grid = {name: [fixed[name]] if name in fixed else system.settings[name][1] for name in settings}
+        grid = {name: [settings[name]] if name in fixed else system.settings[name][1] for name in settings}
         # Of settings that tie, which is common with few labels, those nearest to the defaults come first.
         axes = [
             sorted(values, key=lambda v: max(v / d, d / v))

@@ -1,0 +1,57 @@
+"""What users would run instead, each at one fixed setting. Each takes a draw, and answers its test texts."""
+
+import re
+import tempfile
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.semi_supervised import SelfTrainingClassifier
+
+_WORD = re.compile(r"\b\w\w+\b")
+_JAPANESE = re.compile(r"([\u3041-\u30ff\u4e00-\u9fff]+)")
+
+
+def tokens(text):
+    """scikit-learn's words, and pairs of characters in Japanese."""
+    if text.isascii():
+        return _WORD.findall(text.lower())
+    pieces = _JAPANESE.split(unicodedata.normalize("NFKC", text).lower())
+    pairs = [run[i : i + 2] for run in pieces[1::2] for i in range(max(len(run) - 1, 1))]
+    return _WORD.findall(" ".join(pieces[::2])) + pairs
+
+
+def vectorise(draw):
+    """TF-IDF of the labelled and raw texts together, and of the test texts."""
+    vectoriser = TfidfVectorizer(analyzer=tokens, sublinear_tf=True, min_df=2)
+    return vectoriser.fit_transform(draw.texts + draw.raw), vectoriser.transform(draw.test_texts)
+
+
+def logistic_regression(draw, rows, test_rows):
+    labelled = rows[: len(draw.texts)]
+    used = np.unique(labelled.indices)  # the same model as with every column, sooner
+    return LogisticRegression(C=100).fit(labelled[:, used], draw.labels).predict(test_rows[:, used])
+
+
+def self_training(draw, rows, test_rows):
+    classes, y = np.unique(draw.labels, return_inverse=True)
+    learner = SelfTrainingClassifier(LogisticRegression(C=100))
+    return classes[learner.fit(rows, np.concatenate([y, np.full(len(draw.raw), -1)])).predict(test_rows)]
+
+
+def train_fasttext(draw):
+    import fasttext
+
+    lines = [f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(draw.texts, draw.labels, strict=True)]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "train.txt")
+        path.write_text("".join(np.random.default_rng(0).permutation(lines)), "utf-8")
+        # Its default 5 epochs at rate 0.1 learn nothing from so few labels.
+        return fasttext.train_supervised(str(path), epoch=50, lr=1.0, dim=50, thread=1, verbose=0)
+
+
+def fasttext_answers(draw):
+    answers, _ = train_fasttext(draw).predict([" ".join(tokens(text)) for text in draw.test_texts])
+    return np.array([labels[0].removeprefix("__label__") for labels in answers])
