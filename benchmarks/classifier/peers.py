@@ -44,7 +44,10 @@ def self_training(draw, rows, test_rows):
 def train_fasttext(draw):
     import fasttext
 
-    lines = [f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(draw.texts, draw.labels, strict=True)]
+    lines = [
+        f"__label__{label} {' '.join(tokens(text))}\n"
+        for text, label in zip(draw.texts, draw.labels, strict=True)
+    ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")
         path.write_text("".join(np.random.default_rng(0).permutation(lines)), "utf-8")

@@ -42,7 +42,7 @@ class ClassifierModel:
             or self.weights.shape != (*scale.shape, *self.classes.shape)
             or self.weights.ndim != 2
             or self.bias.shape != self.classes.shape
-            or (centre is not None and 2 * len(centre) != len(scale))
+            or (centre is not None and 2 * len(centre) + 1 != len(scale))
             or (self.terms is not None and self.terms.shape != (self.n_features,))
         ):
             raise ValueError("The parts of the classifier do not fit together.")

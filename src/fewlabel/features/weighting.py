@@ -22,7 +22,8 @@ class Weighting:
     """Each value is damped and multiplied by its column's `scale`; rows then get unit length in `norm`.
 
     Naive Bayes cannot take negative values. So where a `centre` is given, each column is first split in two:
-    how far it lies above the centre, and how far below.
+    how far it lies above the centre, and how far below. A column of ones follows, for a class that lies at the
+    centre.
     """
 
     damping: str
@@ -43,7 +44,9 @@ def _split(matrix: Any, centre: np.ndarray) -> Any:
 
     if centre.any():
         matrix = sparse.csr_array(matrix.toarray() - centre)
-    return sparse.hstack([matrix.maximum(0), (-matrix).maximum(0)], format="csr")
+    return sparse.hstack(
+        [matrix.maximum(0), (-matrix).maximum(0), np.ones((matrix.shape[0], 1))], format="csr"
+    )
 
 
 def document_frequencies(rows: Rows) -> np.ndarray:
@@ -57,7 +60,8 @@ def tf_idf(counts: Rows, binary: bool) -> Weighting:
 
 def unscaled(rows: Rows, damping: str, norm: int) -> Weighting:
     if (rows.values < 0).any():
-        return Weighting(damping, np.ones(2 * rows.n_columns, np.float32), norm, np.zeros(rows.n_columns))
+        scale = np.append(np.ones(2 * rows.n_columns), 0).astype(np.float32)
+        return Weighting(damping, scale, norm, np.zeros(rows.n_columns))
     return Weighting(damping, np.ones(rows.n_columns, np.float32), norm)
 
 
@@ -75,4 +79,4 @@ def suited_to(rows: Rows, binary: bool) -> Weighting:
     dense = rows.to_scipy().toarray().astype(np.float64)
     spread = dense.std(axis=0) * np.sqrt(n)
     scale = np.divide(1, spread, out=np.zeros(n), where=spread > 1e-30)
-    return Weighting("none", np.tile(scale, 2).astype(np.float32), 0, dense.mean(axis=0))
+    return Weighting("none", np.concatenate([scale, scale, [0.5]]).astype(np.float32), 0, dense.mean(axis=0))

@@ -10,7 +10,7 @@ from fewlabel.classifier.problem import Problem
 
 _MIN_LABELS = 20
 # Distances between domains: that counts as half a shift, that is clearly not chance, and of a declared shift.
-_HALF_DISTANCE, _CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.01, 0.03, 0.1
+_HALF_DISTANCE, _CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.03, 0.1
 
 
 class Shift(NamedTuple):
@@ -28,7 +28,7 @@ class Shift(NamedTuple):
         sure = 1.0 if problem.shift else distance / (distance + _HALF_DISTANCE)
         if len(problem.dev.y):
             return cls(sure, 0, 0)
-        return cls(sure, sure, max(distance, _DECLARED_DISTANCE * problem.shift))
+        return cls(sure, sure, max(sure * distance, _DECLARED_DISTANCE * problem.shift))
 
     def firm(self, prior: Prior) -> Prior:
         """Held-out labels of another domain would vote for what suits that domain, so they get less say."""
@@ -70,9 +70,9 @@ class Comparison:
         axis = metric @ (weights @ labelled)
         # A labelled document's own pull on the axis is taken out.
         positions = (labelled @ axis - weights * ((labelled @ metric) * labelled).sum(axis=1)) / (1 - weights)
-        shares = np.array([0.3, 0.85, 0.93])
+        shares = np.array([0.3, 0.85])
         passed = (raw @ axis)[:, None] > np.quantile(
             positions, 1 - shares, weights=weights, method="inverted_cdf"
         )
-        core, most, _ = passed.mean(axis=0) / shares
-        return passed[:, 2] if core > max(0.6 * most, 0.02) else everything
+        core, most = passed.mean(axis=0) / shares
+        return passed[:, 1] if core > max(0.55 * most, 0.02) else everything

@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel.classifier.problem import Problem, deal_folds
 
 _N_FOLDS = 5
-_MAX_HELD_OUT = 2000
+_MAX_HELD_OUT = 1000
 
 
 class Folds:
@@ -23,6 +23,10 @@ class Folds:
         else:
             y = problem.labelled.y
             folds = deal_folds(y, _N_FOLDS, problem.seed)
+            if (
+                len(np.unique(y[folds >= 0])) < 2
+            ):  # held-out labels of one class would reward always saying it
+                folds[:] = -1
             n_folds = min(folds.max() + 1, -(-_MAX_HELD_OUT * _N_FOLDS // len(y)))
             folds[folds >= n_folds] = -1
             self.targets = problem.targets[:, None] * (folds[:, None] != np.arange(n_folds + 1))[..., None]

@@ -106,7 +106,7 @@ def _trust(
         return enough_raw
     y, weight = folds.held_out.y, folds.even_weight
     fit = log_likelihood(fit_scales([scores], y, weight, [_SCALE]) * scores, y, weight)
-    over_chance = fit + weight.sum() * np.log(problem.n_classes) - _LEAD_ON_CHANCE + 2 * shift.of_held_out
+    over_chance = fit + weight.sum() * np.log(problem.n_classes) - _LEAD_ON_CHANCE * (1 - shift.of_held_out)
     over_anchor = fit - log_likelihood(anchor_scores, y, weight) + _LAG_ON_ANCHOR + len(y) * shift.of_held_out
     untested = 1 - len(np.unique(y)) / problem.n_classes
-    return enough_raw * float(max(expit(min(over_chance, over_anchor)), untested / 2))
+    return enough_raw * float(max(expit(min(over_chance, over_anchor)), untested**2 / 2))

@@ -1,0 +1,64 @@
+"""The default on invented data with each of the troubles that real data brings."""
+
+import numpy as np
+import pytest
+
+from fewlabel import Classifier
+from fewlabel.metrics.classes import calibration_error
+from tests.classifier.synthetic import documents
+
+
+def fit_both(labelled, raw, **parameters):
+    return Classifier(**parameters).fit(*labelled, raw=raw), Classifier().fit(*labelled)
+
+
+def test_raw_text_helps_and_probabilities_are_calibrated():
+    model, alone = fit_both(documents([20] * 4, 0, on_topic=0.1), documents([400] * 4, 1, on_topic=0.1)[0])
+    texts, labels = documents([300] * 4, 2, on_topic=0.1)
+    assert model.score(texts, labels) > alone.score(texts, labels) + 0.2
+    assert calibration_error(model.predict_proba(texts).max(axis=1), model.predict(texts) == labels) < 0.08
+    assert model.findings_["n_off_topic"] == 0
+    assert model.findings_["domain_distance"] < 0.01
+
+
+@pytest.mark.parametrize("commonest", range(4))
+def test_skewed_raw_text_with_balanced_labels(commonest):
+    sizes = np.roll([1400, 400, 140, 60], commonest)
+    model, alone = fit_both(documents([15] * 4, 3), documents(sizes, 4)[0])
+    test = documents(sizes // 2, 5)
+    assert model.findings_["class_shares"] == pytest.approx(sizes / sizes.sum(), abs=0.15)
+    assert model.score(*test) > max(alone.score(*test) + 0.1, 0.9)
+
+
+def test_off_topic_raw_text_is_set_aside():
+    raw = documents([150] * 3, 6)[0] + documents([300] * 5, 7, first_topic=10, on_topic=0.6)[0]
+    model, alone = fit_both(documents([20] * 3, 8), raw)
+    test = documents([200] * 3, 9)
+    assert 1200 < model.findings_["n_off_topic"] < 1700
+    assert model.score(*test) > alone.score(*test)
+
+
+def test_clusters_that_are_not_the_classes_do_no_harm():
+    def reviews(n, seed):
+        return documents([n, n], seed, style="ab", on_topic=0.15)
+
+    test = reviews(300, 10)
+    pairs = [fit_both(reviews(15, 11 + seed), reviews(600, 20)[0]) for seed in range(3)]
+    assert np.mean([model.score(*test) - alone.score(*test) for model, alone in pairs]) > -0.02
+
+
+@pytest.mark.parametrize("how", ["noticed", "declared", "dev"])
+def test_labels_from_another_domain(how):
+    labelled, test = documents([12, 6, 3], 12, style="a"), documents([200] * 3, 13, style="b")
+    dev = documents([10] * 3, 14, style="b") if how == "dev" else None
+    model = Classifier(shift=how == "declared").fit(
+        *labelled, raw=documents([400] * 3, 15, style="b")[0], dev=dev
+    )
+    assert model.findings_["domain_distance"] > 0.1
+    assert model.score(*test) > 0.9 > Classifier().fit(*labelled).score(*test)
+
+
+def test_a_handful_of_raw_documents_changes_little():
+    model, alone = fit_both(documents([10] * 3, 16), documents([3, 0, 0], 17)[0])
+    texts = documents([100] * 3, 18)[0]
+    assert np.mean(model.predict(texts) == alone.predict(texts)) > 0.85

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from fewlabel import Classifier
+from tests.classifier.synthetic import documents
+
+RAW = documents([200] * 3, 1)[0]
+
+
+def test_a_real_gain_is_seen():
+    validation = Classifier().validate(*documents([15] * 3, 0), raw=RAW)
+    gain, margin = validation.gain()
+    assert len(validation.y) == 45
+    assert gain == pytest.approx(validation.with_raw.mean() - validation.without_raw.mean())
+    assert gain > margin > 0
+
+
+def test_no_label_reaches_its_own_answer_even_through_copies():
+    texts = documents([30] * 3, 2)[0]
+    labels = np.random.default_rng(3).integers(3, size=90).tolist()
+    validation = Classifier().validate(texts * 3, labels * 3, raw=RAW + texts)
+    assert len(validation.y) == 90
+    assert max(validation.with_raw.mean(), validation.without_raw.mean()) < 0.5
+
+
+@pytest.mark.parametrize("method", ["auto", "mhle"])
+def test_a_dev_set_is_scored_in_place_of_the_labels(method):
+    labelled, dev = documents([5] * 3, 4), documents([20] * 3, 5)
+    validation = Classifier(method).validate(*labelled, raw=RAW, dev=dev)
+    assert validation.on_dev
+    expected = Classifier(method).fit(*labelled, raw=RAW, dev=dev).score(*dev)
+    assert validation.with_raw.mean() == pytest.approx(expected, abs=0.05 if method == "auto" else 1e-9)
+
+
+def test_nothing_can_be_held_out_of_one_example_a_class():
+    validation = Classifier("svm").validate(["cat", "dog"], [0, 1], raw=["cat"])
+    assert (len(validation.y), validation.with_raw) == (0, None)
