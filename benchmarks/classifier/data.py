@@ -1,4 +1,4 @@
-"""The collections and fixed splits under `classification/` in the data folder, and how results are printed."""
+"""The collections and fixed splits under `classification/` in the data folder, and printing tables."""
 
 import argparse
 import functools

@@ -22,7 +22,7 @@ class Part(NamedTuple):
 
 @functools.cache
 def counted(data, name):
-    """The paper's features: its vocabulary is that of the whole collection, less stop words and rare words."""
+    """The paper's features: the whole collection's words, less stop words and rare words."""
     documents = [d for d in collection(data, name) if name == "webkb" or d["label"].startswith("comp.")]
     rows, terms = count_all([d["text"] for d in documents], None)
     matrix = rows.with_columns(useful_columns(rows[:0], rows, terms, stop_words=True)).to_scipy()

@@ -1,4 +1,4 @@
-"""The figures of Fujino, Ueda and Nagata (2011), in percent. Its SRAA rows are left out: no copy is to be had."""
+"""The figures of Fujino, Ueda and Nagata (2011), in percent. SRAA is left out: no copy is to be had."""
 
 METHODS = ("mhle", "jess-cm", "nb-em", "mlr-mer", "tsvm", "nb", "mlr", "svm")
 

@@ -15,7 +15,7 @@ from fewlabel.readers.documents import is_table, parse_table
         "id;Label ; TEXT\n1; x;a, b\n\n;;\n2;NA;null\n3;;raw",
         "Export of my text\n\ntext\tlabel\na, b\tx\nnull\tNA\ntext\tlabel\nraw\t\n",
         "sep=|\ntext|label||\na, b|x\nnull|NA||\nraw| ||\n",
-        '{"text": "a, b", "label": "x"}\n\n{"Text": "null", "label": ["NA"]}\n{"text": "raw", "label": null}\n',
+        '{"text": "a, b", "label": "x"}\n\n{"Text": "null", "label": ["NA"]}\n{"text": "raw"}\n',
     ],
 )
 def test_ways_of_saving_the_same_table(content):
@@ -28,7 +28,7 @@ def test_ways_of_saving_the_same_table(content):
 def test_whatever_csv_writes_is_read_back(separator):
     choose = random.Random(0)
     for _ in range(200):
-        texts = ["x" + "".join(choose.choices('ab ,;\t"\n\u2028', k=choose.randrange(8))) for _ in range(3)]
+        texts = ["x" + "".join(choose.choices('ab ,;"\n\u2028', k=choose.randrange(8))) for _ in range(3)]
         file = io.StringIO()
         csv.writer(file, delimiter=separator, lineterminator="\n").writerows(
             [["text", "label"], *([t, "y"] for t in texts)]

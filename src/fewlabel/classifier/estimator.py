@@ -109,7 +109,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         options = self._options()
         texts, matrix = inputs.texts_or_matrix(X, "X")
         for stale in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         X = validate_data(self, matrix, **inputs.MATRIX_CHECKS) if texts is None else texts
         return self._adopt(train(gather(X, y, raw, dev, sample_weight, self.n_jobs), options))
 

@@ -1,6 +1,6 @@
 """Checks on what users pass as documents, labels and weights."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
     """The documents as a list of texts, or else None and the documents to be read as a matrix."""
     if isinstance(documents, str | bytes):
         raise InputError(f"{name} is a single string. Pass a list of texts, even if there is only one.")
-    if sparse.issparse(documents) or not isinstance(documents, Iterable):
+    if sparse.issparse(documents) or not hasattr(documents, "__iter__"):
         return None, documents
     if getattr(documents, "ndim", 1) != 1:
         if documents.shape[1:] == (1,) and len(documents) and isinstance(np.asarray(documents)[0, 0], str):
@@ -71,9 +71,7 @@ def checked_labels(labels: Any, n_documents: int, name: str) -> np.ndarray:
         )
     for index, item in enumerate(items):
         if item is None or item != item or item == "":
-            raise InputError(
-                f"{name}[{index}] is {item!r} (empty or NaN). Pass documents with no label as raw=."
-            )
+            raise InputError(f"{name}[{index}] is {item!r} (empty or NaN). Unlabelled texts go in raw=.")
         if isinstance(item, str) != isinstance(items[0], str):
             raise InputError(
                 f"{name}[{index}] is {item!r} and {name}[0] is {items[0]!r}. Use strings or numbers, not both; "

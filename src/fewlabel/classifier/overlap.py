@@ -28,7 +28,7 @@ def vocabulary_overlap(X: Any, raw: Any) -> Overlap:
 
 
 def document_overlap(X: Any, raw: Any) -> np.ndarray:
-    """For each raw document that is not blank, the share of its distinct words that the labelled ones have."""
+    """For each raw document that is not blank, the share of its distinct words in labelled ones."""
     return known_shares(*_published_rows(X, raw))
 
 

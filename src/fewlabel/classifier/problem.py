@@ -61,7 +61,7 @@ def accuracy(scores: np.ndarray, labelled: Labelled) -> float:
 
 
 def deal_folds(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each document's fold, with classes spread evenly. A class's only example gets -1: it is never held out."""
+    """Each document's fold, with classes spread evenly. A class's only example gets -1, for no fold."""
     order = np.lexsort((np.random.default_rng(seed).random(len(y)), y))
     order = order[np.bincount(y)[y[order]] > 1]
     folds = np.full(len(y), -1)

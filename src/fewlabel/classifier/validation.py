@@ -1,8 +1,6 @@
 """Whether the raw text helped. Every fold is a whole new fit, so no label has a say in its own answer."""
 
-import dataclasses
-import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,12 +29,12 @@ class Validation:
     on_dev: bool
 
     def gain(self) -> tuple[float, float]:
-        """The gain in accuracy from the raw text, and the half-width of its 95 % interval (Agresti and Min)."""
+        """The raw text's gain in accuracy, and the half-width of its 95 % interval."""
         if self.with_raw is None or not len(self.y):
             return 0.0, 1.0
         changes = self.with_raw.astype(int) - self.without_raw
-        padded = np.abs(changes).sum() + 1, changes.sum(), len(changes) + 2
-        changed, net, n = map(float, padded)
+        # Half a document is added to each of the four outcomes, or few changes would look like certainty.
+        changed, net, n = int(np.abs(changes).sum()) + 1, int(changes.sum()), len(changes) + 2
         return float(changes.mean()), 1.96 * (changed - net**2 / n) ** 0.5 / n
 
     def accuracy_at(self, right: np.ndarray, shares: np.ndarray) -> float:
@@ -58,16 +56,16 @@ def validate(data: Dataset, options: Options) -> Validation:
     right = np.zeros((len(raws), len(folds)), bool)
     with progress.task("Scoring on held-out labels", n_folds, "folds") as advance:
         for fold in range(n_folds):
-            rest = {"dev" if on_dev else "labelled": judges.select(folds != fold)}
-            answer = functools.partial(_right, options, judges.select(folds == fold))
+            held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
+            part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
             with progress.shown_by(progress._silent):
-                right[:, folds == fold] = [answer(dataclasses.replace(data, raw=raw, **rest)) for raw in raws]
+                right[:, folds == fold] = [_right(replace(part, raw=raw), options, held_out) for raw in raws]
             advance(1)
     scored = (folds >= 0) & (folds < n_folds)
     return Validation(judges.y[scored], right[0, scored], right[1, scored] if len(raws) > 1 else None, on_dev)
 
 
-def _right(options: Options, held_out: Labelled, data: Dataset) -> np.ndarray:
+def _right(data: Dataset, options: Options, held_out: Labelled) -> np.ndarray:
     model, rows = train(data, options), held_out.rows
     if data.terms is not None and model.terms is not None:
         rows = rows.with_columns(KeyTable(data.terms).find(model.terms) - 1)

@@ -1,4 +1,4 @@
-"""Raw text as a stream of documents: one a row in a table, one a line in any other file, and one a file in a folder."""
+"""Raw text as a stream of documents: the rows of a table, the files of a folder, the lines of a file."""
 
 import itertools
 from collections.abc import Iterator

@@ -28,9 +28,9 @@ class Rows:
     def of(cls, matrix: Any, n_jobs: int | None = 1) -> "Rows":
         """From a SciPy CSR matrix."""
         return cls(
-            np.require(matrix.indptr, np.int64, "CW"),
-            np.require(matrix.indices, np.int32, "CW"),
-            np.require(matrix.data, np.float32, "CW"),
+            np.require(matrix.indptr, np.int64, ["C", "W"]),
+            np.require(matrix.indices, np.int32, ["C", "W"]),
+            np.require(matrix.data, np.float32, ["C", "W"]),
             matrix.shape[1],
             n_jobs,
         )
@@ -61,11 +61,11 @@ class Rows:
         return Rows.of(self.to_scipy().T.tocsr(), self.n_jobs)
 
     def __matmul__(self, dense: np.ndarray) -> np.ndarray:
-        """The product along the first axis of `dense`. One thread sums each row, so any count of them agrees."""
+        """The product along the first axis of `dense`. Each row is summed whole by one thread."""
         if len(dense) != self.n_columns:
             raise ValueError(f"Cannot multiply {self.n_columns} columns by {len(dense)} rows.")
         width = int(np.prod(dense.shape[1:]))
-        factor = np.require(dense, np.float32, "CW").reshape(len(dense), width)
+        factor = np.require(dense, np.float32, ["C", "W"]).reshape(len(dense), width)
         factor = lanes.pad(factor) if width < lanes.LANES else factor
         out = lanes.matrix(len(self), factor.shape[1], np.empty)
 

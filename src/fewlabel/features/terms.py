@@ -78,8 +78,8 @@ def count_all(texts: Iterable[str], n_jobs: int | None) -> tuple[Rows, np.ndarra
     parts = list(ordered_map(count, batches(texts), n_jobs))
     keys = np.concatenate([part_keys for _, part_keys in parts])
     ids, firsts = number(keys)
-    for (rows, _), offset in zip(parts, starts_of([part_keys for _, part_keys in parts]), strict=False):
-        rows.columns[:] = ids[offset:].take(rows.columns)
+    for rows, part_keys in parts:
+        rows.columns[:], ids = ids.take(rows.columns), ids[len(part_keys) :]
     counts = stacked(*(rows for rows, _ in parts))
     return dataclasses.replace(counts, n_columns=len(firsts), n_jobs=n_jobs), keys[firsts]
 

@@ -22,8 +22,8 @@ class Weighting:
     """Each value is damped and multiplied by its column's `scale`; rows then get unit length in `norm`.
 
     Naive Bayes cannot take negative values. So where a `centre` is given, each column is first split in two:
-    how far it lies above the centre, and how far below. A column of ones follows, for a class that lies at the
-    centre.
+    how far it lies above the centre, and how far below. A column of ones follows, for a class
+    that lies at the centre.
     """
 
     damping: str

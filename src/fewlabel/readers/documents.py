@@ -123,7 +123,7 @@ def _parse_objects(text: str, name: str) -> Table:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
-    """The index, separator and cells of the line that names `text`; for choice, one that names `label` too."""
+    """The index, separator and cells of the line that names `text`, and if possible `label` too."""
     headers = [
         (number, separator, cells)
         for number, line in enumerate(lines)
@@ -187,5 +187,5 @@ def _rows(body: str, separator: str, width: int, name: str, first: int) -> Itera
             number = first + reader.line_num
     except csv.Error:
         raise InputError(
-            f'{name}, line {number}: a quoted cell does not end at a separator. Write a " inside a cell as "".'
+            f'{name}, line {number}: a quoted cell is not closed before a separator. Write " in it as "".'
         ) from None

@@ -1,4 +1,4 @@
-"""The model that uses no guessed label: logistic regression over terms and topics. Safe, but seldom the best."""
+"""The safe model, which guesses no label: logistic regression over terms and topics."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def fit_anchor(problem: Problem, folds: Folds, topics: np.ndarray) -> tuple[np.n
 def calibrate_anchor(
     problem: Problem, folds: Folds, anchor: np.ndarray, shifted: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The anchor's weights at an honest scale, and a bias for the labels' mix unless the domain has shifted."""
+    """The anchor's weights at an honest scale, and a bias for the labels' mix, which a shift fades."""
     sizes = problem.targets.sum(axis=0) + 0.5
     bias = np.float32(1 - shifted) * np.log(sizes / sizes.mean())
     scores = folds.scores(anchor)

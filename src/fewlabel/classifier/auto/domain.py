@@ -14,7 +14,7 @@ _HALF_DISTANCE, _CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.03, 0.1
 
 
 class Shift(NamedTuple):
-    """How surely, from 0 to 1, the raw documents are of another domain than the labelled and the held-out ones.
+    """How surely, from 0 to 1, the raw documents' domain differs from the labels' and the held-out ones'.
 
     The two differ only given a dev set, which is taken to be of the raw documents' domain.
     """
@@ -61,7 +61,9 @@ class Comparison:
         towards the labelled end. Raw text that has the labels' domain inside it keeps a steady share.
         """
         everything = np.ones(len(self._raw), bool)
-        if self.distance < _CLEAR_DISTANCE or min(len(self._labelled), len(self._raw)) < _MIN_LABELS:
+        # With few labels, chance and a skewed class mix can look the same.
+        clear = _CLEAR_DISTANCE + 1 / len(self._labelled)
+        if self.distance < clear or min(len(self._labelled), len(self._raw)) < _MIN_LABELS:
             return everything
         centre, weights = self._raw.mean(axis=0), self._weights
         labelled, raw = self._labelled - centre, self._raw - centre

@@ -2,7 +2,7 @@
 
 Weights, scores and posteriors all have a middle axis with an entry per *copy* of the model. The last copy
 trains on every label and becomes the result. Each other copy leaves one fold out, so that every labelled
-document has a copy that never saw its label. Given a dev set, that is held out instead, and one copy is enough.
+document has a copy that never saw its label. A dev set is held out instead, and needs only one copy.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ _MAX_HELD_OUT = 1000
 
 
 class Folds:
-    """`targets` has the labels that each copy trains on. `held_out` are the documents that judge the copies."""
+    """`targets` has the labels that each copy trains on. `held_out` are the documents that judge them."""
 
     def __init__(self, problem: Problem) -> None:
         if len(problem.dev.y):

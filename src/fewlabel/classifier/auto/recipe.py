@@ -29,10 +29,10 @@ from fewlabel.classifier.softmax import softmax
 _ROUNDS, _ROUNDS_UNDER_SHIFT = 6, 10
 _SIGMA2, _STEPS = 10.0, 6
 _KEPT = 0.4  # of the EM model, beside the regression on its posteriors
-_SCALE = Prior(1.0, 0.3)
+_SCALE = Prior(0.92, 0.3)
 _FEW_RAW = 120  # raw documents that earn half trust
 # In nats over all held-out labels: what EM must gain on chance, and what it may lose to the anchor.
-_LEAD_ON_CHANCE, _LAG_ON_ANCHOR = 3.0, 5.0
+_LEAD_ON_CHANCE, _LAG_ON_ANCHOR = 3.0, 4.0
 
 
 def auto(problem: Problem) -> Solution:

@@ -2,7 +2,7 @@
 
 Left alone, EM evens out class sizes: small classes take over parts of a large one. Held-out labels show that
 happening. If column k of M is the mean prediction for held-out documents of class k, the mean prediction on
-the raw documents must be near `M @ shares`, whatever the model's bias. With a handful of labels M is noisy, so
+the raw documents must be near `M @ shares`, whatever the model's bias. With few labels M is noisy, so
 the equation is solved under each of a few prior beliefs, which are then weighed by how well they explain it.
 """
 

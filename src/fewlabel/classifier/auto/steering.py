@@ -17,7 +17,7 @@ _HALVES_UNDER_SHIFT = Prior(0.3, 0.3), Prior(1.4, 1.0)
 
 
 class Steering:
-    """`generative` has every copy's naive Bayes weights, and `halves` the weights of the anchor and of those."""
+    """`generative` has every copy's naive Bayes weights, and `halves` the anchor's share and theirs."""
 
     def __init__(self, problem: Problem, folds: Folds, anchor: np.ndarray, shift: Shift) -> None:
         self._problem, self._folds, self._anchor, self._shift = problem, folds, anchor, shift

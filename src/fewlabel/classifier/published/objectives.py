@@ -45,7 +45,7 @@ def jess_labelled_loss(rows: Rows, targets: np.ndarray, generative: np.ndarray, 
 
 
 def minimum_entropy_loss(rows: Rows, targets: np.ndarray, raw_weight: float, sigma2: float) -> Objective:
-    """Logistic regression on the first rows, plus `raw_weight` times the entropy of the others' posteriors."""
+    """Logistic regression on the first rows, plus `raw_weight` times the entropy of the rest."""
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
         scores, raw_scores = np.split(rows @ flat.reshape(rows.n_columns, -1), [len(targets)])

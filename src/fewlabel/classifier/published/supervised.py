@@ -14,7 +14,7 @@ from fewlabel.features.sparse import Rows
 
 
 def mlr(problem: Problem, sigma2: float) -> Solution:
-    # With two classes scikit-learn fits the difference of the two weight vectors, which has twice the variance.
+    # With two classes scikit-learn fits the difference of their weights, which has twice the variance.
     variance = sigma2 * (2 if problem.n_classes == 2 else 1)
     learner = LogisticRegression(C=variance, fit_intercept=False, max_iter=300, tol=1e-6)
     return Solution(

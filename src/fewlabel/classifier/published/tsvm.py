@@ -40,7 +40,8 @@ def tsvm(problem: Problem, c: float, raw_weight: float, s: float) -> Solution:
 
     random = np.random.default_rng(problem.seed)
     scores = rows @ np.vstack([start.weights, start.bias / constant])
-    flat, history, reason = None, [], "reached the last round"
+    flat: np.ndarray | None = None
+    history, reason = [], "reached the last round"
     with progress.task("Learning from raw text", _MAX_ROUNDS, "rounds") as advance:
         for _ in range(_MAX_ROUNDS):
             previous, flat = flat, signs * scores[row_of[:-1]] < s
@@ -48,7 +49,7 @@ def tsvm(problem: Problem, c: float, raw_weight: float, s: float) -> Solution:
             if previous is not None and (flat == previous).all():
                 reason = "converged"
                 break
-            ends = signs * costs * -1 * flat, signs * costs * ~flat
+            ends = -signs * costs * flat, signs * costs * ~flat
             lower = pad(np.vstack([np.minimum(*ends), -unbounded]))
             upper = pad(np.vstack([np.maximum(*ends), unbounded]))
             for _ in range(_EPOCHS_A_ROUND):
