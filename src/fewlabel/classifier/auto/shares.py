@@ -13,7 +13,7 @@ import numpy as np
 from fewlabel.classifier.auto.domain import Shift
 
 _SURE, _OPEN = 0.1, 1.0
-_SHIFT_NOISE = 3.0
+_SHIFT_NOISE = 2.0
 
 
 class _Belief(NamedTuple):
