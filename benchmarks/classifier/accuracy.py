@@ -27,9 +27,7 @@ def measure(cell, systems, n_jobs):
         scores = {}
         if system in (DEFAULT, "NB-EM"):
             classifier = Classifier("auto" if system == DEFAULT else "nb-em", n_jobs=n_jobs)
-            probabilities = classifier.fit(cell.texts, cell.labels, raw=cell.raw).predict_proba(
-                cell.test_texts
-            )
+            probabilities = classifier.fit(cell.texts, cell.labels, raw=cell.raw).predict_proba(cell.test_texts)
             answers = classifier.classes_[probabilities.argmax(axis=1)]
             scores["calibration"] = calibration_error(probabilities.max(axis=1), answers == cell.test_labels)
         elif system == "fastText":
@@ -60,15 +58,13 @@ def report(results, groups, systems, seeds):
     worst = min((gain([name], sizes=[n]), name, n) for name in everything for n in SIZES)
     print_row(f"Worst cell ({worst[1]}, {worst[2]} a class)", worst[0])
     print_row(
-        "Worst single draw",
-        min(gain([t], sizes=[n], seeds=[s]) for t in everything for n in SIZES for s in seeds),
+        "Worst single draw", min(gain([t], sizes=[n], seeds=[s]) for t in everything for n in SIZES for s in seeds)
     )
     for name, task in groups["stress"].items():
         if task.mix is not None:
             by_draw = [gain([name], seeds=[seed]) for seed in seeds]
             print_row(
-                f"{name}: accuracy (least, over choices of rare classes)",
-                f"{gain([name]):.1f} ({min(by_draw):.1f})",
+                f"{name}: accuracy (least, over choices of rare classes)", f"{gain([name]):.1f} ({min(by_draw):.1f})"
             )
             print_row(f"{name}: macro-F1", gain([name], key="macro_f1"))
     print_header("The default's expected calibration error", "Tasks", *SIZES)
@@ -78,9 +74,7 @@ def report(results, groups, systems, seeds):
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument(
-        "--seeds", type=int, nargs="+", default=[0, 1, 2, 3], help="tuning used seeds from 100 up"
-    )
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3], help="tuning used seeds from 100 up")
     parser.add_argument("--peers", nargs="*", choices=SYSTEMS[1:-1], default=SYSTEMS[1:-1])
     parser.add_argument("--keep", type=Path, help="a JSON file of results so far, to resume from")
     parser.add_argument("--threads", type=int)

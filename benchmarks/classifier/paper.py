@@ -61,9 +61,7 @@ def accuracy_tables(options, names, tables):
                 scores.append([[model.score(*run[part]) for model in models] for part in tables])
             for (part, (_, figures)), ours in zip(tables.items(), np.mean(scores, axis=0), strict=True):
                 theirs = dict(zip(published.METHODS, figures[name.split("_")[0], n], strict=True))
-                rows[part].append(
-                    [name.split("_")[0], n, *beside(ours, [theirs.get(m, "-") for m in options.methods])]
-                )
+                rows[part].append([name.split("_")[0], n, *beside(ours, [theirs.get(m, "-") for m in options.methods])])
     for part, (title, _) in tables.items():
         print_header(title, "Data", "N", *options.methods)
         for row in rows[part]:
@@ -82,9 +80,7 @@ def table_2(options):
     print_header("Table 2: vocabulary overlap", "Split", "N", "r_l", "r_u", "r_a")
     for name in SHIFTED + SINGLE:
         for n in split(options.data, name)["N"]:
-            overlaps = [
-                vocabulary_overlap(run["labelled"].X, run["unlabelled"].X) for run in draws(options, name, n)
-            ]
+            overlaps = [vocabulary_overlap(run["labelled"].X, run["unlabelled"].X) for run in draws(options, name, n)]
             print_row(name, n, *beside(np.mean(overlaps, axis=0), published.TABLE_2[name, n]))
 
 
@@ -99,10 +95,7 @@ def table_4(options):
     overlaps = np.array([document_overlap(run["labelled"].X, run["unlabelled"].X) for run in runs])
     for percent, (n_selected, *theirs) in published.TABLE_4.items():
         scores = [
-            [
-                fit(options, name, run, method, min_overlap=percent / 100).score(*run["test"])
-                for method in methods
-            ]
+            [fit(options, name, run, method, min_overlap=percent / 100).score(*run["test"]) for method in methods]
             for run in runs
         ]
         selected = f"{(overlaps >= percent / 100).sum() / len(runs):.0f} ({n_selected})"
@@ -116,33 +109,22 @@ def table_5(options):
         kept = document_overlap(run["labelled"].X, raw.X) >= 0.75
         right = [fit(options, name, run, "mhle", min_overlap=t).predict(raw.X) == raw.y for t in (0, 0.75)]
         scores.append([[r[chosen].mean() for r in right] for chosen in (kept, ~kept)])
-    print_header(
-        "Table 5: accuracy on the raw documents (t_r = 75)", "Documents", "MHLE on all", "MHLE on selected"
-    )
+    print_header("Table 5: accuracy on the raw documents (t_r = 75)", "Documents", "MHLE on all", "MHLE on selected")
     for (title, theirs), ours in zip(published.TABLE_5.items(), np.mean(scores, axis=0), strict=True):
         print_row(title, *beside(ours, theirs))
 
 
 def figure_3(options):
     rounds = (0, 1, 2, 3, 5, 10, 20, 50)
-    print_header(
-        "Figure 3: target accuracy by round (the first run, the largest N)", "Data", "Method", "Part", *rounds
-    )
-    parts = {
-        "whole": "accuracy",
-        "discriminative": "discriminative_accuracy",
-        "generative": "generative_accuracy",
-    }
+    print_header("Figure 3: target accuracy by round (the first run, the largest N)", "Data", "Method", "Part", *rounds)
+    parts = {"whole": "accuracy", "discriminative": "discriminative_accuracy", "generative": "generative_accuracy"}
     for name in SHIFTED:
         run = next(draws(options, name, max(split(options.data, name)["N"])))
         for method in ("mhle", "jess-cm"):
             history = fit(options, name, run, method, dev=run["test"]).history_
             for part, key in parts.items():
                 print_row(
-                    name.split("_")[0],
-                    method,
-                    part,
-                    *(100 * history[min(t, len(history) - 1)][key] for t in rounds),
+                    name.split("_")[0], method, part, *(100 * history[min(t, len(history) - 1)][key] for t in rounds)
                 )
 
 

@@ -45,8 +45,7 @@ def train_fasttext(draw):
     import fasttext
 
     lines = [
-        f"__label__{label} {' '.join(tokens(text))}\n"
-        for text, label in zip(draw.texts, draw.labels, strict=True)
+        f"__label__{label} {' '.join(tokens(text))}\n" for text, label in zip(draw.texts, draw.labels, strict=True)
     ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")

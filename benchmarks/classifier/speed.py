@@ -47,14 +47,8 @@ def compare(name, cell):
         print_row(name, job, f"{theirs:.3f}", *(f"{time:.3f} ({theirs / time:.1f}×)" for time in times))
 
     fits = [seconds(model.fit, cell.texts, cell.labels, raw=cell.raw) for model in ours]
-    row(
-        f"fit, {len(cell.texts):,} labels, {len(cell.raw):,} raw", seconds(fit_pipeline, cell, analyzer), fits
-    )
-    row(
-        f"classify {len(texts):,}",
-        seconds(pipeline.predict, texts),
-        [seconds(m.predict, texts) for m in ours],
-    )
+    row(f"fit, {len(cell.texts):,} labels, {len(cell.raw):,} raw", seconds(fit_pipeline, cell, analyzer), fits)
+    row(f"classify {len(texts):,}", seconds(pipeline.predict, texts), [seconds(m.predict, texts) for m in ours])
     singles = [seconds(one_at_a_time, model, texts) for model in (pipeline, *ours)]
     row(f"classify {N_SINGLE}, one a call", singles[0], singles[1:])
     if name == "20news":

@@ -70,9 +70,7 @@ def tasks(data):
         "shift": {
             "comp, k-means halves": k_means,
             "WebKB, to other sites": Task(of("webkb", domain=["misc"]), of("webkb", domain=universities)),
-            "20news, to other subtopics": Task(
-                *([d for d in broad if d["source"] == s] for s in (False, True))
-            ),
+            "20news, to other subtopics": Task(*([d for d in broad if d["source"] == s] for s in (False, True))),
             "books to kitchen": Task(products["kitchen"], products["books"]),
             "electronics to dvd": Task(products["dvd"], products["electronics"]),
         },
@@ -98,9 +96,7 @@ def draw(name, task, per_class, seed):
     classes = sorted({d["label"] for d in task.target})
     kept = dict.fromkeys(classes, 1.0)
     if task.mix is not None:
-        kept = dict(
-            zip(classes, np.roll([task.mix[0], *shuffled(task.mix[1:])], seed) / task.mix[0], strict=True)
-        )
+        kept = dict(zip(classes, np.roll([task.mix[0], *shuffled(task.mix[1:])], seed) / task.mix[0], strict=True))
 
     def thinned(documents):
         return [d for d in documents if random.random() < kept[d["label"]]]
@@ -124,6 +120,4 @@ def draw(name, task, per_class, seed):
         return [d[key] for d in documents]
 
     examples = labelled.values()
-    return Draw(
-        field(examples), field(examples, "label"), field(raw), field(test), np.array(field(test, "label"))
-    )
+    return Draw(field(examples), field(examples, "label"), field(raw), field(test), np.array(field(test, "label")))

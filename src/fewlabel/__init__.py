@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fewlabel.classifier.estimator import Classifier
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
     from fewlabel.errors import FewlabelError, InputError, ModelFileError
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from fewlabel.tagger.model import Span
 
 __all__ = [
+    "Classifier",
     "Corpus",
     "FewlabelError",
     "InputError",
@@ -26,6 +28,7 @@ __all__ = [
 
 # Names load on first use, so that `fewlabel --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
+    "Classifier": "classifier.estimator",
     "Corpus": "corpus.source",
     "FewlabelError": "errors",
     "InputError": "errors",

@@ -1,11 +1,15 @@
 """Opening a saved model as an estimator."""
 
+from fewlabel.classifier import model as classifier_model
+from fewlabel.classifier.estimator import Classifier
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
 from fewlabel.tagger.estimator import Tagger
 
 
-def load(path: PathLike) -> Tagger:
+def load(path: PathLike) -> Tagger | Classifier:
     """Open a model that `save` or `fewlabel train` wrote. The file holds data only: no code in it is run."""
     with container.opened(path) as stored:
+        if stored.header["task"] == classifier_model.TASK:
+            return Classifier.from_stored(stored)
         return Tagger.from_stored(stored)

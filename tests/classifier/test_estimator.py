@@ -51,14 +51,42 @@ def test_every_method_learns_and_survives_saving(method, tmp_path):
 @pytest.mark.parametrize("raw", [None, [], ["zebra"], ["apple pie", "", "oak tree", "whale"] * 40])
 @pytest.mark.parametrize("method", METHODS)
 def test_one_example_a_class_and_texts_with_nothing_to_go_on(method, raw):
-    model = Classifier(method).fit(
-        ["apple pie", "oak tree", "blue whale"], ["food", "plant", "animal"], raw=raw
-    )
+    model = Classifier(method).fit(["apple pie", "oak tree", "blue whale"], ["food", "plant", "animal"], raw=raw)
     assert model.predict(["Apple!", "an oak"]).tolist() == ["food", "plant"]
     empty, unseen = model.predict_proba(["", "qwerty uiop"])
     assert (empty == unseen).all()
     assert empty.sum() == pytest.approx(1)
     assert model.predict([]).shape == (0,)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_tiny_and_repetitive_data_gives_a_distribution(seed):
+    random = np.random.default_rng(seed)
+    words = [f"w{i}" for i in range(random.choice([1, 2, 5, 50]))]
+
+    def texts(n):
+        return [" ".join(random.choice(words, random.integers(4))) for _ in range(n)]
+
+    labels = [0, 1, *random.integers(random.integers(1, 6), size=random.choice([0, 1, 5, 40]))]
+    X, raw = ["w0", *texts(len(labels) - 1)], texts(random.choice([0, 1, 3, 200]))
+    dev = (texts(3), random.choice(labels, 3)) if seed % 4 == 0 else None
+    for method in ("auto", METHODS[1 + seed % 8]):
+        model = Classifier(method, shift=seed % 3 == 0).fit(X, labels, raw=raw, dev=dev)
+        assert model.predict_proba(texts(5)).sum(axis=1) == pytest.approx(np.ones(5))
+
+
+def test_a_classifier_stored_by_the_first_release_opens(tmp_path):
+    options = {"method": "nb", "shift": False, "binary": False, "class_weight": [["a", 2]], "min_overlap": 0.0}
+    options |= {"settings": None, "search": False, "seed": 0}
+    training = {"options": options, "n_labelled": 2, "n_raw": 0, "history": [], "stop_reason": "", "findings": {}}
+    header = {"task": "classification", "classes": ["a", "b"], "damping": "log", "norm": 1, "training": training}
+    arrays = {"scale": [2], "weights": [[0, np.log(6)]], "bias": [np.log(2), 0]}
+    arrays = {name: np.array(values, np.float32) for name, values in arrays.items()}
+    container.write(tmp_path / "model", container.Stored(header, arrays | {"terms": terms.keys_of(["word"])[0]}))
+    model = load(tmp_path / "model")
+    assert model.predict_proba(["a word"])[0] == pytest.approx([0.25, 0.75])
+    assert model.class_weight == {"a": 2}
 
 
 @pytest.mark.parametrize("method", ["auto", "mhle", "tsvm"])
@@ -138,9 +166,7 @@ def test_a_dev_set_gives_each_halfs_accuracy_by_round(method):
 
 def test_the_papers_grid_on_request():
     assert set(
-        Classifier("nb-em", search=True, settings={"xi": 0.3})
-        .fit(TEXTS, LABELS, raw=RAW)
-        .findings_["settings"]
+        Classifier("nb-em", search=True, settings={"xi": 0.3}).fit(TEXTS, LABELS, raw=RAW).findings_["settings"]
     ) == {"xi", "raw_weight"}
 
 

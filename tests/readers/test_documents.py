@@ -37,10 +37,7 @@ def test_whatever_csv_writes_is_read_back(separator):
 
 
 def test_stray_quotes_in_an_unquoted_tsv_join_no_rows():
-    assert parse_table('text\tlabel\n"so he said\ta\nsix feet 2"\tb\n', "f").texts == [
-        '"so he said',
-        'six feet 2"',
-    ]
+    assert parse_table('text\tlabel\n"so he said\ta\nsix feet 2"\tb\n', "f").texts == ['"so he said', 'six feet 2"']
 
 
 @pytest.mark.parametrize(
@@ -77,8 +74,6 @@ def test_faults_are_named(content, message):
         parse_table(content, "f").labels()
 
 
-@pytest.mark.parametrize(
-    "start", ["text\nmore", "text, call or write\n", "hi\nwe call,text,write", "{braces}", ""]
-)
+@pytest.mark.parametrize("start", ["text\nmore", "text, call or write\n", "hi\nwe call,text,write", "{braces}", ""])
 def test_prose_is_no_table(start):
     assert not is_table("inbox.txt", start)

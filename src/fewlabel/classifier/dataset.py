@@ -33,19 +33,14 @@ def gather(
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
         raise InputError("dev must be a pair: dev=(documents, labels).")
     (rows, dev_rows, raw_rows), terms = count(X, None if dev is None else dev[0], raw, n_jobs)
-    labels, weight = (
-        inputs.checked_labels(y, len(rows), "y"),
-        inputs.checked_weights(sample_weight, len(rows)),
-    )
+    labels, weight = (inputs.checked_labels(y, len(rows), "y"), inputs.checked_weights(sample_weight, len(rows)))
     classes = np.unique(labels[weight > 0])
     if len(classes) < 2:
         found = f"only one class, {classes.tolist()[0]!r}" if len(classes) else "no document"
         raise InputError(f"The labelled data has {found}. Label examples of two classes or more.")
     dev_labels = classes[:0] if dev is None else inputs.checked_labels(dev[1], len(dev_rows), "dev[1]")
     if unknown := set(dev_labels.tolist()) - set(classes.tolist()):
-        raise InputError(
-            f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example."
-        )
+        raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
@@ -57,9 +52,7 @@ def count(X: Any, dev: Any, raw: Any, n_jobs: int | None) -> tuple[list[Rows], n
     texts, matrix = inputs.texts_or_matrix(X, "X")
     if texts is None:
         if isinstance(raw, Corpus | str) or (isinstance(raw, list) and raw and isinstance(raw[0], str)):
-            raise InputError(
-                "X is a feature matrix, but raw is text. Give both as texts, or both as matrices."
-            )
+            raise InputError("X is a feature matrix, but raw is text. Give both as texts, or both as matrices.")
         rows = inputs.checked_rows(matrix, "X", None, n_jobs)
         others = [
             rows[:0] if other is None else inputs.checked_rows(other, name, rows.n_columns, n_jobs)
@@ -69,9 +62,7 @@ def count(X: Any, dev: Any, raw: Any, n_jobs: int | None) -> tuple[list[Rows], n
     dev_texts = [] if dev is None else inputs.texts_or_matrix(dev, "dev[0]")[0]
     if dev_texts is None or getattr(raw, "ndim", 1) != 1:
         raise InputError("X is text, but raw or dev is a table or a matrix. Give all of them as texts.")
-    rows, terms = count_all(
-        itertools.chain(texts, dev_texts, () if raw is None else raw_documents(raw)), n_jobs
-    )
+    rows, terms = count_all(itertools.chain(texts, dev_texts, () if raw is None else raw_documents(raw)), n_jobs)
     cuts = [0, len(texts), len(texts) + len(dev_texts), len(rows)]
     return [rows[first:last] for first, last in itertools.pairwise(cuts)], terms
 
@@ -89,6 +80,4 @@ def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
     running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(entries)])
     examples = np.column_stack([labelled.y.astype(np.uint64), np.diff(running[rows.starts])])
     _, firsts, ids = np.unique(examples, axis=0, return_index=True, return_inverse=True)
-    return Labelled(
-        rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32)
-    )
+    return Labelled(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))

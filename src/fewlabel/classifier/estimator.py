@@ -1,6 +1,6 @@
 """The classifier as a scikit-learn estimator."""
 
-import os
+import numbers
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,13 +10,14 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs
-from fewlabel.classifier.dataset import Dataset, gather
+from fewlabel.classifier.dataset import gather
 from fewlabel.classifier.model import ClassifierModel, probabilities
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.training import train
 from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
 from fewlabel.modelfile import container
+from fewlabel.readers.files import PathLike
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -117,11 +118,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""
         return validate(gather(X, y, raw, dev, None, self.n_jobs), self._options())
 
-    def fit_and_validate(self, data: Dataset) -> Validation:
-        """`fit` and `validate` on documents that `gather` has read, so that raw text is read only once."""
-        self._adopt(train(data, self._options()))
-        return validate(data, self._options())
-
     def predict(self, X: Any) -> np.ndarray:
         """Each document's most probable label."""
         best = self._scores(X).argmax(axis=1)
@@ -131,24 +127,24 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Each document's probability of each of `classes_`. Only "auto" calibrates them."""
         return probabilities(self._scores(X))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write the model to one file, which `fewlabel.load` opens."""
-        check_is_fitted(self)
-        stored = self.model_.to_stored()
-        container.write(path, stored)
+        check_is_fitted(self, "model_")
+        container.write(path, self.model_.to_stored())
+
+    @classmethod
+    def from_stored(cls, stored: container.Stored) -> Self:
+        model = ClassifierModel.from_stored(stored)
+        parameters = dict(vars(Options.from_json(model.training["options"])))
+        return cls(random_state=parameters.pop("seed"), **parameters)._adopt(model)
 
     def _options(self) -> Options:
-        seed = int(check_random_state(self.random_state).randint(2**31))
-        return Options(
-            self.method,
-            self.shift,
-            self.binary,
-            self.class_weight,
-            self.min_overlap,
-            self.settings,
-            self.search,
-            seed,
-        )
+        parameters = self.get_params()
+        del parameters["n_jobs"]
+        seed = parameters.pop("random_state")
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return Options(seed=int(seed), **parameters)
 
     def _adopt(self, model: ClassifierModel) -> Self:
         self.model_, self.classes_ = model, model.classes
@@ -164,9 +160,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if texts is not None:
             return self.model_.text_scores(texts, self.n_jobs)
         if self.model_.terms is not None:
-            raise InputError(
-                "This classifier was trained on texts, and X is not texts. Pass a list of strings."
-            )
+            raise InputError("This classifier was trained on texts, and X is not texts. Pass a list of strings.")
         rows = inputs.rows_of(validate_data(self, matrix, reset=False, **inputs.MATRIX_CHECKS), self.n_jobs)
         return self.model_.scores(rows)
 

@@ -22,9 +22,7 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
         return None, documents
     if getattr(documents, "ndim", 1) != 1:
         if documents.shape[1:] == (1,) and len(documents) and isinstance(np.asarray(documents)[0, 0], str):
-            raise InputError(
-                f"{name} is a table with one column. Pass the column itself, as in table['text']."
-            )
+            raise InputError(f"{name} is a table with one column. Pass the column itself, as in table['text'].")
         return None, documents
     items = list(documents)
     if items and not any(isinstance(item, str | bytes) for item in items):
@@ -33,9 +31,7 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
         return None, items if isinstance(documents, Iterator) else documents
     for index, item in enumerate(items):
         if not isinstance(item, str):
-            raise InputError(
-                f"{name}[{index}] is {repr(item)[:60]}, not a string. Pass '' for a missing text."
-            )
+            raise InputError(f"{name}[{index}] is {repr(item)[:60]}, not a string. Pass '' for a missing text.")
     return items, None
 
 
@@ -51,24 +47,18 @@ def rows_of(matrix: Any, n_jobs: int | None) -> Rows:
 def checked_rows(matrix: Any, name: str, n_features: int | None, n_jobs: int | None) -> Rows:
     rows = rows_of(check_array(matrix, input_name=name, ensure_min_samples=0, **MATRIX_CHECKS), n_jobs)
     if n_features not in (None, rows.n_columns):
-        raise InputError(
-            f"{name} has {rows.n_columns} features, but X has {n_features}. Make them the same way."
-        )
+        raise InputError(f"{name} has {rows.n_columns} features, but X has {n_features}. Make them the same way.")
     return rows
 
 
 def checked_labels(labels: Any, n_documents: int, name: str) -> np.ndarray:
     if labels is None:
-        raise InputError(
-            "Classifier requires y to be passed, but the target y is None. Pass a label a document."
-        )
+        raise InputError("Classifier requires y to be passed, but the target y is None. Pass a label a document.")
     labels = list(labels) if isinstance(labels, Iterator) else labels
     # As objects first, since NumPy would turn a NaN or a -1 among strings into a class of that name.
     items = column_or_1d(np.asarray(labels, dtype=object), warn=True).tolist()
     if len(items) != n_documents:
-        raise InputError(
-            f"There are {n_documents} documents, but {len(items)} labels in {name}. Give one each."
-        )
+        raise InputError(f"There are {n_documents} documents, but {len(items)} labels in {name}. Give one each.")
     for index, item in enumerate(items):
         if item is None or item != item or item == "":
             raise InputError(f"{name}[{index}] is {item!r} (empty or NaN). Unlabelled texts go in raw=.")
@@ -78,12 +68,8 @@ def checked_labels(labels: Any, n_documents: int, name: str) -> np.ndarray:
                 "documents with no label go in raw=."
             )
     array = np.array(items)
-    if array.dtype.kind not in "Ubiu" and (
-        array.dtype.kind != "f" or type_of_target(array, name) == "continuous"
-    ):
-        raise InputError(
-            f"Unknown label type in {name}: continuous values or objects. Use strings or whole numbers."
-        )
+    if array.dtype.kind not in "Ubiu" and (array.dtype.kind != "f" or type_of_target(array, name) == "continuous"):
+        raise InputError(f"Unknown label type in {name}: continuous values or objects. Use strings or whole numbers.")
     return array
 
 
@@ -92,9 +78,7 @@ def checked_weights(sample_weight: Any, n_documents: int) -> np.ndarray:
         return np.ones(n_documents)
     weights = np.asarray(sample_weight, np.float64)
     if weights.shape != (n_documents,):
-        raise InputError(
-            f"sample_weight has shape {weights.shape}. Give one for each of {n_documents} documents."
-        )
+        raise InputError(f"sample_weight has shape {weights.shape}. Give one for each of {n_documents} documents.")
     if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
         raise InputError("sample_weight must be finite and not negative, and not every weight can be zero.")
     return weights

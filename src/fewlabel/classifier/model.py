@@ -15,7 +15,7 @@ from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
 from fewlabel.modelfile.container import Stored
 
-TASK = "classifier"
+TASK = "classification"
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,9 @@ class ClassifierModel:
     def _padded_weights(self) -> np.ndarray:
         return pad(self.weights)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The stored form is the one that later releases keep reading.
+        return ClassifierModel.from_stored, (self.to_stored(),)
 
     def scores(self, features: Rows) -> np.ndarray:
         return (self.weighting(features) @ self._padded_weights)[:, : len(self.bias)] + self.bias
@@ -93,13 +94,9 @@ class ClassifierModel:
     @classmethod
     def from_stored(cls, stored: Stored) -> "ClassifierModel":
         header, arrays = stored.header, stored.arrays
-        scale, weights, bias = (
-            arrays[name].astype(np.float32, copy=False) for name in ("scale", "weights", "bias")
-        )
+        scale, weights, bias = (arrays[name].astype(np.float32, copy=False) for name in ("scale", "weights", "bias"))
         weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"))
-        return cls(
-            np.array(header["classes"]), arrays.get("terms"), weighting, weights, bias, header["training"]
-        )
+        return cls(np.array(header["classes"]), arrays.get("terms"), weighting, weights, bias, header["training"])
 
 
 def probabilities(scores: np.ndarray) -> np.ndarray:

@@ -22,9 +22,7 @@ def vocabulary_overlap(X: Any, raw: Any) -> Overlap:
     """The three overlaps of labelled and raw documents, given as `Classifier.fit` takes them."""
     in_labelled, in_raw = (document_frequencies(rows) > 0 for rows in _published_rows(X, raw))
     n_shared = int((in_labelled & in_raw).sum())
-    return Overlap(
-        *(n_shared / max(int(words.sum()), 1) for words in (in_labelled, in_raw, in_labelled | in_raw))
-    )
+    return Overlap(*(n_shared / max(int(words.sum()), 1) for words in (in_labelled, in_raw, in_labelled | in_raw)))
 
 
 def document_overlap(X: Any, raw: Any) -> np.ndarray:

@@ -30,7 +30,7 @@ def train(data: Dataset, options: Options) -> ClassifierModel:
     if not (np.isfinite(solution.weights).all() and np.isfinite(solution.bias).all()):
         raise InputError("Training overflowed. Scale the features, weights and settings to a moderate size.")
     record = {
-        "method": options.method,
+        "options": options.as_json(),
         "n_labelled": len(labelled.y),
         "n_raw": len(problem.raw),
         "history": solution.history,
@@ -89,9 +89,7 @@ def _class_weights(options: Options, classes: np.ndarray, sizes: np.ndarray) -> 
     names = classes.tolist()
     for name, weight in given.items():
         if name not in names and not all(known in given for known in names):
-            raise InputError(
-                f"class_weight names {name!r}, which is not a label. The labels are {names[:20]}."
-            )
+            raise InputError(f"class_weight names {name!r}, which is not a label. The labels are {names[:20]}.")
         if not 0 < weight < np.inf:
             raise InputError(f"class_weight[{name!r}] is {weight!r}. Give a positive number.")
     return np.array([given.get(name, 1) for name in names], np.float32)

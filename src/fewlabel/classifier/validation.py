@@ -13,7 +13,6 @@ from fewlabel.text.keys import KeyTable
 
 _N_FOLDS = 5
 _ENOUGH = 2000  # held-out documents, after which no more folds are run
-MIN_TO_TELL = 30
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def validate(data: Dataset, options: Options) -> Validation:
         for fold in range(n_folds):
             held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
             part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
-            with progress.shown_by(progress._silent):
+            with progress.shown_by(progress.silent):
                 right[:, folds == fold] = [_right(replace(part, raw=raw), options, held_out) for raw in raws]
             advance(1)
     scored = (folds >= 0) & (folds < n_folds)

@@ -20,13 +20,8 @@ from fewlabel.tagger.summary import LABELS_ONLY
 _FEW_HELD_OUT = 100  # sentences
 
 
-def open_model(path: Path) -> TaggerModel:
-    with container.opened(path) as stored:
-        return storage.from_stored(stored)
-
-
 def train(
-    labelled: str,
+    labelled: ColumnFile,
     dev: str | None,
     raw: Corpus | None,
     output: Path,
@@ -37,7 +32,7 @@ def train(
 ) -> list[str]:
     from fewlabel.tagger import training  # predicting should not wait for this import
 
-    data = Tagged.of(*read_columns(labelled, encoding))
+    data = Tagged.of(*labelled.labelled())
     held_out = Tagged.of(*read_columns(dev, encoding)) if dev else None
     model = training.train(data, raw, held_out, method, seed, threads)
     container.write(output, storage.to_stored(model))

@@ -24,9 +24,7 @@ def _joined(item: object) -> str:
     try:
         return item if isinstance(item, str) else " ".join(item)  # type: ignore[arg-type]
     except TypeError:
-        raise InputError(
-            f"raw holds {str(item)[:60]}, but the labelled data is text. Pass raw texts."
-        ) from None
+        raise InputError(f"raw holds {str(item)[:60]}, but the labelled data is text. Pass raw texts.") from None
 
 
 def _stored(corpus: Corpus) -> Iterator[str]:

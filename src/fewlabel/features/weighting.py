@@ -44,9 +44,7 @@ def _split(matrix: Any, centre: np.ndarray) -> Any:
 
     if centre.any():
         matrix = sparse.csr_array(matrix.toarray() - centre)
-    return sparse.hstack(
-        [matrix.maximum(0), (-matrix).maximum(0), np.ones((matrix.shape[0], 1))], format="csr"
-    )
+    return sparse.hstack([matrix.maximum(0), (-matrix).maximum(0), np.ones((matrix.shape[0], 1))], format="csr")
 
 
 def document_frequencies(rows: Rows) -> np.ndarray:

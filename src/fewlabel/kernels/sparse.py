@@ -10,9 +10,7 @@ from fewlabel.kernels.lanes import LANES, add, beyond, exp, largest, load, maxim
 
 
 @kernel
-def multiply(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray
-) -> None:
+def multiply(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray) -> None:
     """`out = rows @ dense`, for any width from LANES up. The last block overlaps the one before it."""
     width = dense.shape[1]
     last = width - LANES

@@ -50,9 +50,7 @@ def key_terms(text: np.ndarray, ends: np.ndarray, folded: np.ndarray, keys: np.n
 
 
 @kernel
-def count_terms(
-    ids: np.ndarray, ends: np.ndarray, tally: np.ndarray, starts: np.ndarray, counts: np.ndarray
-) -> None:
+def count_terms(ids: np.ndarray, ends: np.ndarray, tally: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> None:
     """Count each document's ids, skipping 0. `ids` is rewritten to hold the rows' columns: each id less 1.
 
     `tally` holds a zero for every id, before and after.

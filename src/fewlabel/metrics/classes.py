@@ -23,9 +23,7 @@ class Confusions:
 
     @property
     def accuracy(self) -> float:
-        return sum(n for (label, answer), n in self.counts.items() if label == answer) / max(
-            self.counts.total(), 1
-        )
+        return sum(n for (label, answer), n in self.counts.items() if label == answer) / max(self.counts.total(), 1)
 
     @property
     def macro_f1(self) -> float:
@@ -42,7 +40,7 @@ class Confusions:
                 "precision": self.counts[label, label] / max(answered[label], 1),
                 "recall": self.counts[label, label] / max(true[label], 1),
                 "f1": 2 * self.counts[label, label] / (answered[label] + true[label]),
-                "support": true[label],
+                "gold": true[label],
             }
             for label in sorted(true | answered)
         }
@@ -51,6 +49,19 @@ class Confusions:
         """(true label, answer, count), commonest first."""
         wrong = [(label, answer, n) for (label, answer), n in self.counts.items() if label != answer]
         return sorted(wrong, key=lambda mistake: (-mistake[2], mistake))
+
+    def as_dict(self) -> dict[str, Any]:
+        """`confusions[label][answer]` is a count."""
+        confusions: dict[Any, dict[Any, int]] = {}
+        for (label, answer), n in sorted(self.counts.items()):
+            confusions.setdefault(label, {})[answer] = n
+        return {
+            "accuracy": self.accuracy,
+            "macro_f1": self.macro_f1,
+            "documents": self.counts.total(),
+            "classes": self.per_class(),
+            "confusions": confusions,
+        }
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray, n_bins: int = 10) -> float:

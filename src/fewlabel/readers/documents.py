@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ Label = str | int | bool
 
 _SEPARATORS = "\t,;|"
 _MAX_TITLE_LINES = 30
+_LONGEST_TOKEN_ROW = 16
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|json)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
 _WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
@@ -41,19 +43,36 @@ class Table:
         else:
             column = _column(self.header, "label", self.name)
             values = [record[column] for record in self.records]
-        labels = [
-            _label(value, f"{self.name}, line {n}") for value, n in zip(values, self.lines, strict=True)
-        ]
+        labels = [_label(value, f"{self.name}, line {n}") for value, n in zip(values, self.lines, strict=True)]
         given = {label for label in labels if label is not None}
         if not given:
-            raise InputError(
-                f"{self.name}: no row has a label. Put each text's class under the name `label`."
-            )
+            raise InputError(f"{self.name}: no row has a label. Put each text's class under the name `label`.")
         if not any(isinstance(label, str) for label in given):
             return labels
         # Data frames write 1 as 1.0 when the column has empty cells.
         ending = ".0" if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in given) else ""
         return [None if label is None else str(label).removesuffix(ending) for label in labels]
+
+    def split(self) -> tuple[list[str], list[Label], list[str]]:
+        """The labelled texts, their labels, and the texts with no label."""
+        rows = list(zip(self.texts, self.labels(), strict=True))
+        return (
+            [text for text, label in rows if label is not None],
+            [label for _, label in rows if label is not None],
+            [text for text, label in rows if label is None],
+        )
+
+
+def holds_documents(path: PathLike, text: str) -> bool:
+    """Whether labelled data is for a classifier. Columns of tokens can be a TSV too, and have the same header."""
+    lines = text[:100_000].strip().split("\n")
+    rows = [line.strip() for line in lines if line.strip()]
+    if 2 * sum("\t" in row for row in rows) <= len(rows):
+        return is_table("" if ".tsv" in Path(path).suffixes else path, text)
+    if 2 * sum(row.count(" ") > 2 for row in rows) > len(rows):
+        return True
+    like_sentences = len(rows) < len(lines) and statistics.median(map(len, rows)) <= _LONGEST_TOKEN_ROW
+    return is_table("", text) and not like_sentences
 
 
 def is_table(path: PathLike, start: str) -> bool:
@@ -108,9 +127,7 @@ def _parse_objects(text: str, name: str) -> Table:
         except (ValueError, RecursionError):
             record = None
         if not isinstance(record, dict):
-            raise InputError(
-                f"{name}, line {number}: is not a JSON object. Write one whole object a line (JSONL)."
-            )
+            raise InputError(f"{name}, line {number}: is not a JSON object. Write one whole object a line (JSONL).")
         if not isinstance(document := _field(record, "text"), str):
             raise InputError(
                 f"{name}, line {number}: has no string under `text`; its keys are {list(record)[:10]}. "
@@ -138,9 +155,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
 def _column(header: list[str], wanted: str, name: str) -> int:
     columns = [column for column, cell in enumerate(header) if _name(cell) == wanted]
     if len(columns) != 1:
-        raise InputError(
-            f"{name}: needs exactly one column named `{wanted}`, but has {header[:12]}. Rename one."
-        )
+        raise InputError(f"{name}: needs exactly one column named `{wanted}`, but has {header[:12]}. Rename one.")
     return columns[0]
 
 
@@ -153,8 +168,9 @@ def _parse_cells(text: str, name: str) -> Table:
     skipped, separator, header = found
     table, column = Table(name, [], [], [], header, separator), _column(header, "text", name)
     n_named = max(i for i, cell in enumerate(header) if cell.strip()) + 1
-    body = "".join(text.split("\n", skipped + 1)[skipped + 1 :])
-    for number, cells in _rows(body, separator, len(header), name, skipped + 2):
+    heading, _, body = text.split("\n", skipped)[skipped].partition("\n")
+    spaced = f"{separator} " in heading  # as people type it
+    for number, cells in _rows(body, separator, spaced, len(header), name, skipped + 2):
         if not "".join(cells).strip() or cells == header:
             continue
         if len(cells) < n_named or "".join(cells[len(header) :]).strip():
@@ -168,18 +184,17 @@ def _parse_cells(text: str, name: str) -> Table:
     return table
 
 
-def _rows(body: str, separator: str, width: int, name: str, first: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    body: str, separator: str, spaced: bool, width: int, name: str, first: int
+) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells, with the number of the line that it starts on."""
     if separator == "\t" and all(line.count("\t") == width - 1 for line in body.split("\n") if line.strip()):
         # Many such files are unquoted, and `csv` would join the rows between two stray quotes.
         for number, line in enumerate(body.split("\n"), first):
             cells = line.split("\t")
-            yield (
-                number,
-                [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells],
-            )
+            yield (number, [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells])
         return
-    reader = csv.reader(io.StringIO(body), delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(body), delimiter=separator, strict=True, skipinitialspace=spaced)
     number = first
     try:
         for cells in reader:

@@ -12,13 +12,22 @@ def fit_both(labelled, raw, **parameters):
     return Classifier(**parameters).fit(*labelled, raw=raw), Classifier().fit(*labelled)
 
 
-def test_raw_text_helps_and_probabilities_are_calibrated():
+def test_raw_text_helps():
     model, alone = fit_both(documents([20] * 4, 0, on_topic=0.1), documents([400] * 4, 1, on_topic=0.1)[0])
     texts, labels = documents([300] * 4, 2, on_topic=0.1)
     assert model.score(texts, labels) > alone.score(texts, labels) + 0.2
-    assert calibration_error(model.predict_proba(texts).max(axis=1), model.predict(texts) == labels) < 0.08
     assert model.findings_["n_off_topic"] == 0
     assert model.findings_["domain_distance"] < 0.01
+
+
+@pytest.mark.parametrize("wrong", [0, 0.3])
+def test_confidence_follows_how_often_the_held_out_labels_agree(wrong):
+    def noisy(n, seed):
+        (texts, labels), random = documents([n] * 4, seed), np.random.default_rng(seed + 100)
+        return texts, np.where(random.random(4 * n) < wrong, random.integers(4, size=4 * n), labels)
+
+    model, (texts, labels) = Classifier().fit(*noisy(60, 0), raw=noisy(400, 1)[0]), noisy(400, 2)
+    assert calibration_error(model.predict_proba(texts).max(axis=1), model.predict(texts) == labels) < 0.06
 
 
 @pytest.mark.parametrize("commonest", range(4))
@@ -51,9 +60,7 @@ def test_clusters_that_are_not_the_classes_do_no_harm():
 def test_labels_from_another_domain(how):
     labelled, test = documents([12, 6, 3], 12, style="a"), documents([200] * 3, 13, style="b")
     dev = documents([10] * 3, 14, style="b") if how == "dev" else None
-    model = Classifier(shift=how == "declared").fit(
-        *labelled, raw=documents([400] * 3, 15, style="b")[0], dev=dev
-    )
+    model = Classifier(shift=how == "declared").fit(*labelled, raw=documents([400] * 3, 15, style="b")[0], dev=dev)
     assert model.findings_["domain_distance"] > 0.1
     assert model.score(*test) > 0.9 > Classifier().fit(*labelled).score(*test)
 

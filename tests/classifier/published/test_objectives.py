@@ -41,12 +41,7 @@ def test_jess_labelled_loss():
         scores = dense[:12] @ flat[:-1].reshape(-1, 3) + flat[-1] * generative
         return -(problem.targets * log_softmax(scores, axis=1)).sum()
 
-    check(
-        objectives.jess_labelled_loss(problem.labelled.rows, problem.targets, generative, SIGMA2),
-        formula,
-        46,
-        6,
-    )
+    check(objectives.jess_labelled_loss(problem.labelled.rows, problem.targets, generative, SIGMA2), formula, 46, 6)
 
 
 def test_minimum_entropy_loss():

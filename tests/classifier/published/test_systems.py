@@ -33,9 +33,7 @@ def test_mhle_follows_the_papers_equations(monkeypatch):
 
     def equation_9(rows, targets):
         def loss(flat):
-            return (
-                flat @ flat / (2 * sigma2) - (targets * log_softmax(rows @ flat.reshape(-1, 3), axis=1)).sum()
-            )
+            return flat @ flat / (2 * sigma2) - (targets * log_softmax(rows @ flat.reshape(-1, 3), axis=1)).sum()
 
         return minimize(loss, np.zeros(45)).x.reshape(-1, 3)
 
@@ -55,9 +53,7 @@ def test_mhle_follows_the_papers_equations(monkeypatch):
 @pytest.mark.parametrize("n_classes", [2, 3])
 def test_mlr_is_the_optimum_under_the_papers_prior(n_classes):
     problem, _ = random_problem(1, n_classes)
-    _, gradient = soft_label_loss(problem.labelled.rows, problem.targets, 50)(
-        mlr(problem, 50).weights.ravel()
-    )
+    _, gradient = soft_label_loss(problem.labelled.rows, problem.targets, 50)(mlr(problem, 50).weights.ravel())
     assert np.abs(gradient).max() < 1e-3
 
 
@@ -70,13 +66,9 @@ def test_nb_em_ends_at_a_fixed_point_of_weighted_naive_bayes():
     problem, dense = random_problem(3)
     found = nb_em(problem, 0.05, 0.3)
     targets = np.vstack([problem.targets, 0.3 * softmax(dense[12:] @ found.weights + found.bias, axis=1)])
-    oracle = MultinomialNB(alpha=0.05).fit(
-        np.repeat(dense, 3, axis=0), [0, 1, 2] * len(dense), targets.ravel()
-    )
+    oracle = MultinomialNB(alpha=0.05).fit(np.repeat(dense, 3, axis=0), [0, 1, 2] * len(dense), targets.ravel())
     assert found.weights == pytest.approx(oracle.feature_log_prob_.T, abs=0.01)
-    assert nb_em(without_raw(problem), 0.05, 0.3).weights == pytest.approx(
-        nb(problem, 0.05).weights, abs=1e-5
-    )
+    assert nb_em(without_raw(problem), 0.05, 0.3).weights == pytest.approx(nb(problem, 0.05).weights, abs=1e-5)
 
 
 def test_tsvm_is_a_balanced_local_minimum_of_its_objective():

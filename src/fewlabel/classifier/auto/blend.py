@@ -21,9 +21,7 @@ def log_likelihood(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> flo
     return float(weight @ (scores[np.arange(len(y)), y] - softmax_and_log_total(scores)[1]))
 
 
-def fit_scales(
-    parts: Sequence[np.ndarray], y: np.ndarray, weight: np.ndarray, priors: Sequence[Prior]
-) -> np.ndarray:
+def fit_scales(parts: Sequence[np.ndarray], y: np.ndarray, weight: np.ndarray, priors: Sequence[Prior]) -> np.ndarray:
     """The most probable positive scales for a sum of scores, given the documents' classes and weights."""
     usual, doubt = np.array(priors, np.float64).T
     scores, precision = np.stack(parts), doubt**-2
@@ -35,18 +33,14 @@ def fit_scales(
         slopes = scaled[:, np.arange(len(y)), y] @ weight
         flat = scaled.reshape(len(parts), -1)
         curvature = (flat * (probabilities * weight[:, None]).ravel()) @ flat.T
-        step = np.linalg.solve(
-            curvature + np.diag(precision + np.abs(slopes)), slopes - precision * log_ratios
-        )
+        step = np.linalg.solve(curvature + np.diag(precision + np.abs(slopes)), slopes - precision * log_ratios)
         log_ratios += np.clip(step, -0.7, 0.7)
         if np.abs(step).max() < 0.01:
             break
     return (usual * np.exp(log_ratios)).astype(np.float32)
 
 
-def fit_ratios(
-    parts: Sequence[np.ndarray], y: np.ndarray, weight: np.ndarray, priors: Sequence[Prior]
-) -> np.ndarray:
+def fit_ratios(parts: Sequence[np.ndarray], y: np.ndarray, weight: np.ndarray, priors: Sequence[Prior]) -> np.ndarray:
     """The same scales, brought to the sum of their usual values."""
     scales = fit_scales(parts, y, weight, priors)
     return scales * np.float32(sum(prior.usual for prior in priors) / scales.sum())

@@ -10,7 +10,7 @@ from fewlabel.classifier.problem import Problem
 
 _MIN_LABELS = 20
 # Distances between domains: that counts as half a shift, that is clearly not chance, and of a declared shift.
-_HALF_DISTANCE, _CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.03, 0.1
+_HALF_DISTANCE, CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.03, 0.1
 
 
 class Shift(NamedTuple):
@@ -62,7 +62,7 @@ class Comparison:
         """
         everything = np.ones(len(self._raw), bool)
         # With few labels, chance and a skewed class mix can look the same.
-        clear = _CLEAR_DISTANCE + 1 / len(self._labelled)
+        clear = CLEAR_DISTANCE + 1 / len(self._labelled)
         if self.distance < clear or min(len(self._labelled), len(self._raw)) < _MIN_LABELS:
             return everything
         centre, weights = self._raw.mean(axis=0), self._weights
@@ -73,8 +73,6 @@ class Comparison:
         # A labelled document's own pull on the axis is taken out.
         positions = (labelled @ axis - weights * ((labelled @ metric) * labelled).sum(axis=1)) / (1 - weights)
         shares = np.array([0.3, 0.85])
-        passed = (raw @ axis)[:, None] > np.quantile(
-            positions, 1 - shares, weights=weights, method="inverted_cdf"
-        )
+        passed = (raw @ axis)[:, None] > np.quantile(positions, 1 - shares, weights=weights, method="inverted_cdf")
         core, most = passed.mean(axis=0) / shares
         return passed[:, 1] if core > max(0.55 * most, 0.02) else everything

@@ -23,18 +23,14 @@ class Folds:
         else:
             y = problem.labelled.y
             folds = deal_folds(y, _N_FOLDS, problem.seed)
-            if (
-                len(np.unique(y[folds >= 0])) < 2
-            ):  # held-out labels of one class would reward always saying it
+            if len(np.unique(y[folds >= 0])) < 2:  # held-out labels of one class would reward always saying it
                 folds[:] = -1
             n_folds = min(folds.max() + 1, -(-_MAX_HELD_OUT * _N_FOLDS // len(y)))
             folds[folds >= n_folds] = -1
             self.targets = problem.targets[:, None] * (folds[:, None] != np.arange(n_folds + 1))[..., None]
             self.held_out, self._copies = problem.labelled.select(folds >= 0), folds[folds >= 0]
         self.even_weight = self.weight_for(np.ones(problem.n_classes))
-        self._copy_shares = np.bincount(self._copies, minlength=self.targets.shape[1]) / max(
-            len(self._copies), 1
-        )
+        self._copy_shares = np.bincount(self._copies, minlength=self.targets.shape[1]) / max(len(self._copies), 1)
 
     def evened_targets(self) -> np.ndarray:
         """The same total weight, spread evenly over the classes. Class shares are left to the bias."""

@@ -93,9 +93,7 @@ def _regress_on_posteriors(problem: Problem, folds: Folds, hybrid: Hybrid) -> np
     return rows.T @ fit_dual(lambda values: rows @ (rows.T @ values), targets, bias, _SIGMA2, _STEPS)
 
 
-def _trust(
-    problem: Problem, folds: Folds, scores: np.ndarray, anchor_scores: np.ndarray, shift: Shift
-) -> float:
+def _trust(problem: Problem, folds: Folds, scores: np.ndarray, anchor_scores: np.ndarray, shift: Shift) -> float:
     """The probability that EM found the classes, and not some other way of grouping the documents.
 
     EM follows the strongest clusters, which may be products where the labels are sentiments. The odds come

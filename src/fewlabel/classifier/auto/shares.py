@@ -25,12 +25,7 @@ class _Belief(NamedTuple):
 
 
 def log_shares(
-    predictions: np.ndarray,
-    y: np.ndarray,
-    raw_mean: np.ndarray,
-    n_raw: int,
-    label_sizes: np.ndarray,
-    shift: Shift,
+    predictions: np.ndarray, y: np.ndarray, raw_mean: np.ndarray, n_raw: int, label_sizes: np.ndarray, shift: Shift
 ) -> np.ndarray:
     """Centred log-shares, from held-out `predictions` with their classes `y` and the mean raw prediction.
 
@@ -68,12 +63,7 @@ def _confusion(predictions: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _most_probable(
-    belief: _Belief,
-    confusion: np.ndarray,
-    noise: np.ndarray,
-    sizes: np.ndarray,
-    floor: float,
-    seen: np.ndarray,
+    belief: _Belief, confusion: np.ndarray, noise: np.ndarray, sizes: np.ndarray, floor: float, seen: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """The log-shares by damped Gauss-Newton steps, and Laplace's approximation of the log-evidence."""
     shares, offsets = belief.sizes / belief.sizes.sum(), np.zeros(len(sizes))

@@ -17,9 +17,7 @@ def mlr(problem: Problem, sigma2: float) -> Solution:
     # With two classes scikit-learn fits the difference of their weights, which has twice the variance.
     variance = sigma2 * (2 if problem.n_classes == 2 else 1)
     learner = LogisticRegression(C=variance, fit_intercept=False, max_iter=300, tol=1e-6)
-    return Solution(
-        _fit(learner, problem, problem.labelled.rows, 0.5), np.zeros(problem.n_classes, np.float32)
-    )
+    return Solution(_fit(learner, problem, problem.labelled.rows, 0.5), np.zeros(problem.n_classes, np.float32))
 
 
 def svm(problem: Problem, c: float) -> Solution:
@@ -32,9 +30,7 @@ def svm(problem: Problem, c: float) -> Solution:
 def nb(problem: Problem, xi: float) -> Solution:
     rows, y, weight = problem.labelled
     learner = MultinomialNB(alpha=xi).fit(rows.to_scipy(), y, sample_weight=weight)
-    return Solution(
-        learner.feature_log_prob_.T.astype(np.float32), learner.class_log_prior_.astype(np.float32)
-    )
+    return Solution(learner.feature_log_prob_.T.astype(np.float32), learner.class_log_prior_.astype(np.float32))
 
 
 def bias_feature(problem: Problem) -> np.float32:

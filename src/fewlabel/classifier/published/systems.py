@@ -42,14 +42,8 @@ SYSTEMS = {
     "mhle": System(mhle, {"sigma2": (1e3, _SIGMA2), "xi": (1e-3, _XI), "beta": (0.5, _powers(-1, 2, (5,)))}),
     "jess-cm": System(jess_cm, {"sigma2": (1e3, _SIGMA2), "xi": (1e-3, _XI)}),
     "nb-em": System(nb_em, {"xi": (0.01, _NB_XI), "raw_weight": (0.1, _NB_LAMBDA)}, norm=0),
-    "mlr-mer": System(
-        mlr_mer,
-        {"sigma2": (1e5, _SIGMA2), "raw_weight": (1e-5, _powers(-5, 0, (1, 2, 5)))},
-    ),
-    "tsvm": System(
-        tsvm,
-        {"c": (1e3, _C), "raw_weight": (0.01, _powers(-3, 2)), "s": (-0.3, (-0.5, -0.4, -0.3, -0.2))},
-    ),
+    "mlr-mer": System(mlr_mer, {"sigma2": (1e5, _SIGMA2), "raw_weight": (1e-5, _powers(-5, 0, (1, 2, 5)))}),
+    "tsvm": System(tsvm, {"c": (1e3, _C), "raw_weight": (0.01, _powers(-3, 2)), "s": (-0.3, (-0.5, -0.4, -0.3, -0.2))}),
     "nb": System(nb, {"xi": (0.02, _NB_XI)}, norm=0, uses_raw=False),
     "mlr": System(mlr, {"sigma2": (1e5, _SIGMA2)}, uses_raw=False),
     "svm": System(svm, {"c": (1e3, _C)}, uses_raw=False),
@@ -81,15 +75,12 @@ def _best(problem: Problem, system: System, candidates: list[dict[str, float]]) 
     if folds.max() < 0:
         raise InputError("A search needs a class with two examples or more. Label more, or do not search.")
     splits = [
-        (
-            dataclasses.replace(problem, labelled=labelled.select(folds != fold)),
-            labelled.select(folds == fold),
-        )
+        (dataclasses.replace(problem, labelled=labelled.select(folds != fold)), labelled.select(folds == fold))
         for fold in range(folds.max() + 1)
     ]
 
     def score(settings: dict[str, float]) -> float:
-        with progress.shown_by(progress._silent):
+        with progress.shown_by(progress.silent):
             solutions = [(system.solve(part, **settings), held_out) for part, held_out in splits]
         advance(1)
         return sum(accuracy(held_out.rows @ fit.weights + fit.bias, held_out) for fit, held_out in solutions)

@@ -57,16 +57,7 @@ def tsvm(problem: Problem, c: float, raw_weight: float, s: float) -> Solution:
                 order = np.insert(random.permutation(len(signs)), slice(None, None, 200), len(signs))
                 order = np.append(order, len(signs))
                 ascend_dual(
-                    rows.starts,
-                    rows.columns,
-                    rows.values,
-                    row_of,
-                    order,
-                    targets,
-                    lower,
-                    upper,
-                    alpha,
-                    weights,
+                    rows.starts, rows.columns, rows.values, row_of, order, targets, lower, upper, alpha, weights
                 )
             scores = (rows @ weights)[:, :n_classes]
             losses = np.maximum(1 - signs * scores[row_of[:-1]], 0)
