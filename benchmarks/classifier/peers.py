@@ -37,7 +37,9 @@ def logistic_regression(draw, rows, test_rows):
 
 def self_training(draw, rows, test_rows):
     classes, y = np.unique(draw.labels, return_inverse=True)
-    learner = SelfTrainingClassifier(LogisticRegression(C=100))
+    # In float32 and by Newton steps, since L-BFGS is far slower on this many weights.
+    rows, test_rows = rows.astype(np.float32), test_rows.astype(np.float32)
+    learner = SelfTrainingClassifier(LogisticRegression(C=100, solver="newton-cg"))
     return classes[learner.fit(rows, np.concatenate([y, np.full(len(draw.raw), -1)])).predict(test_rows)]
 
 

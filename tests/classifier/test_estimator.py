@@ -80,12 +80,15 @@ def test_a_classifier_stored_by_the_first_release_opens(tmp_path):
     options = {"method": "nb", "shift": False, "binary": False, "class_weight": [["a", 2]], "min_overlap": 0.0}
     options |= {"settings": None, "search": False, "seed": 0}
     training = {"options": options, "n_labelled": 2, "n_raw": 0, "history": [], "stop_reason": "", "findings": {}}
-    header = {"task": "classification", "classes": ["a", "b"], "damping": "log", "norm": 1, "training": training}
+    header = {"task": "classification", "classes": ["a", "b"], "damping": "log", "norm": 1, "smoothing": 0.2}
     arrays = {"scale": [2], "weights": [[0, np.log(6)]], "bias": [np.log(2), 0]}
     arrays = {name: np.array(values, np.float32) for name, values in arrays.items()}
-    container.write(tmp_path / "model", container.Stored(header, arrays | {"terms": terms.keys_of(["word"])[0]}))
+    container.write(
+        tmp_path / "model",
+        container.Stored(header | {"training": training}, arrays | {"terms": terms.keys_of(["word"])[0]}),
+    )
     model = load(tmp_path / "model")
-    assert model.predict_proba(["a word"])[0] == pytest.approx([0.25, 0.75])
+    assert model.predict_proba(["a word"])[0] == pytest.approx([0.3, 0.7])
     assert model.class_weight == {"a": 2}
 
 

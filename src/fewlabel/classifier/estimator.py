@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs
 from fewlabel.classifier.dataset import gather
-from fewlabel.classifier.model import ClassifierModel, probabilities
+from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.training import train
 from fewlabel.classifier.validation import Validation, validate
@@ -125,7 +125,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each document's probability of each of `classes_`. Only "auto" calibrates them."""
-        return probabilities(self._scores(X))
+        scores = self._scores(X)
+        return self.model_.probabilities(scores)
 
     def save(self, path: PathLike) -> None:
         """Write the model to one file, which `fewlabel.load` opens."""

@@ -20,7 +20,7 @@ TASK = "classification"
 
 @dataclass(frozen=True)
 class ClassifierModel:
-    """Every method ends as `softmax(weighting(features) @ weights + bias)`.
+    """Every method ends as `softmax(weighting(features) @ weights + bias)`, with the share `smoothing` spread evenly.
 
     `terms` holds the key of each feature, or is None if the features come as a matrix. `training` is a record
     for people, in JSON's types; no prediction depends on it.
@@ -31,6 +31,7 @@ class ClassifierModel:
     weighting: Weighting
     weights: np.ndarray
     bias: np.ndarray
+    smoothing: float
     training: dict[str, Any]
 
     def __post_init__(self) -> None:
@@ -40,6 +41,7 @@ class ClassifierModel:
             self.weighting.damping not in DAMPING
             or self.weighting.norm not in (0, 1, 2)
             or self.weights.shape != (*scale.shape, *self.classes.shape)
+            or not 0 <= self.smoothing < 1
             or self.weights.ndim != 2
             or self.bias.shape != self.classes.shape
             or (centre is not None and 2 * len(centre) + 1 != len(scale))
@@ -73,6 +75,11 @@ class ClassifierModel:
         parts = ordered_map(lambda batch: self.scores(count(batch)), batches(texts), n_jobs)
         return np.concatenate(list(parts))
 
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """In float64, so that rows sum to 1 as closely as scikit-learn's tools expect."""
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
+        return odds * ((1 - self.smoothing) / odds.sum(axis=1, keepdims=True)) + self.smoothing / len(self.classes)
+
     def to_stored(self) -> Stored:
         weighting = self.weighting
         header = {
@@ -80,6 +87,7 @@ class ClassifierModel:
             "classes": self.classes.tolist(),
             "damping": weighting.damping,
             "norm": weighting.norm,
+            "smoothing": self.smoothing,
             "training": self.training,
         }
         arrays = {
@@ -96,10 +104,12 @@ class ClassifierModel:
         header, arrays = stored.header, stored.arrays
         scale, weights, bias = (arrays[name].astype(np.float32, copy=False) for name in ("scale", "weights", "bias"))
         weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"))
-        return cls(np.array(header["classes"]), arrays.get("terms"), weighting, weights, bias, header["training"])
-
-
-def probabilities(scores: np.ndarray) -> np.ndarray:
-    """Softmax in float64, so that rows sum to 1 as closely as scikit-learn's tools expect."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
-    return odds / odds.sum(axis=1, keepdims=True)
+        return cls(
+            np.array(header["classes"]),
+            arrays.get("terms"),
+            weighting,
+            weights,
+            bias,
+            header["smoothing"],
+            header["training"],
+        )

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,8 @@ class Solution:
     bias: np.ndarray
     history: list[dict[str, float]] = field(default_factory=list)
     stop_reason: str = "no raw text was used"
-    findings: dict[str, object] = field(default_factory=dict)
+    findings: dict[str, Any] = field(default_factory=dict)
+    smoothing: float = 0.0  # the probability that is spread evenly over the classes
 
 
 def accuracy(scores: np.ndarray, labelled: Labelled) -> float:

@@ -38,7 +38,7 @@ def train(data: Dataset, options: Options) -> ClassifierModel:
         "findings": solution.findings,
     }
     weights, bias = (np.ascontiguousarray(part, np.float32) for part in (solution.weights, solution.bias))
-    return ClassifierModel(data.classes, data.terms, weighting, weights, bias, record)
+    return ClassifierModel(data.classes, data.terms, weighting, weights, bias, solution.smoothing, record)
 
 
 def uses_raw(method: str) -> bool:

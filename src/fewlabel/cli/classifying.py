@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from fewlabel.classifier.model import ClassifierModel, probabilities
+from fewlabel.classifier.model import ClassifierModel
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.metrics.classes import Confusions
@@ -48,8 +48,8 @@ def train(
     container.write(output, model.to_stored())
     return [
         f"Trained on {len(texts):,} labelled texts ({len(model.classes)} classes) "
-        f"and {model.training['n_raw']:,} raw texts. Saved {output}",
-        *verdict(model, options, validate(data, options.settled(model.training["findings"]))),
+        f"and {len(data.raw):,} raw texts. Saved {output}",
+        *verdict(model, options, len(data.raw), validate(data, options.settled(model.training["findings"]))),
     ]
 
 
@@ -99,7 +99,7 @@ def predict(
 
 def _answers(model: ClassifierModel, texts: list[str], threads: int | None) -> list[tuple[Any, float]]:
     """Each text's label and its probability."""
-    found = probabilities(model.text_scores(texts, threads))
+    found = model.probabilities(model.text_scores(texts, threads))
     return list(zip(model.classes[found.argmax(axis=1)].tolist(), found.max(axis=1).round(4).tolist(), strict=True))
 
 

@@ -7,17 +7,22 @@ import numpy as np
 from fewlabel.classifier.auto.domain import CLEAR_DISTANCE
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
+from fewlabel.classifier.training import uses_raw
 from fewlabel.classifier.validation import Validation
 
 _FEW_HELD_OUT = 30
 _OTHER_MIX = 0.15  # the share of texts that would have to change class to turn one mix into the other
 
 
-def verdict(model: ClassifierModel, options: Options, validation: Validation) -> Iterator[str]:
+def verdict(model: ClassifierModel, options: Options, n_raw: int, validation: Validation) -> Iterator[str]:
     findings = model.training["findings"]
     if options.search:
         settings = ", ".join(f"{name}={value:g}" for name, value in findings["settings"].items())
         yield f"Chose {settings}, on the same labels that cross-validation scores."
+    if n_raw and not uses_raw(options.method):
+        yield f"The method {options.method} uses no raw text."
+    elif options.min_overlap:
+        yield f"{model.training['n_raw']:,} of the raw texts have enough overlap, and were used."
     if n_off_topic := findings.get("n_off_topic"):
         yield f"{n_off_topic:,} of the raw texts seem to be on other topics, and were set aside. --shift keeps them."
     if not len(validation.y):

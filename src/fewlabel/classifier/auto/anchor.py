@@ -30,9 +30,7 @@ def fit_anchor(problem: Problem, folds: Folds, topics: np.ndarray) -> tuple[np.n
     return rows.T @ coefficients, np.tensordot(topics, topic_weights(coefficients), 1)
 
 
-def calibrate_anchor(
-    problem: Problem, folds: Folds, anchor: np.ndarray, shifted: float
-) -> tuple[np.ndarray, np.ndarray]:
+def scale_anchor(problem: Problem, folds: Folds, anchor: np.ndarray, shifted: float) -> tuple[np.ndarray, np.ndarray]:
     """The anchor's weights at an honest scale, and a bias for the labels' mix, which a shift fades."""
     sizes = problem.targets.sum(axis=0) + 0.5
     bias = np.float32(1 - shifted) * np.log(sizes / sizes.mean())

@@ -16,6 +16,9 @@ class Prior(NamedTuple):
     usual: float
     doubt: float
 
+    def log_density(self, values: np.ndarray) -> np.ndarray:
+        return -0.5 * (np.log(values / self.usual) / self.doubt) ** 2
+
 
 def log_likelihood(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
     return float(weight @ (scores[np.arange(len(y)), y] - softmax_and_log_total(scores)[1]))

@@ -15,8 +15,9 @@ import dataclasses
 import numpy as np
 from scipy.special import expit
 
-from fewlabel.classifier.auto.anchor import calibrate_anchor, fit_anchor
+from fewlabel.classifier.auto.anchor import scale_anchor, fit_anchor
 from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales, log_likelihood
+from fewlabel.classifier.auto.calibration import calibrate
 from fewlabel.classifier.auto.domain import Comparison, Shift
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
@@ -45,9 +46,9 @@ def auto(problem: Problem) -> Solution:
     folds = Folds(problem)
     by_terms, by_topics = fit_anchor(problem, folds, topics)
     anchor = by_terms + by_topics
-    safe, safe_bias = calibrate_anchor(problem, folds, anchor, shift.of_raw)
+    safe, safe_bias = scale_anchor(problem, folds, anchor, shift.of_raw)
     if comparison is None:
-        return Solution(safe[:, -1], safe_bias, findings={"class_shares": softmax(safe_bias).tolist()})
+        return _calibrated(Solution(safe[:, -1], safe_bias), folds, folds.scores(safe))
 
     steering = Steering(problem, folds, anchor, shift)
     rounds = _ROUNDS_UNDER_SHIFT if problem.shift else _ROUNDS
@@ -63,16 +64,19 @@ def auto(problem: Problem) -> Solution:
     trust = _trust(problem, folds, np.tensordot(ratios, scores, 1), safe_scores, shift)
     mix = np.append(trust * ratios, np.float32(1 - trust))
     bias = trust * hybrid.bias + (1 - trust) * safe_bias
-    final_scores = np.tensordot(mix, [*scores, safe_scores], 1) + bias
-    (scale,) = fit_scales([final_scores], y, folds.weight_for(softmax(bias)), [_SCALE])
-    findings = {
-        "class_shares": softmax(bias).tolist(),
-        "domain_distance": comparison.distance,
-        "n_off_topic": n_raw - len(problem.raw),
-        "trust": trust,
-    }
-    weights = np.tensordot(scale * mix, [part[:, -1] for part in (*parts, safe)], 1)
-    return dataclasses.replace(record, weights=weights, bias=scale * bias, findings=findings)
+    weights = np.tensordot(mix, [part[:, -1] for part in (*parts, safe)], 1)
+    findings = {"domain_distance": comparison.distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
+    solution = dataclasses.replace(record, weights=weights, bias=bias, findings=findings)
+    return _calibrated(solution, folds, np.tensordot(mix, [*scores, safe_scores], 1))
+
+
+def _calibrated(solution: Solution, folds: Folds, held_out_scores: np.ndarray) -> Solution:
+    shares = softmax(solution.bias)
+    scale, smoothing = calibrate(held_out_scores + solution.bias, folds.held_out.y, folds.weight_for(shares))
+    findings = solution.findings | {"class_shares": shares.tolist()}
+    return dataclasses.replace(
+        solution, weights=scale * solution.weights, bias=scale * solution.bias, smoothing=smoothing, findings=findings
+    )
 
 
 def _survey(problem: Problem) -> tuple[np.ndarray, Comparison | None]:
