@@ -64,6 +64,8 @@ def test_numbers_as_labels(content, labels):
         ('text,label\na,x\n"b,y\nc,z', "line 3: a quoted cell"),
         ("text,label\na,", "no row has a label"),
         ('{"text": "a"}\n{"text": ', "line 2: is not a JSON object"),
+        ('// exported\n{"text": "a"}', "line 1: is not a JSON object"),
+        ("\n", "the file is empty"),
         ('[{"text": "a"}]', "one whole object a line"),
         ('{"body": "a"}', r"line 1: has no string under `text`; its keys are \['body'\]"),
         ('{"text": "a", "label": ["x", "y"]}', "line 1: .* one label"),
@@ -72,6 +74,11 @@ def test_numbers_as_labels(content, labels):
 def test_faults_are_named(content, message):
     with pytest.raises(InputError, match=message):
         parse_table(content, "f").labels()
+
+
+def test_labels_that_look_alike_are_pointed_out(caplog):
+    assert parse_table("text,label\na,Bug.\nb,bug\nc,bug", "f").labels() == ["Bug.", "bug", "bug"]
+    assert "f, line 2: the label 'Bug.' looks like 'bug'" in caplog.text
 
 
 @pytest.mark.parametrize("start", ["text\nmore", "text, call or write\n", "hi\nwe call,text,write", "{braces}", ""])

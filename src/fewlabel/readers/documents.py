@@ -3,8 +3,11 @@
 import csv
 import io
 import json
+import logging
 import re
 import statistics
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +22,11 @@ _SEPARATORS = "\t,;|"
 _MAX_TITLE_LINES = 30
 _LONGEST_TOKEN_ROW = 16
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|json)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_OBJECT = re.compile(r'\s*(\{\s*"|\[\s*\{)')
 _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')
 _WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
 
+_log = logging.getLogger(__name__)
 csv.field_size_limit(2**31 - 1)
 
 
@@ -49,9 +54,20 @@ class Table:
             raise InputError(f"{self.name}: no row has a label. Put each text's class under the name `label`.")
         if not any(isinstance(label, str) for label in given):
             return labels
+        self._point_out_lookalikes(labels)
         # Data frames write 1 as 1.0 when the column has empty cells.
         ending = ".0" if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in given) else ""
         return [None if label is None else str(label).removesuffix(ending) for label in labels]
+
+    def _point_out_lookalikes(self, labels: list[Label | None]) -> None:
+        spellings: dict[str, str] = {}
+        for label in (label for label, _ in Counter(labels).most_common() if isinstance(label, str)):
+            plain = "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
+            if (usual := spellings.setdefault(plain, label)) != label:
+                _log.warning(
+                    f"{self.name}, line {self.lines[labels.index(label)]}: the label {label!r} looks like {usual!r}, "
+                    "but counts as another class. If they are one, spell them alike."
+                )
 
     def split(self) -> tuple[list[str], list[Label], list[str]]:
         """The labelled texts, their labels, and the texts with no label."""
@@ -92,7 +108,16 @@ def read_table(path: PathLike, encoding: str | None = None) -> Table:
 
 
 def parse_table(text: str, name: str) -> Table:
-    return _parse_objects(text, name) if re.match(r'\s*(\{\s*"|\[\s*\{)', text) else _parse_cells(text, name)
+    lines = _first_lines(text)
+    if not _OBJECT.match(text) and (header := _find_header(lines)):
+        return _parse_cells(text, name, *header)
+    if any(map(_OBJECT.match, [text, *lines])):
+        return _parse_objects(text, name)
+    start = f"begins {text.lstrip()[:60]!r}" if text.strip() else "is empty"
+    raise InputError(
+        f"{name}: no header row names a `text` column; the file {start}. "
+        "Name the documents' column `text`, and the classes' `label`."
+    )
 
 
 def _first_lines(text: str) -> list[str]:
@@ -103,8 +128,8 @@ def _name(cell: str) -> str:
     return cell.strip().lower()
 
 
-def _field(record: dict[str, Any], wanted: str) -> Any:
-    return record.get(wanted, next((value for key, value in record.items() if _name(key) == wanted), None))
+def _field(record: dict[str, Any], wanted: str, missing: object = None) -> Any:
+    return record.get(wanted, next((value for key, value in record.items() if _name(key) == wanted), missing))
 
 
 def _label(value: Any, place: str) -> Label | None:
@@ -128,14 +153,14 @@ def _parse_objects(text: str, name: str) -> Table:
             record = None
         if not isinstance(record, dict):
             raise InputError(f"{name}, line {number}: is not a JSON object. Write one whole object a line (JSONL).")
-        if not isinstance(document := _field(record, "text"), str):
+        if not isinstance(document := _field(record, "text", missing=False), str | None):
             raise InputError(
                 f"{name}, line {number}: has no string under `text`; its keys are {list(record)[:10]}. "
                 "Give the document that name."
             )
         table.records.append(record)
         table.lines.append(number)
-        table.texts.append(document)
+        table.texts.append(document or "")
     return table
 
 
@@ -144,7 +169,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
     headers = [
         (number, separator, cells)
         for number, line in enumerate(lines)
-        if "text" in line.lower()
+        if "text" in line.lower() and not _OBJECT.match(line)
         for separator in _SEPARATORS
         for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
         if "text" in map(_name, cells) and (len(cells) > 1 or separator == ",")
@@ -159,13 +184,7 @@ def _column(header: list[str], wanted: str, name: str) -> int:
     return columns[0]
 
 
-def _parse_cells(text: str, name: str) -> Table:
-    if (found := _find_header(_first_lines(text))) is None:
-        raise InputError(
-            f"{name}: no header row names a `text` column; the file begins {text.lstrip()[:60]!r}. "
-            "Name the documents' column `text`, and the classes' `label`."
-        )
-    skipped, separator, header = found
+def _parse_cells(text: str, name: str, skipped: int, separator: str, header: list[str]) -> Table:
     table, column = Table(name, [], [], [], header, separator), _column(header, "text", name)
     n_named = max(i for i, cell in enumerate(header) if cell.strip()) + 1
     heading, _, body = text.split("\n", skipped)[skipped].partition("\n")

@@ -15,7 +15,7 @@ import dataclasses
 import numpy as np
 from scipy.special import expit
 
-from fewlabel.classifier.auto.anchor import scale_anchor, fit_anchor
+from fewlabel.classifier.auto.anchor import fit_anchor, scale_anchor
 from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales, log_likelihood
 from fewlabel.classifier.auto.calibration import calibrate
 from fewlabel.classifier.auto.domain import Comparison, Shift
