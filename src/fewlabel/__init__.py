@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fewlabel.classifier.estimator import Classifier
+    from fewlabel.classifier.overlap import document_overlap, vocabulary_overlap
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
     from fewlabel.errors import FewlabelError, InputError, ModelFileError
@@ -21,9 +22,11 @@ __all__ = [
     "ModelFileError",
     "Span",
     "Tagger",
+    "document_overlap",
     "load",
     "read_columns",
     "show_progress",
+    "vocabulary_overlap",
 ]
 
 # Names load on first use, so that `fewlabel --help` waits for neither Numba nor scikit-learn.
@@ -35,9 +38,11 @@ _HOMES = {
     "ModelFileError": "errors",
     "Span": "tagger.model",
     "Tagger": "tagger.estimator",
+    "document_overlap": "classifier.overlap",
     "load": "loading",
     "read_columns": "readers.columns",
     "show_progress": "cli.display",
+    "vocabulary_overlap": "classifier.overlap",
 }
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from fewlabel import Classifier
-from fewlabel.classifier.overlap import document_overlap, vocabulary_overlap
+from fewlabel import Classifier, document_overlap, vocabulary_overlap
 
 LABELLED = ["the cat purrs", "dog barks"]
 RAW = ["cat cat fish", "fish bird dog", "bird of prey", "the dog"]

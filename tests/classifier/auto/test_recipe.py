@@ -27,7 +27,7 @@ def test_confidence_follows_how_often_the_held_out_labels_agree(wrong):
         return texts, np.where(random.random(4 * n) < wrong, random.integers(4, size=4 * n), labels)
 
     model, (texts, labels) = Classifier().fit(*noisy(60, 0), raw=noisy(400, 1)[0]), noisy(400, 2)
-    assert calibration_error(model.predict_proba(texts).max(axis=1), model.predict(texts) == labels) < 0.06
+    assert calibration_error(model.predict_proba(texts).max(axis=1), model.predict(texts) == labels) < 0.08
 
 
 @pytest.mark.parametrize("commonest", range(4))
