@@ -70,7 +70,7 @@ def test_tiny_and_repetitive_data_gives_a_distribution(seed):
 
     labels = [0, 1, *random.integers(random.integers(1, 6), size=random.choice([0, 1, 5, 40]))]
     X, raw = ["w0", *texts(len(labels) - 1)], texts(random.choice([0, 1, 3, 200]))
-    dev = (texts(3), random.choice(labels, 3)) if seed % 4 == 0 else None
+    dev = (texts(3), [0, 1, labels[-1]]) if seed % 4 == 0 else None
     for method in ("auto", METHODS[1 + seed % 8]):
         model = Classifier(method, shift=seed % 3 == 0).fit(X, labels, raw=raw, dev=dev)
         assert model.predict_proba(texts(5)).sum(axis=1) == pytest.approx(np.ones(5))
@@ -151,6 +151,11 @@ def test_a_costly_class_is_answered_more(method):
     assert costly.predict_proba(RAW)[:, 2].mean() > plain.predict_proba(RAW)[:, 2].mean() + 0.01
 
 
+def test_balanced_class_weights_leave_the_class_shares_out():
+    model = Classifier(class_weight="balanced").fit(*documents([20, 3], 3))
+    assert model.predict_proba([""])[0] == pytest.approx([0.5, 0.5], abs=1e-5)
+
+
 def test_binary_counts_a_word_once():
     model = Classifier("nb", binary=True).fit(["cat", "dog"], ["cat", "dog"])
     assert model.predict_proba(["cat cat cat dog"])[0] == pytest.approx([0.5, 0.5])
@@ -168,9 +173,10 @@ def test_a_dev_set_gives_each_halfs_accuracy_by_round(method):
 
 
 def test_the_papers_grid_on_request():
-    assert set(
-        Classifier("nb-em", search=True, settings={"xi": 0.3}).fit(TEXTS, LABELS, raw=RAW).findings_["settings"]
-    ) == {"xi", "raw_weight"}
+    assert Classifier("nb", settings={"xi": 0.3}, search=True).fit(TEXTS, LABELS).findings_["settings"] == {"xi": 0.3}
+    searched = Classifier("nb-em", search=True, settings={"xi": 0.3}).fit(TEXTS, LABELS, raw=RAW)
+    direct = Classifier("nb-em", settings=searched.findings_["settings"]).fit(TEXTS, LABELS, raw=RAW)
+    assert (searched.predict_proba(RAW) == direct.predict_proba(RAW)).all()
 
 
 @pytest.mark.parametrize(
@@ -185,12 +191,15 @@ def test_the_papers_grid_on_request():
         ({}, {"X": [*TEXTS[1:], None]}, r"X\[23\] is None"),
         ({}, {"X": [text.split() for text in TEXTS]}, "list of tokens"),
         ({}, {"X": ["?!"] * 24}, "no words"),
+        ({}, {"X": np.zeros((24, 2))}, "Every feature"),
+        ({}, {"X": np.array(TEXTS)[:, None]}, "Pass the column itself"),
         ({}, {"X": np.full((24, 2), np.nan)}, "NaN"),
         ({}, {"X": np.eye(24), "raw": np.eye(3)}, "raw has 3 features, but X has 24"),
         ({}, {"X": np.eye(24), "raw": RAW}, "raw is text"),
         ({}, {"raw": np.eye(3)}, "X is text"),
         ({}, {"raw": ["inbox.txt"]}, "is the path"),
         ({}, {"dev": (["x"], [9])}, "dev set has the label 9"),
+        ({}, {"dev": (["x"], [0])}, "dev set has only one class"),
         ({}, {"sample_weight": [-1] * 24}, "not negative"),
         ({"method": "crf"}, {}, "Use one of: auto, mhle"),
         ({"search": True}, {}, "no settings"),

@@ -41,6 +41,8 @@ def gather(
     dev_labels = classes[:0] if dev is None else inputs.checked_labels(dev[1], len(dev_rows), "dev[1]")
     if unknown := set(dev_labels.tolist()) - set(classes.tolist()):
         raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
+    if len(np.unique(dev_labels)) == 1:
+        raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))

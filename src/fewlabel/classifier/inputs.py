@@ -21,8 +21,8 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
     if sparse.issparse(documents) or not hasattr(documents, "__iter__"):
         return None, documents
     if getattr(documents, "ndim", 1) != 1:
-        if documents.shape[1:] == (1,) and len(documents) and isinstance(np.asarray(documents)[0, 0], str):
-            raise InputError(f"{name} is a table with one column. Pass the column itself, as in table['text'].")
+        if any(isinstance(cell, str) for cell in np.asarray(documents[:1]).flat):
+            raise InputError(f"{name} is a table that holds text. Pass the column itself, as in table['text'].")
         return None, documents
     items = list(documents)
     if items and not any(isinstance(item, str | bytes) for item in items):

@@ -57,6 +57,8 @@ def _selected(data: Dataset, options: Options) -> Dataset:
         if not len(labelled.rows.values):
             but = " but English stop words, which the published methods drop" if published else ""
             raise InputError(f"The labelled texts have no words{but}. Check that they are the right column.")
+    elif not len(labelled.rows.values):
+        raise InputError("Every feature of the labelled documents is 0, so there is nothing to learn from.")
     kept = np.diff(raw.starts) > 0
     if options.min_overlap:
         kept &= known_shares(labelled.rows, raw) >= options.min_overlap
@@ -71,15 +73,18 @@ def _weighting(data: Dataset, options: Options) -> Weighting:
 
 
 def _solve(problem: Problem, classes: np.ndarray, options: Options) -> Solution:
+    _, y, weight = problem.labelled
     if options.method == "auto":
         # It trains on evened classes and sets their shares apart, so class weights act as costs of mistakes.
-        solution = auto(problem)
-        costs = _class_weights(options, classes, np.array(solution.findings["class_shares"]))
+        solution = auto(_reweighted(problem, weight / weight.mean()))  # its priors count on a mean weight of 1
+        costs = _class_weights(options, classes, sizes=np.exp(solution.bias))
         return dataclasses.replace(solution, bias=solution.bias + np.log(costs))
-    _, y, weight = problem.labelled
-    weight = weight * _class_weights(options, classes, np.bincount(y, weight))[y]
-    problem = dataclasses.replace(problem, labelled=problem.labelled._replace(weight=weight))
+    problem = _reweighted(problem, weight * _class_weights(options, classes, np.bincount(y, weight))[y])
     return solve(problem, SYSTEMS[options.method], options.settings or {}, options.search)
+
+
+def _reweighted(problem: Problem, weight: np.ndarray) -> Problem:
+    return dataclasses.replace(problem, labelled=problem.labelled._replace(weight=weight))
 
 
 def _class_weights(options: Options, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
