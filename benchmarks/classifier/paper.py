@@ -134,7 +134,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--methods", nargs="+", default=published.METHODS, help="for tables 1 and 3")
     parser.add_argument("--runs", type=int, default=10)
-    parser.add_argument("--search", action="store_true", help="choose settings from the paper's grids (days)")
+    parser.add_argument("--search", action="store_true", help="choose settings from the paper's grids (very slow)")
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     for name in options.only:
