@@ -63,7 +63,6 @@ def train(
     encoding
         Of the input files, if not UTF-8, UTF-16 or Windows-1252.
     """
-    check_output(output, [labelled, *raw, *filter(None, [dev])])
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
@@ -72,6 +71,7 @@ def train(
     from fewlabel.readers.files import name_of, read_text
 
     corpus = Corpus(*raw, tokenized=tokenized, encoding=encoding) if raw else None
+    check_output(output, [labelled, *filter(None, [dev]), *map(str, corpus.files() if corpus else [])])
     text, name = read_text(labelled, encoding), name_of(labelled)
     choices: dict[str, Any] = {"shift": shift, "binary": binary, "min_overlap": min_overlap, "search": search}
     with show_progress():
