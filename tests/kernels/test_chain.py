@@ -41,6 +41,17 @@ def test_every_quantity_matches_enumeration(n_labels, longest, seed):
     np.testing.assert_allclose(counts[:, :n_labels], true_counts, atol=1e-5)
 
 
+def test_costly_labels_are_exact_too():
+    """HMMs make every move into a rare label cost tens of nats, which the label's emissions then pay back."""
+    scores, moves = random_chain(5, 5, seed=0)
+    costs = np.float32([0, 40, 80, 120, 160])
+    scores, moves[:-1] = scores + costs, moves[:-1] - costs
+    paths, probabilities, true_log_z = enumerate_paths(scores, moves)
+    lattice, log_z = smooth(pad(scores), np.array([0, 5]), chain_of(moves))
+    assert log_z == pytest.approx(true_log_z, abs=1e-3)
+    assert lattice.marginals[2, :5] == pytest.approx(np.bincount(paths[:, 2], probabilities), abs=1e-4)
+
+
 def test_a_long_sentence_keeps_its_precision():
     scores, moves = random_chain(6, 30_000, seed=0)
     scores += 50

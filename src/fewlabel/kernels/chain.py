@@ -13,7 +13,6 @@ from fewlabel.kernels.lanes import (
     LANES,
     above,
     add,
-    beyond,
     exp,
     first_equal,
     largest,
@@ -31,8 +30,8 @@ from fewlabel.kernels.lanes import (
 FORBIDDEN = -1e30
 # Within a token, and among the moves, scores count as at most this far below the best. Some path then always
 # keeps a weight that float32 can hold.
-_TOKEN_RANGE = 55.0
-_MOVE_RANGE = 25.0
+_TOKEN_RANGE = 45.0
+_MOVE_RANGE = 35.0
 _NEGLIGIBLE = 1e-30  # probabilities below this are dropped, as subnormal numbers are slow on many CPUs
 
 
@@ -41,9 +40,9 @@ class Chain(NamedTuple):
 
     moves: np.ndarray  # [i, j] scores j after i; row L scores the first label, and row L + 1 the last
     arrivals: np.ndarray  # the first L rows, transposed
-    weights: np.ndarray  # exp(moves - shift), first L rows
+    weights: np.ndarray  # exp(moves[i, j] - levels[0, i] - levels[1, j]), first L rows
     arrival_weights: np.ndarray  # the same, transposed
-    shift: np.ndarray  # one number: the best move's score
+    levels: np.ndarray  # what leaving, and entering, each label costs at best; tokens' scores take that over
 
 
 class Lattice(NamedTuple):
@@ -53,8 +52,8 @@ class Lattice(NamedTuple):
     """
 
     marginals: np.ndarray  # P(y[t] | the sentence)
-    forward: np.ndarray  # P(y[t] | tokens up to t)
-    ratio: np.ndarray  # the marginal over P(y[t] | tokens before t)
+    forward: np.ndarray  # the weight of y[t] given the tokens up to t, summing to 1
+    ratio: np.ndarray  # the marginal over the weight of y[t] given the tokens before t
 
 
 def chain_of(moves: np.ndarray) -> Chain:
@@ -62,7 +61,7 @@ def chain_of(moves: np.ndarray) -> Chain:
     n_labels = moves.shape[1]
     width = padded_width(n_labels)
     squares = matrix(n_labels, width), matrix(n_labels, width), matrix(n_labels, width)
-    chain = Chain(matrix(n_labels + 2, width), *squares, np.zeros(1, np.float32))
+    chain = Chain(matrix(n_labels + 2, width), *squares, matrix(2, width))
     chain.moves[:] = chain.arrivals[:] = FORBIDDEN
     chain.moves[:, :n_labels] = moves
     chain.arrivals[:, :n_labels] = moves[:n_labels].T
@@ -79,14 +78,20 @@ def _weight(score: Any, depth: float) -> Any:
 def weigh_moves(chain: Chain) -> None:
     """Bring the chain's weights up to date with its moves."""
     n_labels, width = chain.weights.shape
-    best = splat(FORBIDDEN)
+    moves, levels = chain.moves, chain.levels
     for i in range(n_labels):
+        best = splat(FORBIDDEN)
         for column in range(0, width, LANES):
-            best = maximum(best, load(chain.moves, i, column))
-    chain.shift[0] = shift = largest(best)
-    for i in range(n_labels):
-        for column in range(0, width, LANES):
-            store(chain.weights, i, column, _weight(load(chain.moves, i, column) - shift, _MOVE_RANGE))
+            best = maximum(best, load(moves, i, column))
+        levels[0, i] = largest(best) if largest(best) > FORBIDDEN / 2 else 0
+    for column in range(0, width, LANES):
+        best = splat(FORBIDDEN)
+        for i in range(n_labels):
+            best = maximum(best, load(moves, i, column) - levels[0, i])
+        store(levels, 1, column, best)  # FORBIDDEN for a label that nothing leads to
+        best = above(best, FORBIDDEN / 2, best)
+        for i in range(n_labels):
+            store(chain.weights, i, column, _weight(load(moves, i, column) - levels[0, i] - best, _MOVE_RANGE))
     for j in range(n_labels):
         for i in range(n_labels):
             chain.arrival_weights[j, i] = chain.weights[i, j]
@@ -148,11 +153,7 @@ def forward_backward(starts: np.ndarray, chain: Chain, lattice: Lattice) -> floa
         first, last = starts[sentence], starts[sentence + 1] - 1
         if last < first:
             continue
-        for column in range(0, width, LANES):
-            add(marginals, first, column, load(chain.moves, n_labels, column))
-            add(marginals, last, column, load(chain.moves, n_labels + 1, column))
-        log_z += np.float64(chain.shift[0]) * (last - first)
-        log_z += _exponentiate(marginals, first, last, n_labels)
+        log_z += _exponentiate(marginals, first, last, chain)
         for t in range(first, last + 1):
             mass = splat(0)
             for column in range(0, width, LANES):
@@ -179,14 +180,16 @@ def forward_backward(starts: np.ndarray, chain: Chain, lattice: Lattice) -> floa
 
 
 @helper
-def _exponentiate(scores: np.ndarray, first: int, last: int, n_labels: int) -> float:
-    """Replace each row by exp(row - its best score), and return the sum of those best scores."""
-    width = scores.shape[1]
+def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> float:
+    """Add what the chain's weights leave out, then replace each row by exp(row - its best). Sum those bests."""
+    n_labels, width = chain.weights.shape
     shifts = 0.0
     for t in range(first, last + 1):
         best = splat(FORBIDDEN)
         for column in range(0, width, LANES):
-            score = load(scores, t, column) + beyond(n_labels - column, FORBIDDEN)
+            entering = load(chain.levels, 1, column) if t > first else load(chain.moves, n_labels, column)
+            leaving = load(chain.levels, 0, column) if t < last else load(chain.moves, n_labels + 1, column)
+            score = load(scores, t, column) + entering + leaving
             store(scores, t, column, score)
             best = maximum(best, score)
         shift = largest(best)
