@@ -5,7 +5,7 @@ import numpy as np
 from fewlabel.corpus.overlap import Overlap
 from fewlabel.corpus.shards import sharded
 from fewlabel.features.lexicon import Lexicon
-from fewlabel.features.neighbours import N_CONTEXTS, Neighbours, times
+from fewlabel.features.neighbours import N_CONTEXTS, Neighbours
 from fewlabel.features.vectors import learn_lexicon
 from fewlabel.kernels.words import FORM, LOWERED
 from fewlabel.text.keys import KeyTable
@@ -20,7 +20,7 @@ def test_neighbour_counts_add_up_over_shards():
     keys = Sentences.of_lists([words]).attributes()[1:, FORM]
     lexicon = Lexicon(keys, np.int32([1, 2, 3]), np.empty((4, 0)), np.empty((4, 0)))
     table = KeyTable(Sentences.of_lists([contexts]).attributes()[:, LOWERED])
-    found = Neighbours.total(Neighbours.of(Sentences.of_lists(s), lexicon, table) for s in shards).matrix()
+    found = Neighbours.total(Neighbours.of(Sentences.of_lists(s), lexicon, table) for s in shards).rows(1).to_scipy()
 
     expected = collections.Counter()
     for tokens in (["", "", *tokens, "", ""] for shard in shards for tokens in shard):
@@ -28,8 +28,6 @@ def test_neighbour_counts_add_up_over_shards():
             for k, offset in enumerate((-2, -1, 1, 2) if word in words else ()):
                 if tokens[t + offset] in contexts:
                     expected[words.index(word) + 1, k * N_CONTEXTS + contexts.index(tokens[t + offset]) + 1] += 1
-    dense = np.random.default_rng(0).normal(size=(found.shape[1], 20))
-    np.testing.assert_allclose(times(found, dense), found.toarray() @ dense, atol=1e-3)
     assert {cell: n for cell, n in found.todok().items() if cell[1] % N_CONTEXTS <= len(contexts)} == expected
     assert found.sum() == 4 * sum(word in words for shard in shards for tokens in shard for word in tokens)
 

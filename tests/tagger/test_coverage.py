@@ -16,10 +16,9 @@ def test_a_large_table_loses_its_rare_word_pairs_but_no_word(monkeypatch):
     assert lost["word pair"] > 0 == lost["lower"] == lost["form"]
 
 
-def test_the_hmms_keep_to_their_budget_and_the_labelled_features_stay(monkeypatch):
+def test_the_hmms_keep_to_their_budget_and_the_labelled_features_stay():
     labelled = coverage.index_labelled(DATA)
-    monkeypatch.setattr(coverage, "_MOST_RAW_CELLS", 16 * 2000)
     with sharded(sample(3000, seed=1)[0], Tokenizer(), Overlap(DATA.sentences), 1) as raw:
-        features, n_emitted = coverage.find_coverage(labelled, raw, 16)
+        features, n_emitted = coverage.find_coverage(labelled, raw, 2000)
     assert 1000 < sum(n * len(p.offsets) for n, p in zip(n_emitted, features.templates.patterns, strict=True)) <= 2000
     assert all(set(ours) <= set(all_keys) for ours, all_keys in zip(labelled.keys, features.keys, strict=True))

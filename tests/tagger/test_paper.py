@@ -47,7 +47,7 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
     vector = np.r_[rng.normal(0, 0.3, objective.n_weights - 32), rng.uniform(0, 0.5, 32)]
     values = []
     with sharded(sample(300, seed=1)[0], Tokenizer(), Overlap(data.sentences), 1) as raw:
-        features, n_emitted = coverage = find_coverage(objective.features, raw, 16)
+        features, n_emitted = coverage = find_coverage(objective.features, raw, 100_000)
         emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw)
         for _ in range(8):
             objective.theta = Theta(emissions.at(objective.features), moves)

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from fewlabel.features.lexicon import Lexicon
+from fewlabel.features.sparse import Rows
 from fewlabel.kernels import neighbours as kernels
-from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.words import LOWERED, SHORT_SHAPE, SUFFIX
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
@@ -58,14 +57,5 @@ class Neighbours(NamedTuple):
         kernels.add_up(*joined, np.zeros(_N_COLUMNS), *out)
         return cls(out[0], out[1][: out[0][-1]].copy(), out[2][: out[0][-1]].copy())
 
-    def matrix(self) -> sparse.csr_array:
-        parts = self.counts, self.columns.astype(np.int32), self.starts.astype(np.int32)
-        return sparse.csr_array(parts, shape=(len(self.starts) - 1, _N_COLUMNS))
-
-
-def times(left: sparse.csr_array, right: np.ndarray) -> np.ndarray:
-    """`left @ right` in float32, several times faster than SciPy's."""
-    padded = pad(right)
-    product = matrix(left.shape[0], padded.shape[1], np.empty)
-    kernels.multiply(left.indptr, left.indices, left.data, padded, product)
-    return product[:, : right.shape[1]]
+    def rows(self, n_jobs: int | None) -> Rows:
+        return Rows(self.starts, self.columns.astype(np.int32), self.counts, _N_COLUMNS, n_jobs)

@@ -13,7 +13,8 @@ from fewlabel import progress
 from fewlabel.corpus.shards import Shards
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.lexicon import Lexicon
-from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours, times
+from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours
+from fewlabel.features.sparse import Rows
 from fewlabel.features.templates import WHOLE_WINDOW, Pattern
 from fewlabel.features.vocabulary import Entries, Vocabulary
 from fewlabel.kernels.lanes import pad
@@ -44,7 +45,7 @@ def learn_lexicon(raw: Shards, labelled: Sentences, rng: np.random.Generator) ->
     commonest = Tally.of(vocabulary.lowered, vocabulary.counts).commonest(N_CONTEXT_WORDS - 1).keys
     contexts = KeyTable(np.r_[labelled.attributes()[BOUNDARY, LOWERED], commonest])
     counter = functools.partial(Neighbours.of, lexicon=lexicon, contexts=contexts)
-    counts = Neighbours.total(over_all_text("Counting neighbours", counter)).matrix()
+    counts = Neighbours.total(over_all_text("Counting neighbours", counter)).rows(raw.n_jobs)
 
     with progress.task("Learning word vectors", 2, "steps") as advance:
         vectors = _blend_casings(_embed(_associations(counts), rng), entries)
@@ -62,34 +63,35 @@ def learn_lexicon(raw: Shards, labelled: Sentences, rng: np.random.Generator) ->
     )
 
 
-def _associations(counts: sparse.csr_array) -> sparse.csr_array:
+def _scaled(rows: Rows, values: np.ndarray, row_power: float, totals_of: np.ndarray) -> Rows:
+    """`values` in the place of the rows' own, each row times its total of `totals_of` to a power."""
+    totals = replace(rows, values=totals_of).to_scipy().sum(axis=1) + np.float32(1e-12)
+    return replace(rows, values=values * np.repeat(totals**row_power, np.diff(rows.starts)))
+
+
+def _associations(counts: Rows) -> Rows:
     """Square roots of the counts, scaled by row and column totals as in canonical correlation analysis."""
-    np.sqrt(counts.data, out=counts.data)
-    lengths = np.diff(counts.indptr)
-    counts.data *= np.repeat(np.float32((counts.sum(axis=1) + 1e-9) ** -0.5), lengths) * np.float32(
-        (counts.sum(axis=0) + 1e-9) ** -0.375
-    ).take(counts.indices)
-    return counts
+    roots = replace(counts, values=np.sqrt(counts.values))
+    by_column = (roots.to_scipy().sum(axis=0) + np.float32(1e-9)) ** -0.375
+    return _scaled(roots, roots.values * by_column.take(roots.columns), -0.5, totals_of=roots.values)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), np.float32(1e-12))[:, None]
 
 
-def _embed(associations: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:
+def _embed(associations: Rows, rng: np.random.Generator) -> np.ndarray:
     """Each row on the main axes of the common words' rows, which a randomised SVD finds."""
     common = associations[:_WORDS_FOR_AXES]
-    energy = sparse.csr_array((common.data**2, common.indices, common.indptr), common.shape).sum(axis=1)
-    common.data /= np.repeat(np.float32(energy + 1e-12) ** 0.25, np.diff(common.indptr))
-    transposed = common.T.tocsr()
-    sketch = rng.standard_normal((common.shape[0], _N_DIMENSIONS + 16), np.float32)
+    common = _scaled(common, common.values, -0.25, totals_of=common.values**2)
+    sketch = rng.standard_normal((len(common), _N_DIMENSIONS + 16), np.float32)
     for _ in range(3):
-        basis = np.linalg.qr(times(transposed, sketch)).Q
-        sketch = times(common, basis)
+        basis = np.linalg.qr(common.T @ sketch).Q
+        sketch = common @ basis
     energies, rotation = np.linalg.eigh(sketch.T.astype(np.float64) @ sketch)
     energies, rotation = energies[::-1][:_N_DIMENSIONS], rotation[:, ::-1][:, :_N_DIMENSIONS]
     # Each axis ends up weighted by its singular value to the power 0.75.
-    return _unit(times(associations, basis @ np.float32(rotation * np.maximum(energies, 1e-6) ** -0.125)))
+    return _unit(associations @ (basis @ (rotation * np.maximum(energies, 1e-6) ** -0.125)))
 
 
 def _blend_casings(vectors: np.ndarray, entries: Entries) -> np.ndarray:

@@ -1,9 +1,8 @@
-"""Counting which words stand near which, and multiplying by the sparse matrix of those counts."""
+"""Counting which words stand near which."""
 
 import numpy as np
 
 from fewlabel.kernels.compiler import kernel
-from fewlabel.kernels.lanes import LANES, load, prefetch, splat, store
 
 
 @kernel
@@ -54,18 +53,3 @@ def add_up(
             sum_counts[np.uintp(i)] = scratch[sum_columns[np.uintp(i)]]
             scratch[sum_columns[np.uintp(i)]] = 0
         sum_starts[row + 1] = n
-
-
-@kernel
-def multiply(
-    row_starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray
-) -> None:
-    """`out` = the sparse matrix @ `dense`."""
-    for row in range(len(out)):
-        for column in range(0, dense.shape[1], LANES):
-            store(out, row, column, splat(0))
-        for i in range(row_starts[row], row_starts[row + 1]):
-            for column in range(0, dense.shape[1], LANES):
-                prefetch(dense, columns[np.uintp(min(i + 8, len(columns) - 1))], column)
-                product = load(dense, columns[np.uintp(i)], column) * values[np.uintp(i)]
-                store(out, row, column, load(out, row, column) + product)

@@ -13,10 +13,9 @@ from fewlabel.tagger.data import Labelled
 from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
 
-# Rows times padded labels. Past the first, the labelled data's word pairs must occur twice.
+# Past this many rows times padded labels, the labelled data's word pairs must occur twice.
 _MANY_LABELLED_CELLS = 1 << 27
-_MOST_RAW_CELLS = 1 << 25
-_CONTEXT_COST = 6  # in raw text a word pair must be this many times as common as a word, to earn the same place
+_CONTEXT_COST = 4  # in raw text a word pair must be this many times as common as a word, to earn the same place
 
 
 def index_labelled(data: Labelled, lexicon: Lexicon = NO_LEXICON) -> FeatureIndex:
@@ -39,8 +38,9 @@ class Coverage(NamedTuple):
     n_emitted: list[int]  # per pattern
 
 
-def find_coverage(labelled: FeatureIndex, raw: Shards, width: int) -> Coverage:
-    patterns, n_rows = labelled.templates.patterns, _MOST_RAW_CELLS // width
+def find_coverage(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Coverage:
+    """With at most `n_rows` rows for the HMMs."""
+    patterns = labelled.templates.patterns
     costs = [1 if len(pattern.reads) == 1 else _CONTEXT_COST for pattern in patterns]
 
     def tally(sentences: Sentences) -> list[Tally]:

@@ -13,10 +13,11 @@ from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
 # The paper leaves these open.
-VARIANCE = 10.0  # of the Gaussian prior on the weights
-PRIOR = 0.01  # the Dirichlet prior on Θ adds this to each count
+VARIANCE = 1.0  # of the Gaussian prior on the weights
+PRIOR = 0.1  # the Dirichlet prior on Θ adds this to each count
 EPSILON = 0.01  # the loop ends when Θ changes by less than this share
-MOST_ROUNDS = 3
+MOST_ROUNDS = 4
+_HMM_CELLS = 1 << 26  # rows times padded labels
 _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
@@ -56,7 +57,7 @@ def fit_paper(
         if raw is None or settled or n_rounds == MOST_ROUNDS:
             break
         old = emissions
-        coverage = coverage or find_coverage(features, raw, data.width)
+        coverage = coverage or find_coverage(features, raw, _HMM_CELLS // data.width)
         emissions, log_moves, _ = raw_step(scorer, coverage, raw)
         settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
         likelihood.theta = Theta(emissions.at(features), log_moves)

@@ -22,6 +22,7 @@ _WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4, miss_margin=2)
 _HMMS = Settings(epochs=7, rate=0.08, margin=6, miss_margin=4)
 # Per stage. A margin inflates all scores; dividing them by half of it gives probabilities that hold on new text.
 TEMPERATURES = tuple(settings.margin / 2 for settings in (_LABELS_ONLY, _WORD_FEATURES, _HMMS, _HMMS))
+_HMM_CELLS = 1 << 25  # rows times padded labels; twice as many gain next to nothing beside word features
 _PRIOR = 0.3  # added to each of an HMM's counts, on average over the labels
 
 
@@ -53,7 +54,7 @@ class RawRecipe(Recipe):
         # A held-out sentence must not shape its own words' vectors, as new text will not.
         lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), np.random.default_rng(seed))
         self._rich = Trainer(index_labelled(data, lexicon), data)
-        self._coverage = find_coverage(self._rich.features, raw, data.width)
+        self._coverage = find_coverage(self._rich.features, raw, _HMM_CELLS // data.width)
         # A flat prior would make every rare feature look like a sign of a rare label.
         shares = np.sqrt(np.bincount(data.labels, minlength=data.width) + 1e-3)
         self._prior = (_PRIOR * len(data.scheme.labels) * shares / shares.sum()).astype(np.float32)
