@@ -92,6 +92,12 @@ def test_the_smallest_inputs_train(method, raw):
     assert Tagger(method).fit(sentences, tags, raw=raw).predict(sentences) == tags
 
 
+def test_data_without_sentence_breaks_trains_about_as_well():
+    labelled = sample(1500, seed=1)
+    joined, test = ([[[item for row in rows for item in row]] for rows in data] for data in (labelled, TEST))
+    assert Tagger().fit(*joined).score(*test) > Tagger().fit(*labelled).score(*TEST) - 0.03
+
+
 def test_empty_input_gets_an_empty_answer(tagger):
     assert tagger.predict([]) == tagger.predict_marginals([]) == tagger.predict_spans([]) == []
     assert tagger.predict([[]]) == tagger.predict_marginals([[]]) == tagger.predict_spans([""]) == [[]]

@@ -13,9 +13,10 @@ from fewlabel.kernels.lanes import matrix, pad, padded_width
 from fewlabel.kernels.rows import N_VECTORS
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.scorer import Scorer
-from fewlabel.text.sentences import cut_evenly
+from fewlabel.text.sentences import cut_evenly, ranges
 
 _N_DRAWS = 512
+_TOKENS_AN_UPDATE = 100
 _TOKENS_A_CALL = 100_000  # between which progress shows and Ctrl-C is heard
 
 
@@ -37,11 +38,25 @@ class Trained(NamedTuple):
     trust: np.ndarray  # λ_j per template
 
 
+def _cut_long_sentences(data: Labelled) -> tuple[np.ndarray, np.ndarray]:
+    """Where the parts start, never inside a span; and each sentence's first part.
+
+    Some files mark only documents, or nothing, and one update per document would be far too few.
+    """
+    starts = data.sentences.starts
+    may_open = np.flatnonzero(data.scheme.allowed[-2][data.labels])
+    sentence_starts = np.repeat(starts[:-1], np.diff(starts))[may_open]
+    due = may_open - (may_open - sentence_starts) % _TOKENS_AN_UPDATE
+    cuts = np.r_[may_open[np.diff(due, prepend=-1) > 0], starts[-1]]
+    return cuts, np.searchsorted(cuts, starts)
+
+
 class Trainer:
     """Labelled sentences, encoded once, for any number of runs on any part of them."""
 
     def __init__(self, features: FeatureIndex, data: Labelled) -> None:
         self.features, self._data = features, data
+        self._starts, self._first_parts = _cut_long_sentences(data)
         encoded = features.encode(data.sentences)
         self._rows = encoded.rows()
         self._vectors, self._entries = encoded.vectors()
@@ -49,7 +64,8 @@ class Trainer:
     def train(self, chosen: np.ndarray, settings: Settings, seed: int, log_theta: np.ndarray | None = None) -> Trained:
         """Learn from the sentences with the chosen indices."""
         rng, scheme, labels = np.random.default_rng(seed), self._data.scheme, self._data.labels
-        starts, width = self._data.sentences.starts, self._data.width
+        starts, width = self._starts, self._data.width
+        parts = ranges(self._first_parts[chosen], np.diff(self._first_parts)[chosen])
         margins = (settings.margin + settings.miss_margin * scheme.outside) * (1 - np.eye(len(scheme.labels)))
         theta = matrix(0, width) if log_theta is None else log_theta
         examples = kernels.Examples(starts, labels, self._rows, self._entries, self._vectors, theta, pad(margins))
@@ -62,7 +78,7 @@ class Trainer:
         sums, n_averaged = [matrix(*part.shape) for part in weights], settings.epochs * 2 // 5
         with progress.task("Training", settings.epochs, "epochs") as advance:
             for epoch in range(settings.epochs):
-                order, draws = rng.permutation(chosen), rng.integers(0, _N_DRAWS, len(labels), np.uint16)
+                order, draws = rng.permutation(parts), rng.integers(0, _N_DRAWS, len(labels), np.uint16)
                 runs = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL)
                 for first, last in runs:
                     kernels.train(examples, order[first:last], draws, learner, chain, lattice, np.zeros(2, np.int64))
