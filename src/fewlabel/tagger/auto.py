@@ -110,8 +110,9 @@ def _score(counts: np.ndarray) -> float:
 def _choose(counts: list[np.ndarray]) -> int:
     """The last stage that is within noise of the best, since it has all the raw text still to gain from.
 
-    No such allowance is made against labels only: a stage must beat that outright.
+    It must also beat the labels alone by more than noise, or useless raw text would win half of the time.
     """
     scores = np.array([_score(stage) for stage in counts])
-    good = (scores >= scores.max() - _noise(counts[0])) & (scores > scores[0])
+    noise = _noise(counts[0])
+    good = (scores >= scores.max() - noise) & (scores > scores[0] + noise)
     return int(max(np.flatnonzero(good), default=0))

@@ -1,6 +1,7 @@
 """The steps of the default method, each of which can run on any part of the labelled sentences."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ STAGES = (LABELS_ONLY, "word features", "word features and HMMs, 1 round", "word
 # The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
 _LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3, miss_margin=2)
 _WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4, miss_margin=2)
-_HMMS = Settings(epochs=7, rate=0.08, margin=6, miss_margin=4)
+_HMMS = Settings(epochs=7, rate=0.09, margin=6, miss_margin=4)
 # Per stage. A margin inflates all scores; dividing them by half of it gives probabilities that hold on new text.
 TEMPERATURES = tuple(settings.margin / 2 for settings in (_LABELS_ONLY, _WORD_FEATURES, _HMMS, _HMMS))
 _HMM_CELLS = 1 << 25  # rows times padded labels; twice as many gain next to nothing beside word features
@@ -55,6 +56,8 @@ class RawRecipe(Recipe):
         lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), np.random.default_rng(seed))
         self._rich = Trainer(index_labelled(data, lexicon), data)
         self._coverage = find_coverage(self._rich.features, raw, _HMM_CELLS // data.width)
+        # The fewer the labels, the more of the work is best left to the HMMs.
+        self._with_hmms = replace(_HMMS, rate=_HMMS.rate * min(1, (data.sentences.n_tokens / 100_000) ** 0.25))
         # A flat prior would make every rare feature look like a sign of a rare label.
         shares = np.sqrt(np.bincount(data.labels, minlength=data.width) + 1e-3)
         self._prior = (_PRIOR * len(data.scheme.labels) * shares / shares.sum()).astype(np.float32)
@@ -63,7 +66,7 @@ class RawRecipe(Recipe):
         return Stage(self._rich.train(chosen, _WORD_FEATURES, self._seed).scorer)
 
     def _labelled_step(self, chosen: np.ndarray, emissions: hmms.Emissions) -> Stage:
-        scorer, trust = self._rich.train(chosen, _HMMS, self._seed, emissions.at(self._rich.features))
+        scorer, trust = self._rich.train(chosen, self._with_hmms, self._seed, emissions.at(self._rich.features))
         return Stage(emissions.fold_into(scorer, trust), emissions)
 
     def _round(self, chosen: np.ndarray, teacher: Scorer, raw: Shards) -> Stage:
