@@ -4,10 +4,10 @@ from pathlib import Path
 import fewlabel
 
 LAYERS = [
-    {"errors", "progress"},
+    {"errors", "limits", "progress"},
     {"kernels", "schemes"},
     {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
-    {"corpus"},
+    {"corpus", "labelled", "writers"},
     {"features"},
     {"tagger", "classifier"},
     {"loading"},

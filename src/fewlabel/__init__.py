@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
     from fewlabel.errors import FewlabelError, InputError, ModelFileError
+    from fewlabel.labelled.data import LabelledData, read, read_columns
     from fewlabel.loading import load
-    from fewlabel.readers.columns import read_columns
     from fewlabel.tagger.estimator import Tagger
     from fewlabel.tagger.model import Span
 
@@ -19,11 +19,13 @@ __all__ = [
     "Corpus",
     "FewlabelError",
     "InputError",
+    "LabelledData",
     "ModelFileError",
     "Span",
     "Tagger",
     "document_overlap",
     "load",
+    "read",
     "read_columns",
     "show_progress",
     "vocabulary_overlap",
@@ -35,12 +37,14 @@ _HOMES = {
     "Corpus": "corpus.source",
     "FewlabelError": "errors",
     "InputError": "errors",
+    "LabelledData": "labelled.data",
     "ModelFileError": "errors",
     "Span": "tagger.model",
     "Tagger": "tagger.estimator",
     "document_overlap": "classifier.overlap",
     "load": "loading",
-    "read_columns": "readers.columns",
+    "read": "labelled.data",
+    "read_columns": "labelled.data",
     "show_progress": "cli.display",
     "vocabulary_overlap": "classifier.overlap",
 }

@@ -13,6 +13,7 @@ from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import count_all
+from fewlabel.limits import MOST_CLASSES
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ def gather(
     if len(classes) < 2:
         found = f"only one class, {classes.tolist()[0]!r}" if len(classes) else "no document"
         raise InputError(f"The labelled data has {found}. Label examples of two classes or more.")
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"y has {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. Check that it holds labels."
+        )
     dev_labels = classes[:0] if dev is None else inputs.checked_labels(dev[1], len(dev_rows), "dev[1]")
     if unknown := set(dev_labels.tolist()) - set(classes.tolist()):
         raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")

@@ -1,15 +1,22 @@
 """The commands and their options. What they do for a task is in that task's module."""
 
+import sys
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.reading import ReadingOptions
 from fewlabel.errors import InputError
+from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Format, Purpose
 
 Output = Parameter(name=["--output", "-o"])
 Classifiers = Parameter(group="For classifiers")
+BY_CONTENT = ReadingOptions()
 
 
 def train(
@@ -27,20 +34,23 @@ def train(
     search: Annotated[bool, Classifiers] = False,
     threads: int | None = None,
     seed: int = 0,
-    encoding: str | None = None,
+    splitter: Annotated[Literal["auto", "ja", "none"], Parameter(group="For taggers")] = "auto",
+    raw_format: Annotated[Format, Parameter(group="Reading", show_choices=False)] = "auto",
+    reading: ReadingOptions = BY_CONTENT,
 ) -> None:
     """Train a model, and say whether the raw text helped.
 
     Parameters
     ----------
     labelled
-        For a classifier: CSV, TSV or JSONL with `text` and `label`. A row with an empty label is raw text.
-        For a tagger: a token and its tag on each line, and a blank line between sentences.
+        For a classifier: texts and labels in CSV, TSV, Excel, JSON, JSONL, Parquet, fastText lines or a folder per
+        class. For a tagger: CoNLL columns, CoNLL-U, CRFsuite data, tokens with tags, brat files, or an export of
+        doccano, Prodigy or Label Studio. `-` is standard input.
     output
         The model file to write.
     raw
-        Unlabelled text: files, folders or globs, plain or compressed. For a classifier, a file has a text a line
-        (or is a table with `text`), and a folder has a text a file.
+        Unlabelled text: files, folders or globs, plain or compressed. In the formats above, labels are ignored.
+        For a classifier, a plain file has a text a line, and a folder has a text a file.
     tokenized
         The raw text has one sentence a line, with spaces between its tokens.
     dev
@@ -60,27 +70,46 @@ def train(
         By default, all cores. The model does not depend on it.
     seed
         The same data and seed give the same model.
-    encoding
-        Of the input files, if not UTF-8, UTF-16 or Windows-1252.
+    splitter
+        Whether Japanese text is split into words (the ja extra). By default, where that suits the labelled data.
+    raw_format
+        As --format, for the raw files.
     """
-    from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
-    from fewlabel.readers.columns import ColumnFile
-    from fewlabel.readers.documents import holds_documents, parse_table
-    from fewlabel.readers.files import name_of, read_text
+    from fewlabel.labelled.data import gather
 
-    corpus = Corpus(*raw, tokenized=tokenized, encoding=encoding) if raw else None
+    if [labelled, dev, *raw].count("-") > 1:
+        raise InputError("Standard input (-) can be read only once. Put the other data in files.")
+    corpus = None
+    if raw:
+        corpus = Corpus(
+            *raw,
+            tokenized=tokenized,
+            encoding=reading.encoding,
+            format=raw_format,
+            text_column=reading.text_column,
+            sheet=reading.sheet,
+        )
     check_output(output, [labelled, *filter(None, [dev]), *map(str, corpus.files() if corpus else [])])
-    text, name = read_text(labelled, encoding), name_of(labelled)
-    choices: dict[str, Any] = {"shift": shift, "binary": binary, "min_overlap": min_overlap, "search": search}
+    data = gather(labelled, reading.choices(), splitter)
+    held_out = None
+    if dev:
+        choices = replace(reading.choices(), task=data.task)
+        held_out = gather(dev, choices, tokenizer=data.tokenizer if data.task == TAGGING else None)
+
+    # Only now, so that a bad file is refused without a wait for Numba.
+    from fewlabel.cli import classifying, tagging
+
+    options: dict[str, Any] = {"shift": shift, "binary": binary, "min_overlap": min_overlap, "search": search}
     with show_progress():
-        if holds_documents(labelled, text):
-            choices |= {"method": method, "seed": seed}
-            report = classifying.train(parse_table(text, name), dev, corpus, output, choices, threads, encoding)
+        if data.task == CLASSIFICATION:
+            _refuse({"splitter": splitter != "auto"}, f"taggers, and {data.name} holds documents")
+            options |= {"method": method, "seed": seed}
+            report = classifying.train(data, held_out, corpus, output, options, threads)
         else:
-            _refuse(choices, f"{name} holds tagged tokens")
-            report = tagging.train(ColumnFile.parse(text, name), dev, corpus, output, method, seed, threads, encoding)
+            _refuse(options, f"classifiers, and {data.name} holds tagged tokens")
+            report = tagging.train(data, held_out, corpus, output, method, seed, threads)
     with line_writer(None) as write:
         write(report)
 
@@ -90,10 +119,10 @@ def predict(
     /,
     *files: str,
     output: Annotated[Path | None, Output] = None,
-    format: Literal["auto", "text", "columns"] = "auto",
+    to: Literal["same", "doccano", "label-studio"] = "same",
     confidence: Annotated[bool, Classifiers] = False,
     threads: int | None = None,
-    encoding: str | None = None,
+    reading: ReadingOptions = BY_CONTENT,
 ) -> None:
     """Tag or classify files, or standard input. Text gets a JSON object per line, and a table one more column.
 
@@ -105,34 +134,35 @@ def predict(
         What to tag or classify. By default, standard input.
     output
         By default, standard output.
-    format
-        How to read the input. By default, its content decides.
+    to
+        Answer in the input's format, or in one that an annotation tool imports.
     confidence
         Add each prediction's probability to a table too.
     threads
         By default, all cores.
-    encoding
-        Of the input, if not UTF-8, UTF-16 or Windows-1252.
     """
     if output:
         check_output(output, [str(model), *files])
     from fewlabel.classifier.model import ClassifierModel
-    from fewlabel.cli import classifying, tagging
+    from fewlabel.cli import classifying, predicting, tagging
     from fewlabel.cli.display import show_progress
+    from fewlabel.writers.annotation import Doccano, LabelStudio
+    from fewlabel.writers.in_kind import InKind
 
-    opened, files = _open_model(model), files or ("-",)
-    with line_writer(output) as write:
-        if isinstance(opened, ClassifierModel):
-            write(classifying.predict(opened, files, format, confidence, threads, encoding))
-            return
-        _refuse({"confidence": confidence}, f"{model} is a tagger")
-        for file in files:
-            with show_progress():
-                lines = tagging.predict(opened, file, format, threads, encoding, more=len(files) > 1)
-            write(lines)
+    opened = _open_model(model)
+    if isinstance(opened, ClassifierModel):
+        answering = partial(classifying.answers, opened, threads)
+    else:
+        _refuse({"confidence": confidence}, f"classifiers, and {model} is a tagger")
+        answering = partial(tagging.answers, opened, threads, to != "same")
+    choices = _choices_for(opened, reading.choices(Purpose.TO_PREDICT))
+    writer = {"same": InKind(confidence), "doccano": Doccano(), "label-studio": LabelStudio()}[to]
+    # A bar would be drawn over answers on the terminal.
+    with line_writer(output) as write, show_progress() if output or not sys.stdout.isatty() else nullcontext():
+        predicting.stream(files or ("-",), choices, answering, writer, write)
 
 
-def evaluate(model: Path, file: str, /, *, json: bool = False, encoding: str | None = None) -> None:
+def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingOptions = BY_CONTENT) -> None:
     """Score a model on labelled data.
 
     Parameters
@@ -143,16 +173,24 @@ def evaluate(model: Path, file: str, /, *, json: bool = False, encoding: str | N
         Labelled data, as for `train`.
     json
         Print one JSON object, with scores from 0 to 1.
-    encoding
-        Of the file, if not UTF-8, UTF-16 or Windows-1252.
     """
-    from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
+    from fewlabel.cli.understood import say_notes
+    from fewlabel.labelled.data import gather
 
     opened = _open_model(model)
-    task = classifying if isinstance(opened, ClassifierModel) else tagging
+    choices = _choices_for(opened, reading.choices())
+    data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
+    say_notes(data)
     with line_writer(None) as write:
-        write(task.evaluate(opened, file, json, encoding))
+        write((tagging if choices.task == TAGGING else classifying).evaluate(opened, data, json))
+
+
+def _choices_for(model: Any, choices: Choices) -> Choices:
+    """A model's task and tags help to tell the format and the columns."""
+    if hasattr(model, "scheme"):
+        return replace(choices, task=TAGGING, tags=frozenset(model.scheme.tags))
+    return replace(choices, task=CLASSIFICATION)
 
 
 def _open_model(path: Path) -> Any:
@@ -166,6 +204,6 @@ def _open_model(path: Path) -> Any:
 
 
 def _refuse(options: dict[str, Any], reason: str) -> None:
-    """An option for classifiers must not be ignored in silence."""
+    """An option for the other task must not be ignored in silence."""
     for name in filter(options.get, options):
-        raise InputError(f"--{name.replace('_', '-')} is for classifiers, and {reason}. Leave it out.")
+        raise InputError(f"--{name.replace('_', '-')} is for {reason}. Leave it out.")

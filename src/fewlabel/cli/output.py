@@ -26,5 +26,6 @@ def line_writer(output: Path | None) -> Iterator[Callable[[Iterable[str]], None]
             lines = iter(lines)
             while batch := list(itertools.islice(lines, 4096)):
                 file.write("\n".join([*batch, ""]).encode(errors="backslashreplace"))
+            file.flush()
 
         yield write

@@ -1,40 +1,46 @@
 """The commands, for taggers. Each returns the lines of its result."""
 
-import itertools
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
+from fewlabel.cli.understood import say_understood
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
+from fewlabel.labelled.data import LabelledData
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
-from fewlabel.readers.columns import ColumnFile, looks_like_columns, read_columns
-from fewlabel.readers.files import name_of, read_text
+from fewlabel.readers.records import Record
 from fewlabel.schemes import PLAIN, Scheme
 from fewlabel.tagger import storage
-from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
+from fewlabel.writers.annotation import spans_in
+from fewlabel.writers.answers import Answer
 
 _FEW_HELD_OUT = 100  # sentences
 
 
 def train(
-    labelled: ColumnFile,
-    dev: str | None,
+    labelled: LabelledData,
+    dev: LabelledData | None,
     raw: Corpus | None,
     output: Path,
     method: str,
     seed: int,
     threads: int | None,
-    encoding: str | None,
 ) -> list[str]:
     from fewlabel.tagger import training  # predicting should not wait for this import
 
-    data = Tagged.of(*labelled.labelled())
-    held_out = Tagged.of(*read_columns(dev, encoding)) if dev else None
-    model = training.train(data, raw, held_out, method, seed, threads)
+    training.check_method(method)
+    data = Tagged.of(labelled.X, labelled.y)
+    learnt = Labelled.of(data)
+    kinds = Counter(learnt.scheme.kinds[kind] for kind in learnt.scheme.spans(learnt.labels).kinds.tolist())
+    say_understood(labelled, dev, _describe(learnt.scheme), kinds)
+    held_out = Tagged.of(dev.X, dev.y) if dev else None
+    model = training.train(data, raw, held_out, method, seed, threads, labelled.splitter)
     container.write(output, storage.to_stored(model))
     return [
         f"Trained on {len(data.sentences):,} sentences ({data.sentences.n_tokens:,} tokens; {_describe(model.scheme)}) "
@@ -64,34 +70,21 @@ def _verdict(model: TaggerModel) -> list[str]:
     return lines
 
 
-def predict(
-    model: TaggerModel, path: str, format: str, threads: int | None, encoding: str | None, more: bool
-) -> Iterable[str]:
-    """`more` says that other files share the output, so that the last sentence must be closed."""
-    text = read_text(path, encoding)
-    if format == "auto":
-        columns = looks_like_columns(
-            text, set(model.scheme.tags), lambda word: len(model.tokenizer.cut(word).begins) == 1
-        )
-        format = "columns" if columns else "text"
-    if format == "columns":
-        file = ColumnFile.parse(text, name_of(path))
-        lines = file.with_column(model.predict(file.sentences, threads))
-        return itertools.chain(lines, [""] if more and any(map(str.strip, file.lines[-1:])) else [])
-    texts = text.removesuffix("\n").split("\n") if text else []
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    return (
-        encode({"text": line, "spans": [span._asdict() for span in spans]})
-        for line, spans in zip(texts, model.predict_spans(texts, threads), strict=True)
-    )
+def answers(model: TaggerModel, threads: int | None, only_spans: bool, records: list[Record]) -> Iterator[Answer]:
+    """A file's records all hold texts, which get spans, or all hold tokens, which get tags."""
+    if records[0].tokens is None:
+        found = model.predict_spans([record.as_text() for record in records], threads)
+        return (Answer("spans", [span._asdict() for span in spans]) for spans in found)
+    sentences = [record.tokens or [] for record in records]
+    pairs = zip(sentences, model.predict(sentences, threads), strict=True)
+    return (Answer("spans", spans_in(*pair, model.scheme)) if only_spans else Answer("tags", pair[1]) for pair in pairs)
 
 
-def evaluate(model: TaggerModel, path: str, as_json: bool, encoding: str | None) -> list[str]:
-    data = Tagged.of(*read_columns(path, encoding))
+def evaluate(model: TaggerModel, data: LabelledData, as_json: bool) -> list[str]:
     try:
-        result = model.evaluate(data)
+        result = model.evaluate(Tagged.of(data.X, data.y))
     except InputError as error:
-        raise InputError(f"{name_of(path)}: {error}") from None
+        raise InputError(f"{data.name}: {error}") from None
     return [json.dumps(result.as_dict(), ensure_ascii=False)] if as_json else _table(result)
 
 

@@ -1,16 +1,10 @@
 """Raw text as a stream of documents: the rows of a table, the files of a folder, the lines of a file."""
 
-import itertools
 from collections.abc import Iterator
-from pathlib import Path
 
-from fewlabel import progress
-from fewlabel.corpus.source import Corpus, Raw, as_source, files_under
+from fewlabel.corpus.source import Corpus, Raw, as_source
 from fewlabel.errors import InputError
-from fewlabel.readers.documents import is_table, parse_table
-from fewlabel.readers.files import read_blocks
-
-_BLOCK_BYTES = 1 << 20
+from fewlabel.readers.files import files_under
 
 
 def raw_documents(raw: Raw) -> Iterator[str]:
@@ -29,21 +23,10 @@ def _joined(item: object) -> str:
 
 def _stored(corpus: Corpus) -> Iterator[str]:
     in_folders = {file for entry in corpus.entries() if entry.is_dir() for file in files_under(entry)}
-    files = corpus.files()
-    with progress.task("Reading raw text", sum(file.stat().st_size for file in files), "B") as advance:
-        for file in files:
-            blocks = _blocks(file, corpus, advance)
-            start = next(blocks, "")
-            blocks = itertools.chain([start], blocks)
-            if start and is_table(file, start):
-                yield from parse_table("\n".join(blocks), str(file)).texts
-            elif file in in_folders and not corpus.tokenized:
-                yield "\n".join(blocks)
-            else:
-                yield from (line for block in blocks for line in block.split("\n"))
-
-
-def _blocks(file: Path, corpus: Corpus, advance: progress.Advance) -> Iterator[str]:
-    for block, n_bytes in read_blocks(file, _BLOCK_BYTES, corpus.encoding):
-        yield block
-        advance(n_bytes)
+    for file, reading in corpus.readings():
+        if reading.blocks is None:
+            yield from (record.as_text() for record in reading.records)
+        elif file in in_folders and not corpus.tokenized:
+            yield "\n".join(reading.blocks)
+        else:
+            yield from (line for block in reading.blocks for line in block.split("\n"))

@@ -16,7 +16,7 @@ from fewlabel.corpus.source import Corpus, Raw, as_source
 from fewlabel.engines.threads import ordered_map, thread_count
 from fewlabel.errors import InputError
 from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines, tokens_of_lists
-from fewlabel.text.tokenizer import Tokenizer
+from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
 Result = TypeVar("Result")
 
@@ -71,13 +71,13 @@ def sharded(raw: Raw, tokenizer: Tokenizer, labelled: Overlap, n_jobs: int | Non
         def write(job: tuple[int, str | list[Sequence[str]]]) -> Shard:
             path, batch = Path(folder, f"{job[0]}.shard"), job[1]
             tokens = cut_text(batch) if isinstance(batch, str) else _tokens_of_raw_lists(batch)
-            sentences = Sentences.of(tokens)
+            sentences = Sentences.of(in_pieces(tokens))
             kept = np.flatnonzero((np.diff(sentences.starts) > 0) & ~labelled.matches(sentences))
             sentences = sentences.select(kept).compact()
             path.write_bytes(safetensors.numpy.save(vars(sentences)))
             return Shard(path, sentences.n_tokens)
 
-        items = source.blocks(SHARD_CHARACTERS // 4) if isinstance(source, Corpus) else source
+        items = source.items() if isinstance(source, Corpus) else source
         shards = [shard for shard in ordered_map(write, enumerate(_batches(items)), n_jobs) if shard.n_tokens]
         yield Shards(shards, n_jobs)
 

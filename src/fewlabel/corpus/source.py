@@ -7,7 +7,11 @@ from pathlib import Path
 
 from fewlabel import progress
 from fewlabel.errors import InputError
-from fewlabel.readers.files import PathLike, read_blocks
+from fewlabel.readers.choices import Choices, Column, Format, Purpose
+from fewlabel.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
+from fewlabel.readers.formats import brat
+from fewlabel.readers.opening import opened
+from fewlabel.readers.records import Reading
 
 
 class Corpus:
@@ -16,19 +20,34 @@ class Corpus:
     Parameters
     ----------
     *paths
-        Files, folders and glob patterns. Files may be compressed with gzip, bzip2, xz or zstd.
+        Files, folders and glob patterns. Files may be compressed with gzip, bzip2, xz or zstd. They hold plain
+        text, or data in any format that `read` knows, whose labels are ignored. `-` is standard input.
     tokenized
         The files hold one sentence a line, with spaces between the tokens. Otherwise they are prose.
     encoding
         Needed only for an encoding other than UTF-8, UTF-16 or Windows-1252.
+    format, text_column, sheet
+        As for `read`. Needed only where a file's content is not enough.
     """
 
     # No __len__: scikit-learn's searches would cut an argument with a length into folds.
 
-    def __init__(self, *paths: PathLike, tokenized: bool = False, encoding: str | None = None) -> None:
+    def __init__(
+        self,
+        *paths: PathLike,
+        tokenized: bool = False,
+        encoding: str | None = None,
+        format: Format = "auto",
+        text_column: Column | None = None,
+        sheet: str | None = None,
+    ) -> None:
         if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError("Corpus takes one or more paths, as in Corpus('a.txt', 'b/') or Corpus(*paths).")
-        self.paths, self.tokenized, self.encoding = paths, tokenized, encoding
+        self.paths, self.tokenized, self.choices = (
+            paths,
+            tokenized,
+            Choices(format, text_column, sheet=sheet, encoding=encoding, purpose=Purpose.RAW),
+        )
 
     def __repr__(self) -> str:
         return f"Corpus({', '.join(repr(str(path)) for path in self.paths)}, tokenized={self.tokenized})"
@@ -37,7 +56,8 @@ class Corpus:
         """The files and folders that the paths name."""
         entries: list[Path] = []
         for path in map(os.path.expanduser, self.paths):
-            matches = [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH110, PTH207
+            exists = path == STANDARD_INPUT or os.path.exists(path)  # noqa: PTH110
+            matches = [path] if exists else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
             if not matches:
                 raise InputError(
                     f"{path[:200]!r}: no raw text file matches. Check the path; text itself goes in a list."
@@ -47,28 +67,25 @@ class Corpus:
 
     def files(self) -> list[Path]:
         """Every file once, in a fixed order."""
-        files = (file for entry in self.entries() for file in files_under(entry))
+        found = (files_under(entry) for entry in self.entries())
+        files = (file for part in found for file in (brat.texts_among(part) if brat.fits(part) else part))
         return list({file.resolve(): file for file in files}.values())
 
-    def blocks(self, size: int) -> Iterator[str]:
-        """The text as blocks of whole lines, each from about `size` bytes of one file."""
+    def readings(self) -> Iterator[tuple[Path, Reading]]:
+        """Each file, open until the next is asked for."""
         files = self.files()
-        with progress.task("Reading raw text", sum(file.stat().st_size for file in files), "B") as advance:
+        with progress.task("Reading raw text", sum(map(size_of, files)), "B") as advance:
             for file in files:
-                for block, n_bytes in read_blocks(file, size, self.encoding):
-                    yield block
-                    advance(n_bytes)
+                with opened(file, self.choices, advance) as reading:
+                    yield file, reading
+
+    def items(self) -> Iterator[str | Sequence[str]]:
+        """Texts and token lists. Plain text comes many lines at a time."""
+        for _, reading in self.readings():
+            yield from reading.blocks or filter(None, (record.tokens or record.text for record in reading.records))
 
 
 Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[str]]
-
-
-def files_under(entry: Path) -> list[Path]:
-    """A folder's files at any depth, without hidden ones; or the file itself."""
-    if not entry.is_dir():
-        return [entry]
-    visible = (p for p in entry.rglob("*") if not any(part[0] == "." for part in p.relative_to(entry).parts))
-    return sorted(path for path in visible if path.is_file())
 
 
 def as_source(raw: Raw) -> Corpus | Iterator[str | Sequence[str]]:

@@ -1,1 +1,1 @@
-"""Files to text and labelled records."""
+"""Files to records. `opening` recognises a file, and hands it to its adapter in `formats`."""

@@ -9,12 +9,12 @@ from fewlabel import schemes
 from fewlabel.errors import InputError
 from fewlabel.kernels.lanes import padded_width
 from fewlabel.kernels.words import BOUNDARY
+from fewlabel.limits import MOST_SENTENCE_TOKENS, MOST_TAGS
 from fewlabel.metrics.tagging import Evaluation, evaluate
+from fewlabel.readers.records import check_length
 from fewlabel.text.sentences import Sentences, ranges
 
 Rows = Iterable[Sequence[str]]
-
-MOST_TAGS = 1000
 
 
 def as_rows(rows: Rows, name: str) -> Sequence[Sequence[str]]:
@@ -35,10 +35,14 @@ def as_rows(rows: Rows, name: str) -> Sequence[Sequence[str]]:
 def intern(rows: Sequence[Sequence[str]], name: str, first: int = 0) -> Sentences:
     """`first` is the index of `rows[0]` in the user's list."""
     try:
-        return Sentences.of_lists(rows)
+        sentences = Sentences.of_lists(rows)
     except TypeError:
         i, j, item = next((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if not isinstance(x, str))
         raise InputError(f"{name}[{first + i}][{j}] is {item!r:.60}. Tokens and tags must be strings.") from None
+    if sentences.n_tokens > MOST_SENTENCE_TOKENS:
+        longest = int(np.diff(sentences.starts).argmax())
+        check_length(len(rows[longest]), f"{name}[{first + longest}]")
+    return sentences
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ class Tagger(BaseEstimator):
     ----------
     method : "auto", "jess-cm" or "crf"
         The default is the most accurate. The others are Suzuki and Isozaki's (2008) method and its baseline.
+    splitter : "auto", "ja" or "none"
+        Whether Japanese text is split into words, which needs the `ja` extra. By default it is, if the labelled
+        tokens are Japanese words and the extra is installed.
     n_jobs
         How many threads to use; by default, all cores. The model does not depend on it.
     random_state
@@ -35,6 +38,7 @@ class Tagger(BaseEstimator):
     ----------
     classes_ : the tags that an answer can hold
     scheme_ : "IOB1", "IOB2", "IO", "BIOES", "BILOU" or "plain"
+    tokenizer_ : cuts text as the labelled sentences were cut
     summary_ : how training went; `summary_.without_raw` and `summary_.with_raw` are held-out scores
     history_ : the held-out score of each stage
     n_iter_ : the rounds of HMM training in the model
@@ -47,8 +51,11 @@ class Tagger(BaseEstimator):
     [['B-PER', 'O', 'O', 'B-LOC']]
     """
 
-    def __init__(self, method: str = "auto", *, n_jobs: int | None = None, random_state: int | None = 0) -> None:
+    def __init__(
+        self, method: str = "auto", *, splitter: str = "auto", n_jobs: int | None = None, random_state: int | None = 0
+    ) -> None:
         self.method = method
+        self.splitter = splitter
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -64,7 +71,7 @@ class Tagger(BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        self.model_ = training.train(Tagged.of(X, y), raw, held_out, self.method, int(seed), self.n_jobs)
+        self.model_ = training.train(Tagged.of(X, y), raw, held_out, self.method, int(seed), self.n_jobs, self.splitter)
         return self
 
     def predict(self, X: Rows) -> list[list[str]]:
@@ -124,6 +131,7 @@ class Tagger(BaseEstimator):
 
     classes_ = property(lambda self: np.array(self._fitted.scheme.tags, object))
     scheme_ = property(lambda self: self._fitted.scheme.name)
+    tokenizer_ = property(lambda self: self._fitted.tokenizer)
     summary_ = property(lambda self: self._fitted.summary)
     history_ = property(lambda self: dict(self._fitted.summary.scores))
     n_iter_ = property(lambda self: self._fitted.summary.n_rounds)

@@ -14,24 +14,37 @@ from fewlabel.tagger.auto import fit_auto
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.paper import fit_paper
-from fewlabel.text.conventions import learn_tokenizer
+from fewlabel.text import japanese
+from fewlabel.text.conventions import has_japanese_words, learn_tokenizer
 
 METHODS = ("auto", "jess-cm", "crf")
 
 _log = logging.getLogger(__name__)
 
 
-def train(
-    tagged: Tagged, raw: Raw | None, dev: Tagged | None, method: str, seed: int, n_jobs: int | None
-) -> TaggerModel:
+def check_method(method: str) -> None:
     if method not in METHODS:
         raise InputError(f"A tagger has no method {method!r}. Choose from {', '.join(METHODS)}.")
+
+
+def train(
+    tagged: Tagged,
+    raw: Raw | None,
+    dev: Tagged | None,
+    method: str,
+    seed: int,
+    n_jobs: int | None,
+    splitter: str = "auto",
+) -> TaggerModel:
+    check_method(method)
     if seed < 0:
         raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     n_jobs, data = thread_count(n_jobs), Labelled.of(tagged)
     if dev is not None:
         dev.check_fits(data.scheme)
-    tokenizer = learn_tokenizer(data.sentences)
+    tokenizer = learn_tokenizer(data.sentences, splitter)
+    if splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
+        _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
     with ExitStack() as stack:
         # BLAS rounds differently on different numbers of threads, and its threads would compete with ours.
         stack.enter_context(threadpool_limits(1, "blas"))

@@ -10,8 +10,10 @@ from dataclasses import replace
 import numpy as np
 import regex
 
+from fewlabel.errors import InputError
 from fewlabel.kernels import words as kinds
 from fewlabel.kernels.prose import LONGEST_KNOWN
+from fewlabel.text import japanese
 from fewlabel.text.characters import PLAIN_QUOTES, character_table
 from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import Tokenizer
@@ -32,9 +34,35 @@ _ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
 _ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
 _ENOUGH = 3  # sightings that may overturn a default
 _MOST_EVIDENCE = 5000  # sentences; further ones would not change the rules
+_KANA, _UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
+
+SPLITTERS = ("auto", "ja", "none")
+# For prose with no tokenised sentences to learn from.
+USUAL = Tokenizer(whole=tuple(sorted(_ABBREVIATIONS)), clitics=tuple(sorted(_ENGLISH_CLITICS)))
 
 
-def learn_tokenizer(sentences: Sentences) -> Tokenizer:
+def is_japanese(text: str) -> bool:
+    sample = text[:: 1 + len(text) // 100_000]
+    return len(_KANA.findall(sample)) > 0.05 * len(sample)
+
+
+def has_japanese_words(tokens: list[str]) -> bool:
+    """Whether the tokens are Japanese, and are words and not single characters."""
+    return is_japanese("".join(tokens)) and sum(
+        len(t) > 1 and bool(_UNSPACED.match(t, 1)) for t in tokens
+    ) > 0.05 * len(tokens)
+
+
+def dictionary_for(suits: bool, splitter: str) -> str:
+    """Left to choose, the dictionary is used where it `suits` the data and is installed."""
+    if splitter not in SPLITTERS:
+        raise InputError(f"There is no splitter {splitter!r}. Choose from {', '.join(SPLITTERS)}.")
+    if splitter == "ja" and not japanese.is_installed():
+        raise InputError(f"The splitter ja needs the ja extra. {japanese.INSTALL}")
+    return japanese.DICTIONARY if splitter == "ja" or (splitter == "auto" and suits and japanese.is_installed()) else ""
+
+
+def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
     spellings = "\0".join(sentences.spellings()).translate(PLAIN_QUOTES).split("\0")
     evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MOST_EVIDENCE))
     tokens = [spellings[word] for word in evidence.words.tolist()]
@@ -53,6 +81,9 @@ def learn_tokenizer(sentences: Sentences) -> Tokenizer:
     within = sum(n for (_, mark, after), n in alone.items() if mark in rules.stopping and after[:1].isupper())
     if within > 0.25 * len(evidence):  # the unit is a post or a paragraph, not a sentence
         rules = replace(rules, stopping="")
+    if dictionary := dictionary_for(has_japanese_words(tokens), splitter):
+        whole = _exceptions(rules, [word for word in spellings if not _UNSPACED.search(word)], counts, alone)
+        return replace(rules, whole=whole, dictionary=dictionary)
     return replace(rules, whole=_exceptions(rules, spellings, counts, alone))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.kernels import prose
+from fewlabel.text import japanese
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Tokens
@@ -21,6 +22,15 @@ _BITS = {
     "stopping": prose.STOPS,
     "closing": prose.CLOSES,
 }
+_LONGEST_SENTENCE = 100_000  # tokens
+
+
+def in_pieces(tokens: Tokens) -> Tokens:
+    """Text that never ends a sentence is cut all the same, since a sentence's scores are held in memory at once."""
+    starts = tokens.starts
+    long = np.flatnonzero(np.diff(starts) > _LONGEST_SENTENCE) if starts[-1] > _LONGEST_SENTENCE else ()
+    cuts = [np.arange(starts[k] + _LONGEST_SENTENCE, starts[k + 1], _LONGEST_SENTENCE) for k in long]
+    return tokens._replace(starts=np.sort(np.concatenate([starts, *cuts]))) if cuts else tokens
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,8 @@ class Tokenizer:
     """Rules for punctuation, and the tokens that are exceptions to them.
 
     A run of letters and digits is never cut, except before a clitic. Scripts without spaces are cut into
-    characters, except for the tokens in `whole`. The defaults are what holds until labelled data says otherwise.
+    characters, except for the tokens in `whole` or the words of `dictionary`. The defaults are what holds until
+    labelled data says otherwise.
     """
 
     leading: str = "@"  # marks that belong to the word after them
@@ -41,13 +52,19 @@ class Tokenizer:
     whole: tuple[str, ...] = ()
     clitics: tuple[str, ...] = ()  # cut from the word before them, as in do|n't
     elisions: tuple[str, ...] = ()  # cut from the word after them, as in l'|eau
+    dictionary: str = ""  # of Japanese words, by name
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if value or name != "dictionary"}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Tokenizer":
-        typed: dict[str, Any] = {name: str(v) if name in _BITS else tuple(v) for name, v in fields.items()}
+        typed: dict[str, Any] = {
+            name: str(value) if name in _BITS or name == "dictionary" else tuple(map(str, value))
+            for name, value in fields.items()
+        }
+        if typed.get("dictionary", "") not in ("", japanese.DICTIONARY):
+            raise ValueError(f"unknown dictionary {typed['dictionary']!r}")
         return cls(**typed)
 
     @functools.cached_property
@@ -66,4 +83,5 @@ class Tokenizer:
         points = code_points(text + "\n")
         begins, ends, starts = (np.empty(len(points), np.int64) for _ in range(3))
         starts = starts[: prose.cut_prose(points, *self._tables, begins, ends, starts) + 1]
-        return Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
+        tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
+        return in_pieces(japanese.joined_into_words(tokens) if self.dictionary else tokens)

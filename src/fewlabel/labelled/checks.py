@@ -1,0 +1,75 @@
+"""What will hurt a model or flatter its score. Each finding is a note; the data is left as it is."""
+
+import itertools
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+from fewlabel import schemes
+from fewlabel.readers.choices import TAGGING
+from fewlabel.readers.records import Notes, brief
+
+_CASES_SHOWN, _SPANS_SHOWN = 5, 200
+
+
+def _key(item: Any) -> Hashable:
+    return " ".join(item.split()) if isinstance(item, str) else tuple(item)
+
+
+def _quoted(item: Any) -> str:
+    return brief(item if isinstance(item, str) else " ".join(item[:40]))
+
+
+def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
+    rows = y if task == TAGGING else [[label] for label in y]
+    counts = Counter(itertools.chain.from_iterable(rows))
+    of_spans = task == TAGGING and schemes.marks_spans(list(counts))
+    names = {label: label[2:] if of_spans else str(label) for label in counts}
+    sizes: Counter[str] = Counter()
+    for label, n in counts.items():
+        sizes[names[label]] += n
+    spellings: dict[str, str] = {}
+    odd = {}
+    for name, _ in sizes.most_common():
+        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if (usual := spellings.setdefault(plain.rstrip(".") or plain, name)) != name:
+            odd[name] = usual
+    for row, place in zip(rows, places, strict=True) if odd else ():
+        for name in (names[label] for label in row if names[label] in odd):
+            notes.add(
+                "Labels that differ only in case or spacing, and stay apart (if they are one, spell them alike)",
+                f"{place}: the label {name!r} looks like {odd.pop(name)!r}",
+            )
+
+
+def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], notes: Notes) -> None:
+    firsts: dict[Hashable, int] = {}
+    for index, item in enumerate(X):
+        if y[first := firsts.setdefault(_key(item), index)] != y[index]:
+            here, there = y[index], y[first]
+            if isinstance(here, list):
+                here, there = next(pair for pair in zip(here, there, strict=True) if pair[0] != pair[1])
+            notes.add(
+                "The same text with two different labels, both of which are kept",
+                f"{places[index]}: {_quoted(item)} has {here!r}, but {there!r} at {places[first]}",
+            )
+
+
+def note_overlap(dev: Sequence[Any], places: Sequence[str], training: Sequence[Any], notes: Notes) -> None:
+    known = set(map(_key, training))
+    for item, place in zip(dev, places, strict=True):
+        if _key(item) in known:
+            notes.add(
+                "Dev items that are also in the training data, and flatter the score", f"{place}: {_quoted(item)}"
+            )
+
+
+def note_lines(notes: Notes) -> Iterator[str]:
+    """Each topic with its count and first cases. More spans are listed, since each needs its own repair."""
+    for topic, cases in notes.items():
+        n_shown = _SPANS_SHOWN if topic.startswith("Spans") else _CASES_SHOWN
+        yield f"Warning: {topic} ({len(cases):,}):"
+        yield from (f"  {case}" for case in cases[:n_shown])
+        if len(cases) > n_shown:
+            yield f"  and {len(cases) - n_shown:,} more, which are in fewlabel.read(path).notes"

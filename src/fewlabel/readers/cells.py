@@ -1,0 +1,20 @@
+"""Adding a cell to a row, and leaving the rest of its line alone."""
+
+import re
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
+
+
+def as_cell(text: str) -> str:
+    """For CSV. A leading apostrophe makes a spreadsheet show what it would otherwise run."""
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def extended(line: str, ending: str, dropped: str = "") -> str:
+    """`line` with `ending` before its carriage return, in place of any `dropped` characters there."""
+    body = line.rstrip("\r")
+    return body.rstrip(dropped) + ending + line[len(body) :]

@@ -1,0 +1,76 @@
+"""Tables with a document a row."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from fewlabel.errors import InputError
+from fewlabel.readers import fields
+from fewlabel.readers.cells import extended
+from fewlabel.readers.grid import Grid, Row, are_span_tags, is_blank
+from fewlabel.readers.records import Lines, Reading, Record, brief
+
+_LIST = re.compile(r"""\[\s*(['"{\[]|\d+[, ]).*\]""", re.DOTALL)
+
+
+def read(grid: Grid, separator: str) -> Reading:
+    names, choices, layout = grid.names, grid.choices, grid.take_heading()
+    if not names:
+        return Reading(grid.format, iter(()), layout=layout)
+    rows: Iterable[Row] = _squared(grid, separator)
+    sample = grid.sample[grid.header + 1 :]
+    if choices.labelled:  # a file that is sorted by class shows only one in its first rows
+        rows = sample = list(rows)
+
+    def values(column: int) -> list[str]:
+        return [cells[column] for _, cells, _ in sample if column < len(cells)]
+
+    text = 0 if len(names) == 1 else fields.text_column(names, values, choices, grid.name)
+    if not choices.labelled:
+        return Reading(grid.format, _documents(grid, rows, text, None), layout=layout)
+    label = fields.label_column(names, values, text, choices, grid.name)
+    columns = f"text in column {fields.listed([names[text]])}, labels in column {fields.listed([names[label]])}"
+    return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), layout=layout)
+
+
+def _squared(grid: Grid, separator: str) -> Iterator[Row]:
+    """Rows as wide as the header, so that an added cell lands under its name. A blank line has no cells."""
+    width = len(grid.names)
+    n_named = max((i + 1 for i, name in enumerate(grid.names) if name), default=0)
+    for number, cells, line in grid.rows:
+        if cells and len(cells) != width:
+            if (len(cells) < n_named and not is_blank(cells)) or not is_blank(cells[width:]):
+                raise InputError(
+                    f"{grid.name}, line {number}: has {len(cells)} cell{'s' * (len(cells) > 1)}, but the table has "
+                    f"{width}. Fill the row up, and put any text that holds {separator!r} in double quotes."
+                )
+            if len(cells) < width:
+                line = extended(line, separator * (width - len(cells)))
+            else:
+                line = line.rsplit(separator, len(cells) - width)[0] + "\r" * line.endswith("\r")
+            cells = (cells + [""] * width)[:width]
+        yield number, cells, line
+
+
+def _documents(grid: Grid, rows: Iterable[Row], text: int, label: int | None) -> Iterator[Record]:
+    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
+    for number, cells, line in rows:
+        record = Record(f"{grid.name}, line {number}")
+        is_document = bool(cells) and cells != heading
+        record.original = Lines(number, [line], [0] * is_document)
+        if is_document:
+            record.text = cells[text]
+            if label is not None:
+                _set_label(record, cells[text], cells[label], grid)
+        yield record
+
+
+def _set_label(record: Record, text: str, cell: str, grid: Grid) -> None:
+    if _LIST.fullmatch(cell):
+        raise InputError(
+            f"{record.place}: the label is a list, {brief(cell)}. Give one label a row, or export the data as JSONL."
+        )
+    tags = cell.split()
+    if tags and len(tags) == text.strip().count(" ") + 1 and are_span_tags(tags) and (tags[1:] or " " in text):
+        record.text, record.tokens, record.tags = None, text.strip().split(" "), tags
+    else:
+        record.label = fields.as_label(cell, grid.choices.label_names, record.place)

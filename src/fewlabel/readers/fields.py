@@ -1,0 +1,152 @@
+"""Which column of a table, or key of an object, holds the texts and which the labels."""
+
+import re
+import statistics
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fewlabel.errors import InputError
+from fewlabel.readers.choices import Choices, Column, Purpose
+from fewlabel.readers.records import Label, brief
+
+TEXT_NAMES = {"text", "texts", "sentence", "document", "body", "content", "message", "review", "comment", "tweet"}
+TEXT_NAMES |= {"utterance", "query", "description", "本文", "テキスト", "文本"}
+LABEL_NAMES = {"label", "labels", "class", "category", "target", "intent", "sentiment", "topic", "ラベル", "标签"}
+WORD_NAMES = {"word", "words", "token", "tokens", "form"}
+ENTITY_NAMES = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity"}
+TAG_NAMES = ENTITY_NAMES | {"chunk", "chunk_tags", "pos", "pos_tags", "upos", "xpos"}
+SENTENCE_NAMES = {"sentence", "sentence_id", "sentence_idx", "sentence_no", "sentence_number", "sent", "sent_id"}
+
+_BOOKKEEPING = re.compile(r"(^|_)(id|idx|uuid|index|date|time|timestamp|at|url|hash|split|answer|unnamed)(_|$)|^$")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_LETTER = re.compile(r"[^\W\d_]")
+_NUMBER = re.compile(r"-?\d{1,9}")
+
+Values = Callable[[int], Sequence[Any]]
+
+
+def plain_name(cell: str) -> str:
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell[:100]).casefold()).strip("_")
+
+
+def is_number(asked: Column) -> bool:
+    return bool(_NUMBER.fullmatch(str(asked)))
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED.search(text))
+
+
+def is_prose(values: Sequence[Any]) -> bool:
+    """Whether most values are several words long."""
+    texts = [value[:200].strip() for value in values[:200] if isinstance(value, str) and value.strip()]
+    wordy = (text for text in texts if text.count(" ") >= 2 or (len(text) >= 8 and is_unspaced(text)))
+    return 2 * sum(3 * len(_LETTER.findall(text)) > len(text) for text in wordy) > len(texts)
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(name if is_number(name) else brief(name) for name in names[:20]) + ", ..." * (len(names) > 20)
+
+
+def position(asked: Column, names: Sequence[str], option: str, file: str) -> int:
+    """The index of the column that the user named or numbered."""
+    if asked in names:
+        return names.index(str(asked))
+    if is_number(asked) and 0 < abs(number := int(asked)) <= len(names):
+        return number - 1 if number > 0 else number + len(names)
+    if len(alike := [i for i, name in enumerate(names) if plain_name(name) == plain_name(str(asked))]) == 1:
+        return alike[0]
+    raise InputError(f"{file}: has no column {asked!r}. Give {option} one of {listed(names)}; numbers count from 1.")
+
+
+def asked_text(names: Sequence[str], choices: Choices, file: str) -> int | None:
+    """Raw files need not all have the column that was named for the labelled one."""
+    if choices.text_column is None:
+        return None
+    try:
+        return position(choices.text_column, names, "--text-column", file)
+    except InputError:
+        if choices.purpose is Purpose.RAW:
+            return None
+        raise
+
+
+def only(candidates: Sequence[int], names: Sequence[str], role: str, file: str) -> int:
+    """The one candidate for `role`, which is text or label."""
+    if len(candidates) == 1:
+        return candidates[0]
+    found = (
+        f"the {role} could be in any of the columns {listed([names[i] for i in candidates])}"
+        if candidates
+        else f"found no {role} column among {listed(names)}"
+    )
+    raise InputError(f"{file}: {found}. Choose it with --{role}-column (in Python, {role}_column=).")
+
+
+def named(names: Sequence[str], wanted: set[str]) -> list[int]:
+    return [i for i, name in enumerate(names) if plain_name(name) in wanted]
+
+
+def _filled(values: Sequence[Any]) -> list[str]:
+    return [text for value in values if isinstance(value, str | int | float) and (text := str(value).strip())]
+
+
+def _of_content(names: Sequence[str], *taken: int) -> list[int]:
+    """The columns that are neither taken, nor named as ids, dates and the like."""
+    return [i for i, name in enumerate(names) if i not in taken and not _BOOKKEEPING.search(plain_name(name))]
+
+
+def text_column(names: Sequence[str], values: Values, choices: Choices, file: str) -> int:
+    """The name `text` settles it. Any other name is only one more candidate, beside the columns of prose."""
+    if (asked := asked_text(names, choices, file)) is not None:
+        return asked
+    if exact := named(names, {"text"}):
+        return only(exact, names, "text", file)
+    labels = named(names, LABEL_NAMES)
+    if choices.label_column is not None and choices.labelled:
+        labels = [position(choices.label_column, names, "--label-column", file)]
+    cells = {i: _filled(values(i)) for i in _of_content(names, *labels)}
+    cells = {i: texts for i, texts in cells.items() if any(map(_LETTER.search, texts))}
+    usual = named(names, TEXT_NAMES)
+    candidates = [i for i, texts in cells.items() if i in usual or (is_prose(texts) and not _repeats(texts))]
+    if not candidates and cells:  # short texts are still longer and more varied than their labels
+        longest = max(cells, key=lambda i: statistics.fmean(map(len, cells[i])))
+        most_varied = len(set(cells[longest])) == max(len(set(texts)) for texts in cells.values())
+        candidates = [longest] if most_varied else list(cells)
+    return only(candidates, names, "text", file)
+
+
+def _repeats(cells: list[str]) -> bool:
+    return len(set(cells)) <= 0.7 * len(cells)
+
+
+def label_column(names: Sequence[str], values: Values, text: int, choices: Choices, file: str) -> int:
+    """The name `label` settles it. Any other name is only one more candidate, beside the columns that repeat."""
+    if choices.label_column is not None:
+        if (asked := position(choices.label_column, names, "--label-column", file)) == text:
+            raise InputError(f"{file}: the column {brief(names[text])} holds the text. Choose another --label-column.")
+        return asked
+    if exact := [i for i in named(names, {"label", "labels"}) if i != text]:
+        return only(exact, names, "label", file)
+    cells = {i: filled for i in _of_content(names, text) if (filled := _filled(values(i)))}
+    usual = named(names, LABEL_NAMES)
+    candidates = [i for i, labels in cells.items() if i in usual or (len(set(labels)) > 1 and _repeats(labels))]
+    # Among a handful of rows, labels need not repeat.
+    few = [i for i, labels in cells.items() if len(set(labels)) <= 10 and not is_prose(labels)]
+    return only(candidates or few, names, "label", file)
+
+
+def as_label(value: Any, names: Sequence[str], place: str) -> Label | None:
+    """A class or a tag, or None if there is none. With `names`, a number stands for one, or for none if negative."""
+    if isinstance(value, float):
+        value = None if value != value else int(value) if value.is_integer() else str(value)
+    if isinstance(value, str):
+        value = value.strip() or None
+    if not isinstance(value, str | int | None):
+        raise InputError(f"{place}: the label is {brief(value)}. Give one label, as a string or a number.")
+    if not names or not is_number(number := str(value).removesuffix(".0")):
+        return value
+    if int(number) >= len(names):
+        raise InputError(f"{place}: the label is {number}, but there are {len(names)} label names. Name them all.")
+    return names[int(number)] if int(number) >= 0 else None

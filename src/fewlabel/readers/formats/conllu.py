@@ -1,0 +1,99 @@
+"""CoNLL-U. Tags are read from, and answers written to, one of its ten columns or a key in MISC."""
+
+import re
+
+from conllu.exceptions import ParseException
+from conllu.parser import parse_dict_value, parse_id_value
+
+from fewlabel import schemes
+from fewlabel.errors import InputError
+from fewlabel.readers import fields, token_lines
+from fewlabel.readers.choices import Choices
+from fewlabel.readers.files import Source
+from fewlabel.readers.grid import are_span_tags
+from fewlabel.readers.records import Layout, Reading
+from fewlabel.readers.token_rows import fit_model
+
+_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
+_FORM, _UPOS, _MISC = 1, 3, 9
+_UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+_ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}\t*$")
+
+
+def fits(source: Source) -> bool:
+    rows = [line for line in source.head if line.strip() and line[0] != "#"]
+    matches = [line.split("\t") for line in rows if _ROW.match(line)]
+    # A table with numbered rows may have ten columns too, but its seventh is no head.
+    return 2 * sum(cells[6] == "_" or cells[6].isdecimal() for cells in matches) > len(rows) and not fields.is_prose(
+        [cells[_FORM] for cells in matches]
+    )
+
+
+def _misc(cells: list[str]) -> dict[str, str | None]:
+    return parse_dict_value(cells[_MISC].strip()) or {}
+
+
+def _tag_name(sample: list[list[str]], keys: list[str], choices: Choices, file: str) -> str:
+    """A column's name, or else a key in MISC."""
+    if (asked := choices.label_column) is not None:
+        key = re.sub(r"(?i)^MISC[:.]", "", str(asked))
+        if not (choices.labelled or fields.is_number(key) or key.upper() in _COLUMNS):
+            return key
+        return [*_COLUMNS, *keys][fields.position(key, [*_COLUMNS, *keys], "--label-column", file)]
+    columns = {name: [cells[i] for cells in sample] for i, name in enumerate(_COLUMNS) if _UPOS <= i < _MISC}
+    columns |= {key: [_misc(cells).get(key) or "O" for cells in sample] for key in keys}
+    if fitting := [name for name, values in columns.items() if fit_model(values, choices.tags)]:
+        return fitting[0]
+    if not choices.tags:
+        return next((name for name in ["UPOS", *keys, "XPOS"] if set(columns[name]) - {"_"}), "UPOS")
+    if schemes.marks_spans(list(choices.tags)):
+        return keys[0] if keys else "NER"
+    return "UPOS" if fit_model(list(choices.tags), frozenset(_UNIVERSAL_TAGS.split())) else "XPOS"
+
+
+def _entity_keys(sample: list[list[str]]) -> list[str]:
+    values: dict[str, list[str]] = {}
+    for cells in sample:
+        for key, value in _misc(cells).items():
+            values.setdefault(key, []).append(value or "")
+    return [key for key, tags in values.items() if are_span_tags(tags)]
+
+
+def read(source: Source, choices: Choices) -> Reading:
+    sample = [line.rstrip("\r").split("\t") for line in source.head if _ROW.match(line)]
+    keys = _entity_keys(sample)
+    name = _tag_name(sample, keys, choices, source.name)
+    column = _COLUMNS.index(name) if name in _COLUMNS else None
+    word = fields.asked_text(_COLUMNS, choices, source.name) or _FORM
+
+    def parse(line: str, number: int) -> tuple[str, str | None] | None:
+        if line[0] == "#":
+            return None
+        cells = line.rstrip("\t ").split("\t")
+        try:
+            is_word = cells[0].isdecimal() or not isinstance(parse_id_value(cells[0]), tuple)
+            if len(cells) != len(_COLUMNS) or (is_word and not cells[0].isdecimal()):
+                raise ParseException
+        except (ParseException, ValueError):
+            raise InputError(
+                f"{source.name}, line {number}: is not a CoNLL-U row (found {len(cells)} columns). "
+                "Give an ID and nine more columns, with tabs between them."
+            ) from None
+        if not is_word:  # a multiword token or an empty node
+            return None
+        if column is None:
+            return cells[word], _misc(cells).get(name) or "O"
+        return cells[word], None if cells[column] == "_" and name != "FEATS" else cells[column]
+
+    def put(line: str, tag: str) -> str:
+        cells = line.rstrip("\t\r ").split("\t")
+        if column is None:
+            others = [item for item in cells[_MISC].split("|") if item != "_" and item.partition("=")[0] != name]
+            cells[_MISC] = "|".join([*others, f"{name}={tag}"])
+        else:
+            cells[column] = tag
+        return "\t".join(cells) + "\r" * line.endswith("\r")
+
+    others = [other for other in ["UPOS", "XPOS", *keys] if other != name]
+    description = f"CoNLL-U (tags in {name}; --label-column also takes {', '.join(others)})"
+    return Reading(description, token_lines.sentences(source, parse), layout=Layout(put))

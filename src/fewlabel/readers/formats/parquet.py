@@ -1,0 +1,62 @@
+"""Parquet. Answers for it are written as JSONL."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fewlabel.errors import InputError
+from fewlabel.readers import objects
+from fewlabel.readers.choices import Choices
+from fewlabel.readers.files import Source
+from fewlabel.readers.records import Object, Reading
+
+_ROWS_A_FETCH = 1000
+_TIMES = re.compile(r"^(DATE|TIME|INTERVAL|DECIMAL)|WITH TIME ZONE")
+
+
+def fits(source: Source) -> bool:
+    return source.start.startswith(b"PAR1\x15")
+
+
+def _label_names(metadata: list[tuple[bytes]]) -> dict[str, list[str]]:
+    """Hugging Face's datasets store labels as numbers, and their names beside the rows."""
+    try:
+        features = json.loads(metadata[0][0])["info"]["features"]
+        leaves = {key: kind.get("feature", kind) for key, kind in features.items() if isinstance(kind, dict)}
+        return {key: list(map(str, leaf["names"])) for key, leaf in leaves.items() if "names" in leaf}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _items(source: Source, names: dict[str, list[str]]) -> Iterator[objects.Item]:
+    """Fills in `names` before the first item."""
+    import duckdb
+
+    settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    # A copy, since the source may be a pipe, be compressed, or have a name that DuckDB would take as a pattern.
+    with tempfile.TemporaryDirectory(prefix="fewlabel-") as folder, duckdb.connect(config=settings) as database:
+        with (path := Path(folder, "data.parquet")).open("wb") as file:
+            file.writelines(source.chunks())
+        try:
+            query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'huggingface'"
+            names.update(_label_names(database.execute(query, [str(path)]).fetchall()))
+            table = database.read_parquet(str(path))
+            # As text, these need no further library and can be written as JSON.
+            casts = ("::VARCHAR" if _TIMES.search(str(kind)) else "" for kind in table.types)
+            keys, result = table.columns, table.project(", ".join(f"#{n}{cast}" for n, cast in enumerate(casts, 1)))
+            number = 0
+            while rows := result.fetchmany(_ROWS_A_FETCH):
+                for row in rows:
+                    number += 1
+                    yield f"{source.name}, row {number}", Object(dict(zip(keys, row, strict=True)), None)
+        except (duckdb.Error, UnicodeError) as error:
+            reason = str(error).partition("\n")[0].replace(str(path), source.name)
+            raise InputError(f"{source.name}: is not a whole Parquet file ({reason}). Export it again.") from None
+
+
+def read(source: Source, choices: Choices) -> Reading:
+    names: dict[str, list[str]] = {}
+    return objects.read(_items(source, names), _ROWS_A_FETCH, "Parquet", source.name, choices, names)

@@ -1,0 +1,96 @@
+"""The one kind of record that every format becomes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fewlabel.errors import InputError
+from fewlabel.limits import MOST_SENTENCE_TOKENS
+
+Label = str | int | bool
+
+
+class Mark(NamedTuple):
+    """A labelled span. Offsets count code points from 0, and the end is excluded."""
+
+    start: int
+    end: int
+    label: str
+    place: str
+
+
+class Lines(NamedTuple):
+    """A record as it stood in the file, from line `first`. The answers belong on `lines[slot]` for each slot."""
+
+    first: int
+    lines: list[str]
+    slots: list[int]
+
+
+class Object(NamedTuple):
+    """A record as it stood in JSON. `line` is its own text, if it had a line to itself."""
+
+    fields: dict[str, Any]
+    line: str | None
+
+
+@dataclass(slots=True)
+class Record:
+    """A text with a `label` or `marks`, or `tokens` with `tags`, where None is an unknown tag.
+
+    A record with neither text nor tokens carries only lines to be copied, such as blank ones.
+    """
+
+    place: str
+    text: str | None = None
+    label: Label | None = None
+    marks: list[Mark] | None = None
+    tokens: list[str] | None = None
+    tags: list[Any] | None = None
+    original: Lines | Object | Path | None = None  # a path, if the record is a whole file
+
+    def as_text(self) -> str:
+        return " ".join(self.tokens or ()) if self.text is None else self.text
+
+
+class Notes(dict[str, list[str]]):
+    """What the user should know of the data: under each topic, every case of it."""
+
+    def add(self, topic: str, case: str) -> None:
+        self.setdefault(topic, []).append(case)
+
+
+class Layout(NamedTuple):
+    """How answers go back into a file of rows. `put` gives a line with an answer in it."""
+
+    put: Callable[[str, str], str]
+    title: tuple[str, ...] = ()  # the lines above the header
+    header: str | None = None
+    names: tuple[str, ...] = ()
+
+
+@dataclass
+class Reading:
+    """A file as a stream of records. `description` names its format and the columns that are read."""
+
+    description: str
+    records: Iterator[Record]
+    notes: Notes = field(default_factory=Notes)
+    layout: Layout | None = None
+    is_array: bool = False  # of JSON objects
+    blocks: Iterator[str] | None = None  # of plain text: many lines at a time, in place of `records`
+
+
+def check_length(n_tokens: int, place: str) -> None:
+    if n_tokens > MOST_SENTENCE_TOKENS:
+        raise InputError(
+            f"{place}: the sentence is longer than the limit of {MOST_SENTENCE_TOKENS:,} tokens. "
+            "Split it; in a column file, put a blank line between sentences."
+        )
+
+
+def brief(value: object) -> str:
+    """A value as a message quotes it: short, and with no control character."""
+    shown = repr(value[:80] if isinstance(value, str) else value)
+    return shown if len(shown) <= 70 else f"{shown[:66]}..."

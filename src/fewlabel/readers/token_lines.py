@@ -1,0 +1,35 @@
+"""Formats with a syntax of their own for a token's line, and a blank line after each sentence."""
+
+from collections.abc import Callable, Iterator
+
+from fewlabel.limits import MOST_SENTENCE_TOKENS
+from fewlabel.readers.files import Source
+from fewlabel.readers.records import Lines, Record, check_length
+
+# From a line and its number: a token and its tag, or None if the line is no token.
+Parse = Callable[[str, int], tuple[str, str | None] | None]
+
+
+def sentences(source: Source, parse: Parse) -> Iterator[Record]:
+    original = Lines(1, [], [])
+    pairs: list[tuple[str, str | None]] = []
+    for number, line in enumerate(source.lines(), 1):
+        original.lines.append(line)
+        if not line.strip("\t\r "):
+            yield _record(source.name, original, pairs)
+            original, pairs = Lines(number + 1, [], []), []
+        elif pair := parse(line.rstrip("\r"), number):
+            original.slots.append(number - original.first)
+            pairs.append(pair)
+            if len(pairs) > MOST_SENTENCE_TOKENS:
+                break
+    if original.lines:
+        yield _record(source.name, original, pairs)
+
+
+def _record(name: str, original: Lines, pairs: list[tuple[str, str | None]]) -> Record:
+    record = Record(f"{name}, line {original.first + sum(original.slots[:1])}", original=original)
+    check_length(len(pairs), record.place)
+    if pairs:
+        record.tokens, record.tags = map(list, zip(*pairs, strict=True))  # type: ignore[assignment]
+    return record

@@ -1,0 +1,131 @@
+"""Tables with a token a row. A sentence ends at a blank row, or where its number changes."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+
+from fewlabel import schemes
+from fewlabel.errors import InputError
+from fewlabel.limits import MOST_SENTENCE_TOKENS
+from fewlabel.readers import fields
+from fewlabel.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
+from fewlabel.readers.records import Lines, Reading, Record, check_length
+
+COMMENT = re.compile(r"#\s*[\w.-]+(?: [\w.-]+)? = ")
+
+
+def read(grid: Grid) -> Reading:
+    word = _word_column(grid)
+    tag = _tag_column(grid, word) if grid.choices.labelled and grid.n_rows else None
+    description = grid.format
+    if tag is not None:
+        description += f" (words in column {fields.listed([grid.names[word]])}, "
+        description += f"tags in column {fields.listed([grid.names[tag]])})"
+    return Reading(description, _sentences(grid, word, tag), layout=grid.take_heading())
+
+
+def _is_indexed(grid: Grid) -> bool:
+    """Whether the first column counts the tokens."""
+    if len(grid.names) < (3 if grid.choices.labelled or grid.has_tags else 2):
+        return False
+    numbers = [int(cell) for cell in grid.columns[0] if fields.is_number(cell)]
+    counting = all(after in (0, 1, before + 1) for before, after in itertools.pairwise(numbers))
+    return len(numbers) >= max(2, 0.8 * grid.n_rows) and counting
+
+
+def _word_column(grid: Grid) -> int:
+    names, choices = grid.names, grid.choices
+    if not names:
+        return 0
+    if (asked := fields.asked_text(names, choices, grid.name)) is not None:
+        return asked
+    if found := fields.named(names, fields.WORD_NAMES) or fields.named(names, {"text"}):
+        return found[0]
+    taken = {grid.sentence_column, 0 if _is_indexed(grid) else None}
+    if choices.label_column is not None:
+        taken.add(fields.position(choices.label_column, names, "--label-column", grid.name))
+    others = [i for i, column in enumerate(grid.columns) if i not in taken and any(column)]
+    return next((i for i in others if not are_span_tags(grid.columns[i])), others[0] if others else 0)
+
+
+def _tag_column(grid: Grid, word: int) -> int:
+    names, columns, choices = grid.names, grid.columns, grid.choices
+    if choices.label_column is not None:
+        return fields.label_column(names, columns.__getitem__, word, choices, grid.name)
+    others = [i for i, column in enumerate(columns) if i not in (word, grid.sentence_column) and any(column)]
+    if not others:
+        raise InputError(
+            f"{grid.name}: found one column, so there are no tags. "
+            "Use a space or a tab as the separator between each token and its tag."
+        )
+    if fitting := [i for i in others if fit_model(columns[i], choices.tags)]:
+        others = fitting
+    for wanted in (fields.ENTITY_NAMES, fields.TAG_NAMES):
+        if found := [i for i in fields.named(names, wanted) if i in others]:
+            return found[-1]
+    last, of_spans = others[-1], [i for i in others if are_span_tags(columns[i])]
+    if len(of_spans) == 2 and _is_indexed(grid):  # outer spans, then those nested in them
+        outer, inner = (set(schemes.kinds_of(columns[i])) for i in of_spans)
+        return of_spans[0] if not inner or inner & outer else of_spans[1]
+    if of_spans and (of_spans[0] < word or len(set(columns[last])) == 1 or all(map(fields.is_number, columns[last]))):
+        return of_spans[-1]
+    if not of_spans and choices.text_column is None and len(set(columns[last])) > max(20, 2 * len(set(columns[word]))):
+        raise InputError(
+            f"{grid.name}: column {names[last]} is more varied than column {names[word]}, so it may hold the words. "
+            "Say which is which with --text-column and --label-column."
+        )
+    return last
+
+
+def fit_model(values: Sequence[str], tags: frozenset[str]) -> bool:
+    """Whether these are the tags that a model learnt. O says nothing, since every span scheme has it."""
+    telling = [value for value in values if value not in ("O", "_")]
+    return 2 * sum(value in tags for value in telling) > len(telling)
+
+
+def _sentences(grid: Grid, word: int, tag: int | None) -> Iterator[Record]:
+    width, group, indexed, spreadsheet = len(grid.names), grid.sentence_column, _is_indexed(grid), grid.spreadsheet
+    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
+    first, sentence = 0, ""
+    lines: list[str] = []
+    slots: list[int] = []
+    rows: list[list[str]] = []
+
+    def finished() -> Record:
+        record = Record(f"{grid.name}, line {first + (slots[0] if slots else 0)}")
+        record.original = Lines(first, lines.copy(), slots.copy())
+        if rows:
+            check_length(len(rows), record.place)
+            record.tokens = [row[word].strip(" ") or row[word] for row in rows]
+        if rows and tag is not None:
+            record.tags = [row[tag].strip(" ") for row in rows]
+            if grid.choices.label_names:
+                record.tags = [fields.as_label(t, grid.choices.label_names, record.place) for t in record.tags]
+        del lines[:], slots[:], rows[:]
+        return record
+
+    for number, cells, line in grid.rows:
+        if group is not None and group < len(cells) and cells[group] not in ("", sentence):
+            sentence = cells[group]
+            if rows:
+                yield finished()
+        if not lines:
+            first = number
+        if not cells or cells[0] == DOCUMENT_MARK or cells == heading or (spreadsheet and is_blank(cells)):
+            lines.append(grid.put(line, "O") if cells[:1] == [DOCUMENT_MARK] else line)
+            yield finished()
+        elif not rows and cells[0].startswith("#") and (indexed or len(cells) != width or COMMENT.match(line)):
+            lines.append(line)  # a comment; anywhere else, and in any other form, # is a token
+        elif len(cells) != width and not (spreadsheet and len(cells) > width and is_blank(cells[width:])):
+            raise InputError(
+                f"{grid.name}, line {number}: found {len(cells)} column{'s' * (len(cells) > 1)}, but most rows have "
+                f"{width}. Give every token the same columns, with a blank line between sentences."
+            )
+        else:
+            slots.append(len(lines))
+            lines.append(line)
+            rows.append(cells)
+            if len(rows) > MOST_SENTENCE_TOKENS:
+                break
+    if lines:
+        yield finished()

@@ -1,0 +1,1 @@
+"""Records and their answers, as lines of output."""

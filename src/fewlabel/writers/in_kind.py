@@ -1,0 +1,72 @@
+"""Answers in the format that was given: one more column or key, with everything else left as it was."""
+
+import itertools
+from collections.abc import Container, Iterable
+from pathlib import Path
+
+from fewlabel.readers.records import Layout, Lines, Object, Reading, Record
+from fewlabel.writers.answers import Answer, Writer, as_json
+
+
+class InKind(Writer):
+    def __init__(self, confidence: bool) -> None:
+        super().__init__()
+        self._names = ["prediction", "confidence"][: 1 + confidence]
+        self._layout: Layout | None = None
+        self._gap: list[str] = []  # closes a sentence, should another file follow
+
+    def start(self, reading: Reading) -> Iterable[str]:
+        lines = [*self._gap, *self._set_array(reading.is_array)]
+        previous, layout = self._layout, reading.layout
+        self._layout, self._gap = layout, []
+        if layout is None or layout.header is None or (previous and previous.names == layout.names):
+            return lines
+        header = layout.header
+        for name in self._new_names(layout.names):
+            header = layout.put(header, name)
+        return [*lines, *layout.title, header]
+
+    def lines(self, record: Record, answer: Answer | None) -> Iterable[str]:
+        original = record.original
+        if isinstance(original, Lines):
+            return self._rows(original, answer)
+        if answer is None:
+            return ()
+        if isinstance(original, Object):
+            added = dict(zip(self._new_names(original.fields), answer[1:], strict=False))
+            if original.line is None or not original.fields:
+                return self._item(as_json(original.fields | added))
+            body = original.line.rstrip()
+            return [f"{body[:-1]}, {as_json(added)[1:]}{original.line[len(body) :]}"]
+        fields = {"text": record.text, answer.kind: answer.value}
+        if answer.confidence is not None:
+            fields["confidence"] = answer.confidence
+        if isinstance(original, Path):
+            fields["file"] = str(original)
+        return [as_json(fields)]
+
+    def _rows(self, original: Lines, answer: Answer | None) -> list[str]:
+        lines, slots = original.lines, original.slots
+        self._gap = []
+        if answer is None or self._layout is None:
+            return lines
+        put = self._layout.put
+        if answer.kind == "tags":
+            for slot, tag in zip(slots, answer.value, strict=True):
+                lines[slot] = put(lines[slot], tag)
+            self._gap = [""] * (slots[-1] == len(lines) - 1)
+            return lines
+        cells = [as_json(answer.value) if answer.kind == "spans" else answer.value, answer.confidence]
+        for slot in slots:
+            for cell in cells[: len(self._names)]:
+                lines[slot] = put(lines[slot], str(cell))
+        return lines
+
+    def _new_names(self, taken: Container[str]) -> list[str]:
+        """Numbered if the user has them already, so that nothing of theirs is replaced."""
+        names = self._names
+        for number in itertools.count(2):
+            if not any(name in taken for name in names):
+                break
+            names = [f"{name}_{number}" for name in self._names]
+        return names
