@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import logging
 import tempfile
 import time
 from pathlib import Path
@@ -54,6 +55,7 @@ if __name__ == "__main__":
     parser.add_argument("--part", choices=["dev", "test"], default="test")
     parser.add_argument("--rows", nargs="+", choices=[*systems, "crfsuite"], default=[*systems, "crfsuite"])
     options = parser.parse_args()
+    logging.disable(logging.WARNING)  # notes on the few spans that miss token edges
     train, test = (read(options.data, "ja-gsd-ner", part) for part in ("train", options.part))
     raw = Corpus(options.data / "classification" / "livedoor.jsonl.xz", options.data / "raw" / "ja-wikipedia.txt.xz")
 

@@ -104,7 +104,7 @@ def test_evaluate_matches_labels_however_they_are_typed(run):
     ("content", "options", "message"),
     [
         ("text,label\na,x\nb,x\n", "", "only one class, 'x'"),
-        ("it was a fine day\tgood\nit rained all day long\tbad\n", "", "no header row names a `text` column"),
+        ("text,mood,weather\na,good,dry\nb,bad,wet\n", "", "Choose it with --label-column"),
         ("text,label\na,x\nb,y\n", "--method crf", "no classifier method 'crf'"),
         ("text\tlabel\nAda\tB-PER\n\nflew\tO\n", "--shift", "--shift is for classifiers"),
     ],

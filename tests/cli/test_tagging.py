@@ -62,7 +62,7 @@ def test_a_column_file_gets_one_more_column(run, tmp_path, tagger):
     assert run("predict model a a -o out")[:2] == (0, "")
     assert fewlabel.read_columns("out") == (TEST[0] * 2, tagger.predict(TEST[0]) * 2)
     kept = [line.rpartition("\t")[0] or line for line in (tmp_path / "out").read_text().splitlines()]
-    assert kept == [*(tmp_path / "a").read_text().splitlines(), ""] * 2
+    assert [*kept, ""] == [*(tmp_path / "a").read_text().splitlines(), ""] * 2
     assert run("predict model - --format columns", "today")[1] == "today O\n"
 
 

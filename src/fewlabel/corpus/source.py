@@ -82,7 +82,12 @@ class Corpus:
     def items(self) -> Iterator[str | Sequence[str]]:
         """Texts and token lists. Plain text comes many lines at a time."""
         for _, reading in self.readings():
-            yield from reading.blocks or filter(None, (record.tokens or record.text for record in reading.records))
+            if reading.blocks:
+                yield from reading.blocks
+            else:
+                yield from (
+                    record.tokens or record.as_text() for record in reading.records if record.tokens or record.text
+                )
 
 
 Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[str]]

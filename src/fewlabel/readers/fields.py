@@ -21,6 +21,7 @@ SENTENCE_NAMES = {"sentence", "sentence_id", "sentence_idx", "sentence_no", "sen
 _BOOKKEEPING = re.compile(r"(^|_)(id|idx|uuid|index|date|time|timestamp|at|url|hash|split|answer|unnamed)(_|$)|^$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LETTER = re.compile(r"[^\W\d_]")
+_WORD = re.compile(r"(?<!\w)[^\W\d_]")
 _NUMBER = re.compile(r"-?\d{1,9}")
 
 Values = Callable[[int], Sequence[Any]]
@@ -41,8 +42,11 @@ def is_unspaced(text: str) -> bool:
 def is_prose(values: Sequence[Any]) -> bool:
     """Whether most values are several words long."""
     texts = [value[:200].strip() for value in values[:200] if isinstance(value, str) and value.strip()]
-    wordy = (text for text in texts if text.count(" ") >= 2 or (len(text) >= 8 and is_unspaced(text)))
-    return 2 * sum(3 * len(_LETTER.findall(text)) > len(text) for text in wordy) > len(texts)
+    return 2 * sum(map(_is_wordy, texts)) > len(texts)
+
+
+def _is_wordy(text: str) -> bool:
+    return (text.count(" ") >= 2 and len(_WORD.findall(text)) >= 2) or len(_UNSPACED.findall(text)) >= 8
 
 
 def listed(names: Sequence[str]) -> str:

@@ -104,9 +104,10 @@ class Grid:
     @functools.cached_property
     def has_tags(self) -> bool:
         """Whether a column beside the words holds span tags, or the model's."""
-        tags = self.choices.tags
-        known = (2 * sum(cell in tags for cell in column) > len(column) for column in self.columns[1:])
-        return len(self.columns) > 1 and (any(map(are_span_tags, self.columns)) or any(known))
+        tags = {tag for tag in self.choices.tags if tag[:1].isalnum()}  # tokenised text ends in the tag "." too
+        if any(are_span_tags(c) or 2 * sum(cell in tags for cell in c) > len(c) for c in self.columns[1:]):
+            return True
+        return len(self.columns) > 1 and set(self.columns[0]) != {"O"} and are_span_tags(self.columns[0])
 
     @functools.cached_property
     def has_prose(self) -> bool:

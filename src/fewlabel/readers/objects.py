@@ -64,7 +64,9 @@ def _is_list_of(value: Any, kinds: Any) -> bool:
 
 
 def _keys(rows: list[dict[str, Any]], file: str, choices: Choices) -> _Keys:
-    names = list(dict.fromkeys(itertools.chain.from_iterable(rows)))[:_MOST_KEYS]
+    spellings: dict[str, str] = {}  # a later row may write a key in another case
+    keys = list(dict.fromkeys(itertools.chain.from_iterable(rows)))[:_MOST_KEYS]
+    names = [key for key in keys if spellings.setdefault(fields.plain_name(key), key) == key or key in rows[0]]
 
     def values(column: int) -> list[Any]:
         return [row.get(names[column]) for row in rows]
@@ -179,17 +181,18 @@ def _marks(text: str, spans: list[Any], names: Sequence[str], place: str, notes:
             parts = [next((span[key] for key in keys if key in span), None) for keys in _SPAN_PARTS]
         else:
             parts = [*_listed(span)[:3], None, None, None, None]
-        start, end, labels, quote = parts[:4]
+        start, end, labels, quote = _offset(parts[0]), _offset(parts[1]), parts[2], parts[3]
         labels = [fields.as_label(label, names, place) for label in _listed(labels)]
-        if not (_is_offset(start) and _is_offset(end)) or not labels or None in labels:
+        if start is None or end is None or not labels or None in labels:
             raise InputError(
                 f"{place}: cannot read the span {brief(span)}. Give its start and end as character offsets into "
                 "plain text, and its label."
             )
-        marks += [Mark(int(float(start)), int(float(end)), str(label), place) for label in labels]
+        marks += [Mark(start, end, str(label), place) for label in labels]
         quotes += [quote if isinstance(quote, str) else None] * len(labels)
     return checked_marks(text, marks, quotes, place, notes)
 
 
-def _is_offset(value: Any) -> bool:
-    return isinstance(value, int | float | str) and fields.is_number(str(value).removesuffix(".0"))
+def _offset(value: Any) -> int | None:
+    digits = str(value).removesuffix(".0")
+    return int(digits) if fields.is_number(digits) else None

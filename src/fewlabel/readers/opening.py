@@ -53,8 +53,9 @@ def recognise(source: Source, choices: Choices) -> str:
     is_table = delimited.fits(grid, separator, source.suffix)
     if fasttext.fits(source, choices) and not (is_table and grid.has_known_names):
         return "fasttext"
-    # Tabs may separate a table's cells or CoNLL's columns.
-    if (not is_table or separator == "\t") and choices.task != CLASSIFICATION and columns.fits(source, choices):
+    if is_table and (separator != "\t" or not delimited.may_be_columns(grid)):
+        return "csv"
+    if choices.task != CLASSIFICATION and columns.fits(source, choices):
         return "columns"
     return "csv" if is_table or source.suffix in delimited.SUFFIXES else "text"
 

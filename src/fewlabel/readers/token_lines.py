@@ -31,5 +31,5 @@ def _record(name: str, original: Lines, pairs: list[tuple[str, str | None]]) -> 
     record = Record(f"{name}, line {original.first + sum(original.slots[:1])}", original=original)
     check_length(len(pairs), record.place)
     if pairs:
-        record.tokens, record.tags = map(list, zip(*pairs, strict=True))  # type: ignore[assignment]
+        record.tokens, record.tags = map(list, zip(*pairs, strict=True))
     return record

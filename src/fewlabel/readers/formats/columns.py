@@ -46,12 +46,8 @@ def fits(source: Source, choices: Choices) -> bool:
     grid, tabs = _grid(source, choices), _separator(source) == "\t"
     if not grid.n_rows or grid.regularity < 0.5 or grid.has_prose or all(word[-1:] in ",;" for word in grid.columns[0]):
         return False
-    if tabs and grid.sentence_column is not None:
-        return False
     if grid.has_tags and (grid.n_rows > 1 or len(grid.names) == 2 or tabs or choices.labelled):
         return True
-    if tabs and grid.has_known_names and not fields.named(grid.names, fields.WORD_NAMES):
-        return grid.holds_tokens
     if not grid.has_short_cells:
         return False
     if choices.labelled:
@@ -61,7 +57,8 @@ def fits(source: Source, choices: Choices) -> bool:
         return False
     has_sentences = 0 < grid.n_breaks <= grid.n_rows / 2
     if len(grid.names) > 1 and not tabs:
-        return has_sentences and grid.n_rows >= 5
+        n_like_tags = sum(cell.isascii() and cell == cell.upper() and cell != "." for cell in grid.columns[1])
+        return has_sentences and grid.n_rows >= 5 and 2 * n_like_tags > grid.n_rows
     is_one_sentence = choices.purpose is Purpose.TO_PREDICT and (tabs or not any(map(fields.is_unspaced, words)))
     return grid.n_rows >= 2 and (has_sentences or is_one_sentence)
 

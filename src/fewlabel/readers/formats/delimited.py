@@ -55,9 +55,11 @@ class _Rows:
         return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
     def _fed(self, taken: list[str]) -> Iterator[str]:
+        n_quotes = 0
         while True:
+            n_quotes += taken[-1].count('"')
             trimmed = taken[-1].rstrip("\r ")  # `csv` allows no space after a closing quote
-            yield (trimmed + "\r" * taken[-1].endswith("\r") if trimmed.endswith('"') else taken[-1]) + "\n"
+            yield (trimmed if trimmed.endswith('"') and n_quotes % 2 == 0 else taken[-1]) + "\n"
             if (line := self._next_line()) is None:
                 return
             taken.append(line)
@@ -130,6 +132,13 @@ def fits(grid: Grid, separator: str, suffix: str) -> bool:
     if not is_even or grid.regularity < 1 or grid.n_rows < 3 or _reads_as_prose(grid, separator):
         return False
     return grid.has_tags or ((separator == "\t" or suffix != ".txt") and sum(map(fields.is_prose, grid.columns)) == 1)
+
+
+def may_be_columns(grid: Grid) -> bool:
+    """Whether a table with tabs may be a CoNLL file, in which quotes mean nothing and no cell is empty."""
+    if grid.has_prose or grid.sentence_column is not None:
+        return False
+    return grid.holds_tokens or not grid.has_known_names or bool(fields.named(grid.names, fields.WORD_NAMES))
 
 
 def read_grid(grid: Grid, separator: str) -> Reading:
