@@ -127,9 +127,7 @@ def cases(folder, choose):
                 header = with_odd_value(header, choose)
             else:
                 array = arrays[name := choose.choice(list(arrays))]
-                arrays[name] = choose.choice(
-                    [array[:-1], array[:0], array.T, array[None], array.astype("int8"), -array]
-                )
+                arrays[name] = choose.choice([array[:-1], array[:0], array.T, array[None], array > 0, -array])
             container.write(folder / "model", container.Stored(header, arrays))
             yield folder / "model", use_model
 

@@ -77,7 +77,10 @@ def tagging_files(folder, sentences, tags):
         "conllu": lines("{i}\t{word}\t_\t_\t_\t_\t_\t_\t_\tNER={tag}"),
         "crfsuite": lines("{tag}\tbias\tw[0]={word}\tpos[0]=X"),
         "token csv": as_csv(table),
-        "token tsv": as_csv(table, delimiter="\t"),
+        "token tsv with an empty row": as_csv([*table[:3], (), *table[3:]], delimiter="\t"),
+        "quoted tsv": as_csv(
+            [r for pair in pairs for r in [*zip(*pair, strict=True), ()]], delimiter="\t", quoting=csv.QUOTE_ALL
+        ),
         "token csv with no header": as_csv((k, word, tag) for k, _, word, tag in cells),
         "token sheet": as_workbook(tokens=table),
         "tokens": as_jsonl({"id": "a", "tokens": tokens, "pos_tags": tokens, "ner_tags": row} for tokens, row in pairs),

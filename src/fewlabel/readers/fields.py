@@ -46,7 +46,7 @@ def is_prose(values: Sequence[Any]) -> bool:
 
 
 def _is_wordy(text: str) -> bool:
-    return (text.count(" ") >= 2 and len(_WORD.findall(text)) >= 2) or len(_UNSPACED.findall(text)) >= 8
+    return (len(text.split()) > 2 and len(_WORD.findall(text)) >= 2) or len(_UNSPACED.findall(text)) >= 8
 
 
 def listed(names: Sequence[str]) -> str:

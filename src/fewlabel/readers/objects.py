@@ -130,7 +130,7 @@ def _record(place: str, item: Object, row: dict[str, Any], keys: _Keys, names: S
         )
     if keys.label is None:
         return record
-    if row.get("answer") in ("reject", "ignore"):
+    if row.get("answer") in ("reject", "ignore") and keys.label != "answer":
         notes.add("Rows that were rejected or ignored, and are left out", place)
         return Record(place)
     value = _field(row, keys.label)

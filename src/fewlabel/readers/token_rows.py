@@ -1,4 +1,4 @@
-"""Tables with a token a row. A sentence ends at a blank row, or where its number changes."""
+"""Tables with a token a row. A sentence ends where its number changes, or if it has none, at a blank row."""
 
 import itertools
 import re
@@ -28,7 +28,7 @@ def _is_indexed(grid: Grid) -> bool:
     """Whether the first column counts the tokens."""
     if len(grid.names) < (3 if grid.choices.labelled or grid.has_tags else 2):
         return False
-    numbers = [int(cell) for cell in grid.columns[0] if fields.is_number(cell)]
+    numbers = [int(digits) for cell in grid.columns[0] if fields.is_number(digits := cell.removesuffix(".0"))]
     counting = all(after in (0, 1, before + 1) for before, after in itertools.pairwise(numbers))
     return len(numbers) >= max(2, 0.8 * grid.n_rows) and counting
 
@@ -113,7 +113,8 @@ def _sentences(grid: Grid, word: int, tag: int | None) -> Iterator[Record]:
             first = number
         if not cells or cells[0] == DOCUMENT_MARK or cells == heading or (spreadsheet and is_blank(cells)):
             lines.append(grid.put(line, "O") if cells[:1] == [DOCUMENT_MARK] else line)
-            yield finished()
+            if group is None:
+                yield finished()
         elif not rows and cells[0].startswith("#") and (indexed or len(cells) != width or COMMENT.match(line)):
             lines.append(line)  # a comment; anywhere else, and in any other form, # is a token
         elif len(cells) != width and not (spreadsheet and len(cells) > width and is_blank(cells[width:])):

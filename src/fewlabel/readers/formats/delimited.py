@@ -138,6 +138,9 @@ def may_be_columns(grid: Grid) -> bool:
     """Whether a table with tabs may be a CoNLL file, in which quotes mean nothing and no cell is empty."""
     if grid.has_prose or grid.sentence_column is not None:
         return False
+    lines = [line.strip() for _, cells, line in grid.sample if cells]
+    if all(line[:1] == line[-1:] == '"' for line in lines) or any(line.startswith('""""\t') for line in lines):
+        return False
     return grid.holds_tokens or not grid.has_known_names or bool(fields.named(grid.names, fields.WORD_NAMES))
 
 

@@ -28,19 +28,19 @@ def fits(source: Source) -> bool:
 
 def read(source: Source, choices: Choices) -> Reading:
     lines = [line for line in source.head if line.strip()]
-    if choices.format == "jsonl" or (lines and _is_row(lines[0])):
+    if choices.format == "jsonl" or (lines and _is_row(lines[0], len(lines) > 1)):
         return objects.read(_line_items(source), len(lines), "JSONL", source.name, choices)
     reading = objects.read(_whole_items(source), _SAMPLE_ITEMS, "JSON", source.name, choices)
     reading.is_array = True
     return reading
 
 
-def _is_row(line: str) -> bool:
+def _is_row(line: str, has_more: bool) -> bool:
     try:
         value = _DECODER.decode(line)
     except (ValueError, RecursionError):
         return False
-    return _is_pair(value) or (isinstance(value, dict) and _rows_within(value) is None)
+    return _is_pair(value) or (isinstance(value, dict) and (has_more or _rows_within(value) is None))
 
 
 def _is_pair(value: Any) -> bool:

@@ -46,7 +46,8 @@ def _items(source: Source, names: dict[str, list[str]]) -> Iterator[objects.Item
             table = database.read_parquet(str(path))
             # As text, these need no further library and can be written as JSON.
             casts = ("::VARCHAR" if _TIMES.search(str(kind)) else "" for kind in table.types)
-            keys, result = table.columns, table.select(", ".join(f"#{n}{cast}" for n, cast in enumerate(casts, 1)))
+            columns = ", ".join(f"#{number}{cast}" for number, cast in enumerate(casts, 1))
+            keys, result = table.columns, database.execute(f"SELECT {columns} FROM read_parquet(?)", [str(path)])
             number = 0
             while rows := result.fetchmany(_ROWS_A_FETCH):
                 for row in rows:
