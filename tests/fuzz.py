@@ -67,6 +67,7 @@ def damaged(content, choose):
         at = choose.randint(0, min(len(data), choose.choice([40, 10**9])))
         other = choose.randint(0, len(data))
         new = choose.choice([b"", choose.choice(PIECES), choose.choice(PIECES), data[other : other + 20]])
+        new *= choose.choice([1] * 50 + [50_000 // (len(new) + 1)])  # long runs bring out quadratic time
         data[at : at + choose.choice([0, 0, 1, 3, 20, 10**9])] = new
     return bytes(data)
 
@@ -134,6 +135,7 @@ def cases(folder, choose):
 
 def main(n_rounds=1000, seed=0):
     logging.disable(logging.WARNING)
+    faulthandler.enable()
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     faults = {}

@@ -79,6 +79,12 @@ def test_predict_adds_its_answer_and_changes_nothing_else(run, given, expected):
     assert run("predict classifier data", given)[0] == expected
 
 
+def test_a_tag_cannot_run_in_a_file_that_spreadsheets_open(run):
+    run("train data -o model", "a =A1\nb B\n\n" * 3)
+    Path("data.tsv").write_text("a\tx\nb\tx\n")
+    assert run("predict model data.tsv")[0] == "a\tx\t'=A1\nb\tx\tB\n"
+
+
 def test_conllu_stays_valid_and_keeps_its_other_lines(run, tagger):
     rows = [f"{n}\t{word}\t_\tX\t_\t_\t0\t_\t_\tSpaceAfter=No" for n, word in enumerate(SENTENCES[0], 1)]
     kept = ["# sent_id = 1", "1-2\tboth" + "\t_" * 8]

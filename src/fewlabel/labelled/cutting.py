@@ -11,7 +11,7 @@ from fewlabel.text.characters import PLAIN_QUOTES
 from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
 from fewlabel.text.tokenizer import Tokenizer
 
-_ATTACHED = re.compile(r"\w[,.!?;:](?!\S)|\w[、。，]|^[^ \n]*?[\u3040-\u30ff\u3400-\u9fff]{2}[^ \n]*$", re.MULTILINE)
+_ATTACHED = re.compile(r"\w[,.!?;:](?!\S)|\w[、。，]|^(?=[^ \n]*+$).*?[\u3040-\u30ff\u3400-\u9fff]{2}", re.MULTILINE)
 _DETACHED = re.compile(r" [,.!?;:、。，](?!\S)")
 _EVIDENCE = 1_000_000  # characters
 _MOST_ROUNDS = 3

@@ -7,10 +7,14 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 
+def as_text(text: str) -> str:
+    """A leading apostrophe makes a spreadsheet show what it would otherwise run."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
 def as_cell(text: str) -> str:
-    """For CSV. A leading apostrophe makes a spreadsheet show what it would otherwise run."""
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = f"'{text}"
+    """For CSV."""
+    text = as_text(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from fewlabel.readers import fields, token_rows
-from fewlabel.readers.cells import extended
+from fewlabel.readers.cells import as_text, extended
 from fewlabel.readers.choices import Choices, Purpose
 from fewlabel.readers.files import Source
+from fewlabel.readers.formats.delimited import SUFFIXES
 from fewlabel.readers.grid import Grid, Row
 from fewlabel.readers.records import Reading
 
@@ -34,6 +35,7 @@ def _grid(source: Source, choices: Choices) -> Grid:
     separator = _separator(source)
 
     def put(line: str, tag: str) -> str:
+        tag = as_text(tag) if source.suffix in SUFFIXES else tag  # such a file opens in a spreadsheet
         # A tag with a space would count as two cells.
         return extended(line, separator + (tag.replace(" ", "_") if separator == " " else tag), "\t ")
 

@@ -12,7 +12,7 @@ from fewlabel.readers.records import Layout, Notes, Reading
 
 _WORD_KEYS = ["w[0]", "word[0]", "w0", "w", "word", "token", "form", "0:word", "word.lower()", "word.lower", "lower"]
 _KEY = re.compile(r"([^\s=]{1,40}?)(?:=|\\:)")
-_WEIGHT = re.compile(r"(?<!\\)((?:\\\\)*):[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+_WEIGHT = re.compile(r"(?<!\\)((?:\\\\)*):[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?$")
 _ESCAPE = re.compile(r"\\([:\\])")
 
 
