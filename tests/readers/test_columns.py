@@ -69,7 +69,7 @@ def test_columns_can_be_chosen(tmp_path):
         read(path, label_column=2).y == read(path, label_column="-2").y == [["NNP", "VBD", "CD"], ["NN", "IN", "NNP"]]
     )
     assert read(path, text_column=2).X[0] == ["NNP", "VBD", "CD"]
-    with pytest.raises(InputError, match="has no column 4. Give --label-column one of 1, 2, 3"):
+    with pytest.raises(InputError, match=r"has no column 4\. Give --label-column one of 1, 2, 3"):
         read(path, label_column=4)
 
 
@@ -106,6 +106,6 @@ def test_crfsuite_escapes_and_weights(tmp_path):
     data = read(saved(tmp_path, "@weight:2\nB-T\tw[0]=12\\:30\tcap:0.5\nO\tx=1\tw[0]=a\\\\b:2\n"))
     assert data.X == [["12:30", "a\\b"]] and len(data.notes) == 1
     path = saved(tmp_path, "B-T\tu=Ada\tv=da\nO\tu=is\tv=is\n")
-    with pytest.raises(InputError, match="'u', 'v'. Choose it with --text-column"):
+    with pytest.raises(InputError, match=r"'u', 'v'\. Choose it with --text-column"):
         read(path)
     assert read(path, text_column="u").X == [["Ada", "is"]]

@@ -87,6 +87,18 @@ def test_faults_are_named(tmp_path, content, message):
         read(saved(tmp_path, content))
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("data", "text\tlabel\nRossi\tit\nSato\tja\n\nConti\tit\nIto\tja\n\nRicci\tit\n"),
+        ("data.tsv", "Rossi\tit\nSato\tja\nConti\tit\nIto\tja\nRicci\tit\n"),
+        ("data", "it\tDe Rossi\nja\tSato\nit\tConti\nja\tIto\nit\tRicci\n"),
+    ],
+)
+def test_very_short_documents_are_not_tokens(tmp_path, name, content):
+    assert read(saved(tmp_path, content, name)).y == ["it", "ja", "it", "ja", "it"]
+
+
 def test_options_settle_what_is_ambiguous(tmp_path):
     path = saved(tmp_path, as_workbook(a=[("text", "label")], b=[("x", "y", "z"), ("p", "q", 1)]))
     data = read(path, sheet="b", text_column="Y", label_column=3)

@@ -117,7 +117,7 @@ class Grid:
     def sentence_column(self) -> int | None:
         """In a table of tokens, the column that numbers the sentences."""
         if self.header >= 0:
-            found = fields.named(self.names, fields.SENTENCE_NAMES)
+            found = [i for i in fields.named(self.names, fields.SENTENCE_NAMES) if not fields.is_prose(self.columns[i])]
             return found[0] if found and (self.has_tags or fields.named(self.names, fields.WORD_NAMES)) else None
         if (
             len(self.names) < 3
@@ -149,7 +149,9 @@ class Grid:
             return True
         if fields.named(self.names, fields.WORD_NAMES) and fields.named(self.names, fields.TAG_NAMES - {"label"}):
             return True
-        return self.has_short_cells and 2 <= self.n_breaks <= self.n_rows / 2
+        # A few empty rows among one-word texts do not make sentences.
+        fewest = max(3, self.n_rows / 50) if fields.named(self.names, fields.TEXT_NAMES) else 2
+        return self.has_short_cells and fewest <= self.n_breaks <= self.n_rows / 2
 
     def take_heading(self) -> Layout:
         """Move past the title and the header."""

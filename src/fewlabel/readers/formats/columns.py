@@ -52,6 +52,8 @@ def fits(source: Source, choices: Choices) -> bool:
         return True
     if not grid.has_short_cells:
         return False
+    if choices.labelled and tabs and not grid.n_breaks:  # one sentence, or else very short documents
+        return source.suffix not in SUFFIXES and not any(" " in cell for cell in grid.columns[-1])
     if choices.labelled:
         return tabs or len(grid.names) == 2 or grid.regularity >= 0.9
     words = [word for word in grid.columns[0] if not token_rows.COMMENT.match(word)]
