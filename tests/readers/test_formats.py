@@ -62,6 +62,7 @@ def test_raw_text_in_columns_trains_the_same_tagger_as_token_lists(tmp_path, tag
         ("Ada flew home\nBo flew away\n\nCy sang well\n", False),
         ("Oslo\n", False),
         ("O Canada\n", False),
+        ("The final scores this year\n\n" + "Ada 12 30\n" * 20, False),
         ("text, call or write\n", False),
         ("hi\nwe call,text,write", False),
         ("{braces}\n[1] A note\n", False),

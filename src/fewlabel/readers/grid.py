@@ -158,18 +158,21 @@ class Grid:
         lines = [line for _, _, line in itertools.islice(self.rows, self.header + 1)]
         return Layout(self.put, tuple(lines[:-1]), lines[-1], tuple(self.names)) if lines else Layout(self.put)
 
-    def _name_rows(self) -> Iterator[tuple[int, set[str]]]:
+    @functools.cached_property
+    def _name_rows(self) -> list[tuple[int, set[str]]]:
         """The first rows that could be names, going by their form."""
+        found = []
         for index, (_, cells, _) in enumerate(self.sample[:_MOST_TITLE_ROWS]):
             if self.spreadsheet or len(cells) == self._usual_width:
                 names = [cell.strip() for cell in cells if cell.strip()]
                 if names and 2 * sum(bool(_NOT_A_NAME.search(name)) for name in names) < len(names):
-                    yield index, set(map(fields.plain_name, names))
+                    found.append((index, set(map(fields.plain_name, names))))
+        return found
 
     def _named_headers(self) -> Iterator[int]:
         columns = (self.choices.text_column, self.choices.label_column)
         asked = {fields.plain_name(str(name)) for name in columns if name is not None and not fields.is_number(name)}
-        rows = list(self._name_rows())
+        rows = self._name_rows
         yield from (index for index, names in rows if asked and asked <= names)
         yield from (index for index, names in rows if names & _TEXT_NAMES and names & _LABEL_NAMES)
         if not self.spreadsheet:
@@ -181,7 +184,7 @@ class Grid:
 
     def _unnamed_headers(self) -> Iterator[int]:
         """Names that we do not know stand out: they are short above prose, or words above numbers."""
-        for index, names in self._name_rows() if self.spreadsheet else ():
+        for index, names in self._name_rows if self.spreadsheet else ():
             if index in self._starts and len(names) > 1 and self._is_unique(index):
                 pairs = [(cell.strip(), self._below(index, i)) for i, cell in enumerate(self.sample[index][1])]
                 if not any(_NOT_A_NAME.search(cell) for cell, _ in pairs) and any(_stands_out(*p) for p in pairs):

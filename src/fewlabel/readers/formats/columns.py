@@ -57,7 +57,8 @@ def fits(source: Source, choices: Choices) -> bool:
     if choices.labelled:
         return tabs or len(grid.names) == 2 or grid.regularity >= 0.9
     words = [word for word in grid.columns[0] if not token_rows.COMMENT.match(word)]
-    if grid.regularity < 0.9 or 2 * sum(word[-1] in ".!?。" and len(word) > 2 for word in words if word) > len(words):
+    # Prose may quote a table, so without tags to go by, every row must fit.
+    if grid.regularity < 1 or 2 * sum(word[-1] in ".!?。" and len(word) > 2 for word in words if word) > len(words):
         return False
     has_sentences = 0 < grid.n_breaks <= grid.n_rows / 2
     if len(grid.names) > 1 and not tabs:

@@ -43,7 +43,7 @@ def read(source: Source, choices: Choices) -> Reading:
     import python_calamine as calamine
 
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(b"".join(source.chunks())))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(b"".join(source.chunks())), load_merged_cells=False)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible]
         if choices.sheet is not None and choices.sheet not in book.sheet_names:
             raise InputError(
