@@ -43,14 +43,17 @@ def read(source: Source, choices: Choices) -> Reading:
     import python_calamine as calamine
 
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(b"".join(source.chunks())), load_merged_cells=False)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(b"".join(source.chunks())))
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == calamine.SheetVisibleEnum.Visible]
         if choices.sheet is not None and choices.sheet not in book.sheet_names:
             raise InputError(
                 f"{source.name}: has no sheet {choices.sheet!r}. Give --sheet one of {fields.listed(book.sheet_names)}."
             )
         wanted = visible if choices.sheet is None else [choices.sheet]
-        sheets = {sheet: book.get_sheet_by_name(sheet).to_python(skip_empty_area=False) for sheet in wanted}
+        sheets = {
+            sheet: book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
+            for sheet in wanted
+        }
     except calamine.CalamineError as error:
         raise InputError(
             f"{source.name}: is not a workbook that can be read ({error}). If it is a zip archive, unpack it."
