@@ -61,6 +61,12 @@ def test_parts_that_do_not_fit_are_refused_despite_a_good_checksum(tagger, spoil
         fewlabel.load(tmp_path / "model")
 
 
+def test_endless_nesting_counts_as_damage(tmp_path):
+    safetensors.numpy.save_file({}, tmp_path / "model", {"fewlabel": "[" * 100_000})
+    with pytest.raises(ModelFileError, match="damaged"):
+        fewlabel.load(tmp_path / "model")
+
+
 def test_a_later_format_asks_for_an_upgrade(tagger, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(container, "FORMAT_VERSION", container.FORMAT_VERSION + 1)

@@ -42,4 +42,4 @@ def test_a_model_remembers_its_splitter_and_names_the_missing_extra(tmp_path, mo
         load(tmp_path / "words").predict_spans(["大阪へ"])
     with pytest.raises(InputError, match=r"fewlabel\[ja\]"):
         Tagger(splitter="ja").fit(*LABELLED)
-    assert not Tagger().fit(*LABELLED).tokenizer_.dictionary and "fewlabel[ja]" in caplog.text
+    assert not Tagger().fit(*LABELLED).tokenizer_.dictionary and ".[ja]" in caplog.text

@@ -64,7 +64,7 @@ def _verdict(model: TaggerModel) -> list[str]:
         f"  without raw text  {100 * summary.without_raw:5.1f}",
     ]
     if summary.with_raw is not None:
-        outcome = "did not help, so the model leaves it out" if summary.stage == LABELS_ONLY else summary.stage
+        outcome = "no clear gain, so the model leaves it out" if summary.stage == LABELS_ONLY else summary.stage
         gain = 100 * (summary.with_raw - summary.without_raw)
         lines.append(f"  with raw text     {100 * summary.with_raw:5.1f}  ({gain:+.1f}; {outcome})")
     return lines

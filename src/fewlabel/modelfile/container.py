@@ -64,7 +64,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
         yield Stored(json.loads(envelope["header"]), arrays)
     except ModelFileError:
         raise
-    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ModelFileError(
             f"{path}: is damaged, or is not a fewlabel model. Check the path, copy it again, or retrain."
         ) from error

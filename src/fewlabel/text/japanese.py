@@ -15,7 +15,7 @@ from fewlabel.text.characters import character_table, code_points, string_of
 from fewlabel.text.sentences import Tokens
 
 DICTIONARY = "unidic-lite"
-INSTALL = "Install it with: pip install 'fewlabel[ja]'"
+INSTALL = "In fewlabel's folder, run: pip install '.[ja]'"
 _LONGEST_PIECE = 1000  # characters; MeCab is quadratic in a run of unknown ones
 _SPACE = ord(" ")
 
