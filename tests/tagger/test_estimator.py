@@ -23,7 +23,7 @@ LABELLED, TEST = sample(80, seed=1), sample(300, seed=3)
 def test_raw_text_helps_and_the_summary_says_so(tagger):
     assert tagger.score(*TEST) > Tagger().fit(*LABELLED).score(*TEST) + 0.1
     assert tagger.summary_.with_raw > tagger.summary_.without_raw + 0.1
-    assert tagger.summary_.n_held_out == 80 and len(tagger.history_) == 4
+    assert tagger.summary_.n_held_out == 80 and len(tagger.history_) == 3
 
 
 def test_twenty_sentences_are_enough():

@@ -16,7 +16,7 @@ from fewlabel.tagger.recipe import STAGES, TEMPERATURES, RawRecipe, Recipe
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import Summary
 
-_SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM passes on one split; several splits get half each
+_SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
 _BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
 _MOST_SPLITS_AT_ONCE = 2  # each holds several tables
 
@@ -46,7 +46,7 @@ def fit_auto(
         seed=seed,
         stage=STAGES[stage],
         stop_reason="chosen on held-out labels" if len(tried) > 1 else "no stage to choose",
-        n_rounds=max(0, stage - 1),
+        n_rounds=2 if stage == 2 else 0,
         n_raw_tokens=0 if raw is None else raw.n_tokens,
         n_held_out=sum(len(split.held_out.sentences) for split in splits),
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
@@ -64,7 +64,7 @@ def _try_stages(
             counts, first_round = [], None
             for scorer, emissions in recipe.stages(split.training):
                 counts.append(_count(scorer, split.held_out, scheme))
-                first_round = first_round or (emissions if split is splits[0] else None)
+                first_round = emissions if split is splits[0] else None
                 advance(1)
             return np.array(counts), first_round
 

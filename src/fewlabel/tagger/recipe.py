@@ -15,14 +15,14 @@ from fewlabel.tagger.online import Settings, Trainer
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY
 
-STAGES = (LABELS_ONLY, "word features", "word features and HMMs, 1 round", "word features and HMMs, 2 rounds")
+STAGES = (LABELS_ONLY, "word features", "word features and HMMs")
 
 # The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
 _LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3, miss_margin=2)
 _WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4, miss_margin=2)
 _HMMS = Settings(epochs=7, rate=0.09, margin=6, miss_margin=4)
 # Per stage. A margin inflates all scores; dividing them by half of it gives probabilities that hold on new text.
-TEMPERATURES = tuple(settings.margin / 2 for settings in (_LABELS_ONLY, _WORD_FEATURES, _HMMS, _HMMS))
+TEMPERATURES = tuple(settings.margin / 2 for settings in (_LABELS_ONLY, _WORD_FEATURES, _HMMS))
 _HMM_CELLS = 1 << 25  # rows times padded labels; twice as many gain next to nothing beside word features
 _PRIOR = 0.3  # added to each of an HMM's counts, on average over the labels
 
@@ -42,12 +42,9 @@ class Recipe:
     def labels_only(self, chosen: np.ndarray) -> Stage:
         return Stage(self._plain.train(chosen, _LABELS_ONLY, self._seed).scorer)
 
-    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
-        yield self.labels_only(chosen)
-
 
 class RawRecipe(Recipe):
-    """With raw text. `stages` runs its HMM passes over `sample`, and `finish` over all of it."""
+    """With raw text. `stages` runs a first round of HMMs over `sample`, and `finish` a second over all of it."""
 
     def __init__(self, data: Labelled, seed: int, raw: Shards, sample: Shards, never_held_out: np.ndarray) -> None:
         super().__init__(data, seed)
@@ -76,12 +73,10 @@ class RawRecipe(Recipe):
     def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
         yield self.labels_only(chosen)
         yield (stage := self._word_features(chosen))
-        for _ in STAGES[2:]:
-            yield (stage := self._round(chosen, stage.scorer, self._sample))
+        yield self._round(chosen, stage.scorer, self._sample)
 
     def finish(self, chosen: np.ndarray, stage: int, first_round: hmms.Emissions | None) -> Scorer:
-        """Train a stage for good. HMMs from a first round, on part of the labels, save running that again."""
-        if stage < 2:
-            return (self._word_features if stage else self.labels_only)(chosen).scorer
-        teacher = self._labelled_step(chosen, first_round) if first_round and stage > 2 else self._word_features(chosen)
-        return self._round(chosen, teacher.scorer, self._raw).scorer
+        """Train a stage for good. The HMMs' first round, though it saw only part of the labels, is not run again."""
+        if stage == 2 and first_round:
+            return self._round(chosen, self._labelled_step(chosen, first_round).scorer, self._raw).scorer
+        return (self._word_features if stage else self.labels_only)(chosen).scorer
