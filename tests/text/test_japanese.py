@@ -38,8 +38,8 @@ def test_a_model_remembers_its_splitter_and_names_the_missing_extra(tmp_path, mo
     japanese._mecab.cache_clear()
     monkeypatch.setitem(sys.modules, "fugashi", None)
     assert load(tmp_path / "words").predict(LABELLED[0]) == LABELLED[1]
-    with pytest.raises(InputError, match=r"fewlabel\[ja\]"):
+    with pytest.raises(InputError, match=r"\.\[ja\]"):
         load(tmp_path / "words").predict_spans(["大阪へ"])
-    with pytest.raises(InputError, match=r"fewlabel\[ja\]"):
+    with pytest.raises(InputError, match=r"\.\[ja\]"):
         Tagger(splitter="ja").fit(*LABELLED)
     assert not Tagger().fit(*LABELLED).tokenizer_.dictionary and ".[ja]" in caplog.text

@@ -49,7 +49,7 @@ def _draw_bars(tasks: list[_Task], finished: threading.Event) -> None:
     def bars() -> Any:
         table = Table.grid(padding=(0, 2))
         for task in list(tasks):
-            table.add_row(task.description.ljust(32), ProgressBar(task.total, task.done, 24), task.pace())
+            table.add_row(task.description.ljust(21), ProgressBar(task.total, task.done, 18), task.pace())
         return table
 
     with Live(console=Console(stderr=True), get_renderable=bars, transient=True, redirect_stdout=False):

@@ -58,7 +58,7 @@ def _try_stages(
     recipe: RawRecipe, splits: list[Split], scheme: Scheme, n_jobs: int | None
 ) -> tuple[list[np.ndarray], Emissions | None]:
     """Per stage, `_count` summed over the splits; and the HMMs of the first split's first round."""
-    with progress.task("Trying stages on held-out labels", len(splits) * len(STAGES), "stages") as advance:
+    with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
 
         def try_split(split: Split) -> tuple[np.ndarray, Emissions | None]:
             counts, first_round = [], None
