@@ -46,13 +46,19 @@ def prefetch_row(table: np.ndarray, row: int) -> None:
     prefetch(table, row, min(LANES, table.shape[1] - 1))
 
 
+@helper
+def _locate(table: np.ndarray, firsts: np.ndarray, word: int, plan: np.ndarray, template: int) -> tuple[int, int]:
+    """A word's row of the table and of the fold under one template. It starts fetching a later word's too."""
+    prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
+    return _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
+
+
 @kernel
 def fold(table: np.ndarray, firsts: np.ndarray, plan: np.ndarray, folded: np.ndarray) -> None:
     """Add the word templates' rows to `folded`."""
     for word in range(firsts.shape[1]):
         for template in range(len(plan)):
-            prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
-            row, slot = _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
+            row, slot = _locate(table, firsts, word, plan, template)
             for column in range(0, table.shape[1], LANES):
                 add(folded, slot, column, load(table, row, column))
 
@@ -62,8 +68,7 @@ def unfold(folded: np.ndarray, firsts: np.ndarray, plan: np.ndarray, table: np.n
     """The transpose of `fold`: add each word's counts to the rows of its templates."""
     for word in range(firsts.shape[1]):
         for template in range(len(plan)):
-            prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
-            row, slot = _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
+            row, slot = _locate(table, firsts, word, plan, template)
             for column in range(0, table.shape[1], LANES):
                 add(table, row, column, load(folded, slot, column))
 

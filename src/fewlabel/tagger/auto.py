@@ -12,7 +12,7 @@ from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.hmms import Emissions
 from fewlabel.tagger.holdout import Split, splits_of
-from fewlabel.tagger.recipe import STAGES, TEMPERATURES, RawRecipe, Recipe
+from fewlabel.tagger.recipe import STAGES, TEMPERATURES, WITH_HMMS, WITH_WORD_FEATURES, WITHOUT_RAW, RawRecipe, Recipe
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import Summary
 
@@ -27,7 +27,7 @@ def fit_auto(
     everything = np.arange(len(data.sentences))
     splits = [] if dev is None else [Split(everything, dev)]
     if raw is None:
-        stage, scorer, tried = 0, Recipe(data, seed).labels_only(everything).scorer, {}
+        stage, scorer, tried = WITHOUT_RAW, Recipe(data, seed).labels_only(everything).scorer, {}
     else:
         splits = splits or splits_of(data.tagged)
         sample = raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1))
@@ -35,7 +35,7 @@ def fit_auto(
         recipe = RawRecipe(data, seed, raw, sample, never_held_out)
         counts, first_round = _try_stages(recipe, splits, data.scheme, n_jobs)
         tried = dict(enumerate(counts))
-        stage = _choose(counts) if splits else 1  # with nothing to hold out, take the stage that seldom harms
+        stage = _choose(counts) if splits else WITH_WORD_FEATURES  # one distinct sentence leaves none to hold out
         scorer = recipe.finish(everything, stage, first_round)
     if dev is not None:  # the finished model has not seen these labels either, so it can speak for itself
         tried[stage] = _count(scorer, dev, data.scheme)
@@ -46,7 +46,7 @@ def fit_auto(
         seed=seed,
         stage=STAGES[stage],
         stop_reason="chosen on held-out labels" if len(tried) > 1 else "no stage to choose",
-        n_rounds=2 if stage == 2 else 0,
+        n_rounds=2 if stage == WITH_HMMS else 0,
         n_raw_tokens=0 if raw is None else raw.n_tokens,
         n_held_out=sum(len(split.held_out.sentences) for split in splits),
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
@@ -114,5 +114,5 @@ def _choose(counts: list[np.ndarray]) -> int:
     """
     scores = np.array([_score(stage) for stage in counts])
     noise = _noise(counts[0])
-    good = (scores >= scores.max() - noise) & (scores > scores[0] + noise)
-    return int(max(np.flatnonzero(good), default=0))
+    good = (scores >= scores.max() - noise) & (scores > scores[WITHOUT_RAW] + noise)
+    return int(max(np.flatnonzero(good), default=WITHOUT_RAW))

@@ -16,6 +16,7 @@ from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY
 
 STAGES = (LABELS_ONLY, "word features", "word features and HMMs")
+WITHOUT_RAW, WITH_WORD_FEATURES, WITH_HMMS = range(len(STAGES))
 
 # The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
 _LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3, miss_margin=2)
@@ -77,6 +78,6 @@ class RawRecipe(Recipe):
 
     def finish(self, chosen: np.ndarray, stage: int, first_round: hmms.Emissions | None) -> Scorer:
         """Train a stage for good. The HMMs' first round, though it saw only part of the labels, is not run again."""
-        if stage == 2 and first_round:
+        if stage == WITH_HMMS and first_round:
             return self._round(chosen, self._labelled_step(chosen, first_round).scorer, self._raw).scorer
-        return (self._word_features if stage else self.labels_only)(chosen).scorer
+        return (self.labels_only if stage == WITHOUT_RAW else self._word_features)(chosen).scorer
