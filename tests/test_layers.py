@@ -6,11 +6,12 @@ import fewlabel
 LAYERS = [
     {"errors", "limits", "progress"},
     {"kernels", "schemes"},
-    {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
+    {"text", "readers", "engines", "optimize", "metrics", "modelfile", "markup", "selection"},
     {"corpus", "labelled", "writers"},
     {"features"},
     {"tagger", "classifier"},
-    {"loading"},
+    {"loading", "crf"},
+    {"report"},
     {"cli"},
     {"__init__", "__main__"},
 ]

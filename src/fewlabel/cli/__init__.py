@@ -1,13 +1,15 @@
 """The command line. Only this package prints or exits, and it imports the rest only once a command runs."""
 
+import importlib
 import logging
 import os
+import pkgutil
 import sys
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from fewlabel.cli.commands import evaluate, predict, train
+from fewlabel.cli import commands
 from fewlabel.errors import FewlabelError
 
 app = App(
@@ -16,8 +18,8 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-for command in (train, predict, evaluate):
-    app.command(command)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.command(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

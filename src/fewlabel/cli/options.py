@@ -1,11 +1,16 @@
-"""The options that say how to read a file, which every command shares."""
+"""The options that several commands share."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from fewlabel.errors import InputError
 from fewlabel.readers.choices import Choices, Format, Purpose
+
+Output = Parameter(name=["--output", "-o"])
+Classifiers = Parameter(group="For classifiers")
+Taggers = Parameter(group="For taggers")
 
 
 @Parameter(name="*", group="Reading")
@@ -39,3 +44,12 @@ class ReadingOptions:
     def choices(self, purpose: Purpose = Purpose.LABELLED) -> Choices:
         names = [name.strip() for name in self.label_names.split(",")] if self.label_names else []
         return Choices(self.format, self.text_column, self.label_column, names, self.sheet, self.encoding, purpose)
+
+
+BY_CONTENT = ReadingOptions()
+
+
+def refuse(options: dict[str, Any], reason: str) -> None:
+    """An option for the other task must not be ignored in silence."""
+    for name in filter(options.get, options):
+        raise InputError(f"--{name.replace('_', '-')} is for {reason}. Leave it out.")

@@ -1,0 +1,24 @@
+"""Opening the model that a command is given."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
+
+
+def open_model(path: Path) -> Any:
+    """A tagger's or a classifier's plain model, which needs no scikit-learn."""
+    from fewlabel.classifier.model import TASK, ClassifierModel
+    from fewlabel.modelfile import container
+    from fewlabel.tagger import storage
+
+    with container.opened(path) as stored:
+        return ClassifierModel.from_stored(stored) if stored.header["task"] == TASK else storage.from_stored(stored)
+
+
+def choices_for(model: Any, choices: Choices) -> Choices:
+    """A model's task and tags help to tell the format and the columns."""
+    if hasattr(model, "scheme"):
+        return replace(choices, task=TAGGING, tags=frozenset(model.scheme.tags))
+    return replace(choices, task=CLASSIFICATION)
