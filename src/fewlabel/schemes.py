@@ -17,6 +17,7 @@ OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
 _ROLES = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
 
 PLAIN, IO, IOB1, IOB2, BIOES, BILOU = "plain", "IO", "IOB1", "IOB2", "BIOES", "BILOU"
+UNKNOWN = -1  # in place of a tag's index
 
 
 class Spans(NamedTuple):
@@ -66,10 +67,21 @@ def _spans(roles: np.ndarray, kinds: np.ndarray, starts: np.ndarray) -> Spans:
     return Spans(firsts, lasts, kinds[firsts])
 
 
-def spans_of(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray, kinds: Sequence[str]) -> Spans:
-    """The spans of the tokens whose tags are `tags[ids]`."""
-    tag_roles, tag_kinds = _read(tags, kinds)
-    return _spans(tag_roles[ids], tag_kinds[ids], starts)
+def spans_of(
+    tags: Sequence[str], ids: np.ndarray, starts: np.ndarray, kinds: Sequence[str], known: np.ndarray | None = None
+) -> Spans:
+    """The spans of the tokens whose tags are `tags[ids]`. Given `known`, those that these tokens' tags settle."""
+    tag_roles, tag_kinds = _read([*tags, "O"], kinds)
+    roles = tag_roles[ids]
+    spans = _spans(roles, tag_kinds[ids], starts)
+    if known is None or known.all():
+        return spans
+    edges, n_unknown = np.zeros(len(ids) + 1, bool), np.r_[0, np.cumsum(~known)]
+    edges[starts] = True
+    firsts = spans.firsts - ~(edges[spans.firsts] | np.isin(roles[spans.firsts], (BEGIN, SINGLE)))
+    lasts = spans.lasts + ~(edges[spans.lasts + 1] | (roles[spans.lasts] >= END))
+    settled = n_unknown[firsts] == n_unknown[lasts + 1]
+    return Spans(*(column[settled] for column in spans))
 
 
 @dataclass(frozen=True)
@@ -155,42 +167,76 @@ class Scheme:
 
 
 def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tuple[Scheme, np.ndarray]:
-    """The scheme of the tokens whose tags are `tags[ids]`, and their labels in it."""
+    """The scheme of the tokens whose tags are `tags[ids]`, and their labels in it.
+
+    With unknown tags the labels are only one reading of them; `possible_labels` has them all.
+    """
+    known = ids != UNKNOWN
     if not marks_spans(tags):
-        labels = tuple(sorted(tags))
-        return Scheme(PLAIN, labels, labels, labels), np.array(list(map(labels.index, tags)), np.int32)[ids]
+        return plain_scheme(sorted(tags)), np.argsort(sorted(range(len(tags)), key=tags.__getitem__))[ids]
     kinds = kinds_of(tags)
-    tag_roles, tag_kinds = _read(tags, kinds)
+    tag_roles, tag_kinds = _read([*tags, "O"], kinds)
     spans = _spans(tag_roles[ids], tag_kinds[ids], starts)
-    name = _name(tags, tag_roles[ids], spans, starts)
+    name = _name(tags, tag_roles[ids], spans, starts, known)
 
     roles = np.where(tag_kinds[ids] < 0, OUTSIDE, INSIDE)
     roles[spans.firsts], roles[spans.lasts] = BEGIN, END
     roles[spans.firsts[spans.firsts == spans.lasts]] = SINGLE
     codes = np.where(roles == OUTSIDE, 0, 4 * tag_kinds[ids] + roles)
     # Labels never seen would only cost time. Without O, though, all are needed to cover every sentence length.
-    used = np.flatnonzero(np.bincount(codes)) if 0 in codes else np.arange(1, 4 * len(kinds) + 1)
+    has_outside = 0 in codes[known]
+    used = np.flatnonzero(np.bincount(codes))
+    if not (has_outside and known.all()):
+        used = np.arange(0 if has_outside else 1, 4 * len(kinds) + 1)
     parts = [((code - 1) % 4 + 1, kinds[(code - 1) // 4]) if code else (OUTSIDE, "") for code in used.tolist()]
 
-    spell = _speller(tags, np.bincount(ids, minlength=len(tags)), name)
+    spell = _speller(tags, np.bincount(ids[known], minlength=len(tags)), name)
     opening = {IO: INSIDE, IOB1: INSIDE, IOB2: BEGIN}.get(name)
     written, written_touching = (
         tuple(spell(_written_role(role, first), kind) for role, kind in parts)
         for first in (opening, BEGIN if name == IOB1 else opening)
     )
     labels = tuple("OBIES"[role] + (f"-{kind}" if kind else "") for role, kind in parts)
-    return Scheme(name, labels, written, written_touching), np.searchsorted(used, codes).astype(np.int32)
+    return Scheme(name, labels, written, written_touching), np.searchsorted(used, codes)
 
 
-def _name(tags: Sequence[str], roles: np.ndarray, spans: Spans, starts: np.ndarray) -> str:
+def plain_scheme(tags: Sequence[str]) -> Scheme:
+    return Scheme(PLAIN, tuple(tags), tuple(tags), tuple(tags))
+
+
+def possible_labels(
+    scheme: Scheme, tags: Sequence[str], ids: np.ndarray, starts: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """[token, label]: the token's tag allows the label. `labels` are those of `learn_scheme`.
+
+    Beside an unknown tag, a tag may leave open whether its span begins or ends there.
+    """
+    unknown = ids == UNKNOWN
+    if scheme.name == PLAIN:
+        return (labels[:, None] == np.arange(len(scheme.labels))) | unknown[:, None]
+    roles, kinds = scheme.roles_and_kinds
+    opens, closes = ~np.isin(roles, (INSIDE, END)), ~np.isin(roles, (BEGIN, INSIDE))
+    after, before = np.r_[False, unknown], np.r_[unknown, False]  # per gap between tokens
+    after[starts] = before[starts] = False
+    written = _read([*tags, "O"], scheme.kinds)[0][ids]
+    beginning = opens == np.where(after[:-1], ~np.isin(written, (INSIDE, END)), opens[labels])[:, None]
+    ending = closes == np.where(before[1:], ~np.isin(written, (BEGIN, INSIDE)), closes[labels])[:, None]
+    if scheme.name in (IO, IOB1):
+        beginning[after[:-1] & (written == INSIDE)] = True
+    if scheme.name in (IO, IOB1, IOB2):
+        ending[before[1:]] = True
+    return (beginning & ending & (kinds == kinds[labels][:, None])) | unknown[:, None]
+
+
+def _name(tags: Sequence[str], roles: np.ndarray, spans: Spans, starts: np.ndarray, known: np.ndarray) -> str:
     if (roles >= END).any():
         return BILOU if any(tag[0] in "LUlu" for tag in tags) else BIOES
     if BEGIN not in roles:
         return IO
     touches = np.r_[False, (spans.firsts[1:] == spans.lasts[:-1] + 1) & (spans.kinds[1:] == spans.kinds[:-1])]
-    openings = roles[spans.firsts[~touches | np.isin(spans.firsts, starts)]]
+    openings = roles[spans.firsts[(~touches & known[spans.firsts - 1]) | np.isin(spans.firsts, starts)]]
     # By majority, so that a few spans that open with I- by mistake do not change the scheme.
-    return IOB1 if (openings == INSIDE).mean() > 0.5 else IOB2
+    return IOB1 if 2 * (openings == INSIDE).sum() > len(openings) else IOB2
 
 
 def _written_role(role: int, opening: int | None) -> int:
@@ -217,10 +263,11 @@ class BadTag(NamedTuple):
     message: str
 
 
-def bad_tag(rows: Sequence[Sequence[str]]) -> BadTag | None:
+def bad_tag(rows: Sequence[Sequence[Any]]) -> BadTag | None:
     """The first tag that is most likely a slip of the hand."""
     counts = collections.Counter(itertools.chain.from_iterable(rows))
-    problems = {tag: "the tag is empty. Give every token a tag." for tag in counts if not tag.strip()}
+    del counts[None]
+    problems = {tag: "the tag is empty. Give every token a tag, or mark it as unknown." for tag in counts if not tag.strip()}
     # One rare stray would otherwise turn a whole set of span tags into plain ones.
     strays = [tag for tag in counts if parse(tag) is None]
     opens_spans = any(tag[:2] in ("B-", "I-") and ("O" in counts or f"I-{tag[2:]}" in counts) for tag in counts)

@@ -67,21 +67,25 @@ class Evaluation:
 def evaluate(
     tags: Sequence[str], gold: np.ndarray, predicted: np.ndarray, starts: np.ndarray, has_spans: bool
 ) -> Evaluation:
-    """Score the tags `tags[predicted]` against `tags[gold]`. Empty sentences do not count."""
+    """Score the tags `tags[predicted]` against `tags[gold]`.
+
+    Empty sentences do not count. Nor do tokens whose gold tag is unknown, and spans that depend on those.
+    """
+    known = gold != schemes.UNKNOWN
     if has_spans:
         kinds = schemes.kinds_of(tags)
-        gold_spans, found = (schemes.spans_of(tags, ids, starts, kinds) for ids in (gold, predicted))
+        gold_spans, found = (schemes.spans_of(tags, ids, starts, kinds, known) for ids in (gold, predicted))
         expected = np.full((2, len(gold)), -1)
         expected[:, gold_spans.firsts] = gold_spans.lasts, gold_spans.kinds
         right = (expected[:, found.firsts] == (found.lasts, found.kinds)).all(axis=0)
         columns = found.kinds[right], found.kinds, gold_spans.kinds
     else:
-        kinds, columns = list(tags), (gold[gold == predicted], predicted, gold)
+        kinds, columns = list(tags), (gold[gold == predicted], predicted[known], gold[known])
     table = np.column_stack([np.bincount(column, minlength=len(kinds)) for column in columns])
     types = {kind: Counts(*row) for kind, row in sorted(zip(kinds, table.tolist(), strict=True)) if any(row)}
 
-    mistakes = np.diff(np.r_[0, np.cumsum(gold != predicted)][starts])[np.diff(starts) > 0]
-    n_tokens, n_sentences = len(gold), len(mistakes)
+    mistakes = np.diff(np.r_[0, np.cumsum(known & (gold != predicted))][starts])[np.diff(starts) > 0]
+    n_tokens, n_sentences = int(known.sum()), len(mistakes)
     return Evaluation(
         has_spans,
         types,

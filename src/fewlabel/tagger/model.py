@@ -85,6 +85,9 @@ class TaggerModel:
         data.check_fits(self.scheme)
         return data.evaluate(self.scheme, self.scorer.decode(data.sentences))
 
+    def sentences_of(self, rows: Sequence[Sequence[str]], first: int = 0) -> Sentences:
+        return intern(rows, "X", first)
+
     def _tags(self, rows: Sequence[Sequence[str]], first: int) -> list[list[str]]:
         sentences = intern(rows, "X", first)
         spelt = self.scheme.write(self.scorer.decode(sentences), sentences.starts)
