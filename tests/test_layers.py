@@ -5,13 +5,13 @@ import fewlabel
 
 LAYERS = [
     {"errors", "limits", "progress"},
-    {"kernels", "schemes"},
-    {"text", "readers", "engines", "optimize", "metrics", "modelfile", "markup", "selection"},
+    {"kernels", "schemes", "markup"},
+    {"text", "readers", "engines", "optimize", "metrics", "modelfile", "selection"},
     {"corpus", "labelled", "writers"},
     {"features"},
     {"tagger", "classifier"},
     {"loading", "crf"},
-    {"report"},
+    {"reporting"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -1,12 +1,17 @@
 """Span precision, recall and F1 as conlleval counts them, with token and sentence accuracy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fewlabel import schemes
+from fewlabel.markup import notebook
+from fewlabel.markup.blocks import Bar, Table, Tile, Tiles, percent, signed
+
+# In place of a span's kind: there is no span at all, or one that overlaps but has other ends.
+NO_SPAN, OTHER_ENDS = -1, -2
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,62 @@ class Evaluation:
             "types": {kind: counts.as_dict() for kind, counts in self.types.items()},
         }
 
+    def _repr_html_(self) -> str:
+        overall = [Tile("Span F1", percent(self.score), f"of {self.overall.gold:,} spans")] if self.has_spans else []
+        accuracies = (
+            Tile(f"{name} accuracy", percent(counts.recall), f"of {counts.gold:,}")
+            for name, counts in (("Token", self.tokens), ("Sentence", self.sentences))
+        )
+        return notebook.html(Tiles([*overall, *accuracies]), label_table(self.types))
+
+
+def label_table(labels: Mapping[str, Counts], without_raw: Mapping[str, Counts] | None = None) -> Table:
+    """Each label's scores, and what they gain on those of a model without raw text."""
+
+    def gain(name: str) -> list[str]:
+        if not without_raw:
+            return []
+        return [signed(labels[name].f1 - without_raw.get(name, Counts()).f1)]
+
+    return Table(
+        ["Label", "Gold", "Precision", "Recall", "F1", "", *(["Gain from raw text"] if without_raw else [])],
+        [
+            [name, f"{c.gold:,}", *map(percent, (c.precision, c.recall, c.f1)), Bar(c.f1), *gain(name)]
+            for name, c in labels.items()
+        ],
+    )
+
+
+class Matching(NamedTuple):
+    """The gold and the predicted spans, and which of the predicted ones are right. A plain tag is a span too."""
+
+    kinds: Sequence[str]
+    gold: schemes.Spans
+    found: schemes.Spans
+    right: np.ndarray
+
+
+def match(
+    tags: Sequence[str], gold: np.ndarray, predicted: np.ndarray, starts: np.ndarray, has_spans: bool
+) -> Matching:
+    """Of the tags `tags[predicted]` with `tags[gold]`, less the spans that depend on an unknown gold tag."""
+    known = gold != schemes.UNKNOWN
+    if not has_spans:
+        at = np.flatnonzero(known)
+        gold_spans, found = (schemes.Spans(at, at, ids[at]) for ids in (gold, predicted))
+        return Matching(tags, gold_spans, found, gold_spans.kinds == found.kinds)
+    kinds = schemes.kinds_of(tags)
+    gold_spans, found = (schemes.spans_of(tags, ids, starts, kinds, known) for ids in (gold, predicted))
+    return Matching(kinds, gold_spans, found, counterparts(found, gold_spans) == found.kinds)
+
+
+def counterparts(spans: schemes.Spans, others: schemes.Spans) -> np.ndarray:
+    """Per span, the kind of the other span with the same ends; or else OTHER_ENDS or NO_SPAN."""
+    at = np.searchsorted(others.lasts, spans.firsts)
+    firsts, lasts, kinds = (np.append(column, np.iinfo(np.int64).max)[at] for column in others)
+    same_ends = (firsts == spans.firsts) & (lasts == spans.lasts)
+    return np.where(same_ends, kinds, np.where(firsts <= spans.lasts, OTHER_ENDS, NO_SPAN))
+
 
 def evaluate(
     tags: Sequence[str], gold: np.ndarray, predicted: np.ndarray, starts: np.ndarray, has_spans: bool
@@ -72,15 +133,8 @@ def evaluate(
     Empty sentences do not count. Nor do tokens whose gold tag is unknown, and spans that depend on those.
     """
     known = gold != schemes.UNKNOWN
-    if has_spans:
-        kinds = schemes.kinds_of(tags)
-        gold_spans, found = (schemes.spans_of(tags, ids, starts, kinds, known) for ids in (gold, predicted))
-        expected = np.full((2, len(gold)), -1)
-        expected[:, gold_spans.firsts] = gold_spans.lasts, gold_spans.kinds
-        right = (expected[:, found.firsts] == (found.lasts, found.kinds)).all(axis=0)
-        columns = found.kinds[right], found.kinds, gold_spans.kinds
-    else:
-        kinds, columns = list(tags), (gold[gold == predicted], predicted[known], gold[known])
+    kinds, gold_spans, found, right = match(tags, gold, predicted, starts, has_spans)
+    columns = found.kinds[right], found.kinds, gold_spans.kinds
     table = np.column_stack([np.bincount(column, minlength=len(kinds)) for column in columns])
     types = {kind: Counts(*row) for kind, row in sorted(zip(kinds, table.tolist(), strict=True)) if any(row)}
 

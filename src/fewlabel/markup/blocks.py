@@ -1,0 +1,151 @@
+"""What a page is made of, as plain data. `blocks.html.j2` has a macro of the same name for each block."""
+
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+_LONGEST_NAME, _LONGEST_PIECE = 60, 400  # characters
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff01-\uff9f]")
+
+
+def shortened(text: str, most: int = _LONGEST_NAME) -> str:
+    """Both ends are kept, since names that are cut often differ only at their ends."""
+    return text if len(text) <= most else f"{text[: most * 2 // 3]} … {text[-(most // 3) :]}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.1f}"
+
+
+def signed(share: float) -> str:
+    """A difference, in points."""
+    return f"{100 * share:+z.1f}".replace("-", "−")
+
+
+class Text(NamedTuple):
+    """A paragraph of our own words, in which `this` is code. The tone is "", "note", "missing" or "warning"."""
+
+    text: str
+    tone: str = ""
+
+
+class Headline(NamedTuple):
+    """The tone is "good", "bad" or "unsure"."""
+
+    text: str
+    tone: str
+
+
+class Tile(NamedTuple):
+    caption: str
+    value: str
+    detail: str = ""
+
+
+class Tiles(NamedTuple):
+    tiles: Sequence[Tile]
+
+
+class Bar(NamedTuple):
+    """A table's cell: a bar of this length or, given an interval, a dot on a line. All run from 0 to 1."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+class Table(NamedTuple):
+    """The first `n_names` columns hold words, and the others figures."""
+
+    head: Sequence[str]
+    rows: Sequence[Sequence[str | Bar]]
+    n_names: int = 1
+
+    def lines(self) -> list[str]:
+        """The same table for a terminal, without its bars."""
+        columns = [column for column in zip(self.head, *self.rows, strict=True) if not isinstance(column[-1], Bar)]
+        padded = [
+            [(cell.ljust if i < self.n_names else cell.rjust)(max(map(len, column))) for cell in column]
+            for i, column in enumerate(columns)
+        ]
+        return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+
+
+class Grid(NamedTuple):
+    """Counts, each shaded by its share of its row. The first rows and columns have the same names."""
+
+    corner: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    counts: Sequence[Sequence[int]]
+    n_shared: int
+
+
+class Piece(NamedTuple):
+    """Some of a text. With a label it is highlighted, in the colour of its tone or else of its label."""
+
+    text: str
+    label: str | None = None
+    tone: str = ""
+
+    @property
+    def hue(self) -> int:
+        return zlib.crc32(str(self.label).encode(errors="replace")) * 47 % 360
+
+
+def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[Piece]:
+    """`marks` are (start, end, label, tone), in order."""
+    pieces, done = [], 0
+    for start, end, label, tone in marks:
+        pieces += [Piece(text[done:start]), Piece(text[start:end], label, tone)]
+        done = end
+    pieces.append(Piece(text[done:]))
+    return [piece._replace(text=shortened(piece.text, _LONGEST_PIECE)) for piece in pieces if piece.text or piece.label]
+
+
+def joined(tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
+    """Tokens as a text, and where each lies in it. Japanese and Chinese get no spaces."""
+    text, extents = "", []
+    for token in tokens:
+        text += " " if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(token)) else ""
+        extents.append((len(text), len(text) + len(token)))
+        text += token
+    return text, extents
+
+
+class Quote(NamedTuple):
+    """Users' text: a line per reading of it, each with a heading, which may be empty."""
+
+    lines: Sequence[tuple[str, Sequence[Piece]]]
+    details: Sequence[str] = ()
+
+
+class Words(NamedTuple):
+    """Per label, words with a remark on each."""
+
+    lists: Sequence[tuple[str, Sequence[tuple[str, str]]]]
+
+
+class SideBySide(NamedTuple):
+    blocks: Sequence[Any]
+
+
+class Folded(NamedTuple):
+    """Shown on a click."""
+
+    summary: str
+    blocks: Sequence[Any]
+
+
+class Section(NamedTuple):
+    """`source` says whose numbers these are."""
+
+    title: str
+    blocks: Sequence[Any]
+    source: str = ""
+
+
+class Heading(NamedTuple):
+    title: str
+    facts: Sequence[str]

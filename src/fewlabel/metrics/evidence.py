@@ -1,0 +1,94 @@
+"""What a model's file keeps for its report: numbers and single words, and no sentence.
+
+A model holds it packed, as the arrays that are stored, so that loading one for prediction never reads it.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewlabel.errors import ModelFileError
+from fewlabel.metrics.outcomes import Trial
+
+NAME = "evidence"
+# Where the held-out labels come from. With OWN_FOLDS and OWN_DEV they also steered the fit that they score.
+FOLDS, OWN_FOLDS, DEV, OWN_DEV = "folds", "own folds", "dev", "own dev"
+# The `keys`: sketches of the training and the dev items, and a tagger's sorted 32-bit keys of words.
+TRAINING_ITEMS, DEV_ITEMS, LABELLED_WORDS, RAW_WORDS = "training_items", "dev_items", "labelled_words", "raw_words"
+
+WORDS_A_LABEL = 10
+LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
+
+Packed = Mapping[str, np.ndarray]
+WordLists = dict[str, list[tuple[str, str]]]  # per label: a word or a part of one, and how the feature reads it
+
+
+class Curve(NamedTuple):
+    """Per line, a value for each step from `first` on."""
+
+    title: str
+    step: str
+    first: int
+    lines: dict[str, list[float]]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    n_labelled: int = 0
+    held_out: Trial | None = None
+    source: str = FOLDS
+    curves: list[Curve] = field(default_factory=list)
+    strongest: WordLists = field(default_factory=dict)
+    raw_only: WordLists = field(default_factory=dict)
+    vocabulary: tuple[int, ...] = ()  # how many words the labelled data has, the raw text, and both
+    keys: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def packed(self) -> Packed:
+        fields = {**vars(self), "held_out": self.held_out and self.held_out.as_dict()}
+        fields["curves"] = [c._replace(lines={n: _rounded(ys) for n, ys in c.lines.items()}) for c in self.curves]
+        del fields["keys"]
+        text = json.dumps(fields, separators=(",", ":"))
+        return {NAME: np.frombuffer(text.encode(), np.uint8)} | {f"{NAME}_{n}": keys for n, keys in self.keys.items()}
+
+    @classmethod
+    def unpacked(cls, packed: Packed) -> "Evidence | None":
+        if NAME not in packed:
+            return None
+        try:
+            fields = json.loads(packed[NAME].tobytes())
+            return cls(
+                int(fields["n_labelled"]),
+                fields["held_out"] and Trial.from_dict(fields["held_out"]),
+                fields["source"],
+                [Curve(*curve) for curve in fields["curves"]],
+                _word_lists(fields["strongest"]),
+                _word_lists(fields["raw_only"]),
+                tuple(map(int, fields["vocabulary"])),
+                {name.removeprefix(f"{NAME}_"): keys for name, keys in packed.items() if name != NAME},
+            )
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise ModelFileError("The model's record of its training is damaged. Retrain it.") from error
+
+
+def evidence_in(arrays: Packed) -> Packed:
+    """Those of a file's arrays that are evidence."""
+    return {name: array for name, array in arrays.items() if name.startswith(NAME)}
+
+
+def strongest_first(strengths: np.ndarray) -> np.ndarray:
+    """The indices of the highest positive strengths: enough for a list of words, though many are passed over."""
+    n = 4 * WORDS_A_LABEL
+    best = np.flatnonzero(strengths >= (np.partition(strengths, -n)[-n] if len(strengths) > n else 0))
+    best = best[strengths[best] > 0]
+    return best[np.argsort(-strengths[best], kind="stable")[:n]]
+
+
+def _rounded(values: list[float]) -> list[float]:
+    return [float(f"{value:.6g}") for value in values]
+
+
+def _word_lists(lists: dict[str, Any]) -> WordLists:
+    return {label: [(str(word), str(how)) for word, how in words] for label, words in lists.items()}

@@ -1,0 +1,144 @@
+"""How models did on labelled items, as numbers that hold nothing of the items' text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fewlabel.metrics import bootstrap
+from fewlabel.metrics.bootstrap import Interval
+from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts
+
+N_BINS = 10
+
+Label = str | int
+
+
+def confusions_of(names: Sequence[str], gold: np.ndarray, answers: np.ndarray) -> Counter[tuple[Label, Label]]:
+    """From indices into `names`, NO_SPAN and OTHER_ENDS."""
+    labels: list[Label] = [*names, OTHER_ENDS, NO_SPAN]
+    n = len(labels)
+    pairs, counts = np.unique(gold.astype(np.int64) % n * n + answers % n, return_counts=True)
+    return Counter({(labels[p // n], labels[p % n]): k for p, k in zip(pairs.tolist(), counts.tolist(), strict=True)})
+
+
+def calibration_of(confidence: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Per tenth of confidence: the number of answers, the sum of their confidences, and how many were right."""
+    bins = np.minimum((confidence * N_BINS).astype(int), N_BINS - 1)
+    return np.column_stack([np.bincount(bins, weights, N_BINS) for weights in (None, confidence, right)])
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """One model's. `counts` has a row per item: its correct, predicted and gold answers. Outcomes add up."""
+
+    counts: np.ndarray
+    confusions: Counter[tuple[Label, Label]]  # of (gold label, answer)
+    calibration: np.ndarray
+
+    @classmethod
+    def of_classes(cls, names: Sequence[str], gold: np.ndarray, probabilities: np.ndarray) -> "Outcomes":
+        answers = probabilities.argmax(axis=1)
+        right = answers == gold
+        counts = np.column_stack([right, np.ones((len(gold), 2), int)])
+        return cls(counts, confusions_of(names, gold, answers), calibration_of(probabilities.max(axis=1), right))
+
+    @classmethod
+    def of_spans(cls, matching: Matching, starts: np.ndarray, confidence: np.ndarray | None = None) -> "Outcomes":
+        """An item is a sentence. `confidence` is that of each predicted span."""
+        kinds, gold, found, right = matching
+        columns = (found.firsts[right], found.firsts, gold.firsts)
+        counts = np.column_stack([np.diff(np.searchsorted(firsts, starts)) for firsts in columns])
+        truths = counterparts(found, gold)
+        pairs = np.r_[gold.kinds, truths[truths < 0]], np.r_[counterparts(gold, found), found.kinds[truths < 0]]
+        calibration = np.zeros((N_BINS, 3)) if confidence is None else calibration_of(confidence, right)
+        return cls(counts, confusions_of(kinds, *pairs), calibration)
+
+    def __add__(self, other: "Outcomes") -> "Outcomes":
+        counts = np.vstack([self.counts, other.counts])
+        return Outcomes(counts, self.confusions + other.confusions, self.calibration + other.calibration)
+
+    @property
+    def flawless(self) -> np.ndarray:
+        """Per item."""
+        return (self.counts == self.counts[:, :1]).all(axis=1)
+
+    def per_label(self) -> dict[str, Counts]:
+        totals: dict[Any, Counts] = {}
+        for (label, answer), n in self.confusions.items():
+            totals[label] = totals.get(label, Counts()) + Counts(n * (label == answer), 0, n)
+            totals[answer] = totals.get(answer, Counts()) + Counts(0, n, 0)
+        return {label: totals[label] for label in sorted(label for label in totals if isinstance(label, str))}
+
+    def as_dict(self, order: np.ndarray) -> dict[str, Any]:
+        return {
+            "counts": self.counts[order].T.tolist(),
+            "confusions": sorted(([*pair, n] for pair, n in self.confusions.items()), key=repr),
+            "calibration": self.calibration.round(3).tolist(),
+        }
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any], n_items: int) -> "Outcomes":
+        return cls(
+            np.array(fields["counts"], np.int64).reshape(3, n_items).T,
+            Counter({(label, answer): int(n) for label, answer, n in fields["confusions"]}),
+            np.array(fields["calibration"], np.float64).reshape(N_BINS, 3),
+        )
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The outcomes on the same items, at least one, of models trained without and with raw text.
+
+    Per item, `groups` has a key that its copies share. For sentences, `unseen` says whether it has a word that
+    the model's labelled data lacks, and `covered` whether the raw text has all of its words.
+    """
+
+    without_raw: Outcomes | None
+    with_raw: Outcomes | None
+    groups: np.ndarray
+    unseen: np.ndarray | None = None
+    covered: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __add__(self, other: "Trial") -> "Trial":
+        def joined(ours: Any, theirs: Any) -> Any:
+            return np.concatenate([ours, theirs]) if isinstance(ours, np.ndarray) else ours and ours + theirs
+
+        return Trial(*map(joined, vars(self).values(), vars(other).values()))
+
+    def score(self, outcomes: Outcomes) -> Interval:
+        return bootstrap.score(outcomes.counts, self.groups)
+
+    def gain(self) -> Interval | None:
+        if not (self.with_raw and self.without_raw):
+            return None
+        return bootstrap.difference(self.with_raw.counts, self.without_raw.counts, self.groups)
+
+    def as_dict(self) -> dict[str, Any]:
+        """The items are sorted by their numbers, so that nothing is left of their order or their keys."""
+        sides = {"without_raw": self.without_raw, "with_raw": self.with_raw}
+        flags = {"unseen": self.unseen, "covered": self.covered}
+        columns = [column for side in sides.values() if side for column in side.counts.T]
+        order = np.lexsort([*columns, *(flag for flag in flags.values() if flag is not None)])
+        _, firsts, ids = np.unique(self.groups[order], return_index=True, return_inverse=True)
+        return {
+            "groups": firsts[ids].tolist(),
+            **{name: side.as_dict(order) for name, side in sides.items() if side},
+            **{name: flag[order].astype(int).tolist() for name, flag in flags.items() if flag is not None},
+        }
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Trial":
+        n = len(fields["groups"])
+        without, with_raw = (
+            Outcomes.from_dict(fields[name], n) if name in fields else None for name in ("without_raw", "with_raw")
+        )
+        unseen, covered = (
+            np.array(fields[name], bool).reshape(n) if name in fields else None for name in ("unseen", "covered")
+        )
+        return cls(without, with_raw, np.array(fields["groups"], np.int64), unseen, covered)
