@@ -86,7 +86,7 @@ def tasks(data):
     }
 
 
-def draw(name, task, per_class, seed):
+def draw(name, task, per_class, seed, max_raw=MAX_RAW):
     """Which classes are the rare ones changes with the seed: each is the commonest in turn."""
     random = np.random.default_rng([seed, per_class, zlib.crc32(name.encode())])
 
@@ -113,7 +113,7 @@ def draw(name, task, per_class, seed):
     rest = [d for d in target if d["id"] not in labelled]
     rest = rest if task.natural else thinned(rest)
     test = rest[: min(MAX_TEST, len(rest) // 3)]
-    raw = rest[len(test) :][: MAX_RAW // 4 if task.off_topic else MAX_RAW]
+    raw = rest[len(test) :][: max_raw // 4 if task.off_topic else max_raw]
     raw = shuffled(raw + shuffled(task.off_topic)[: 3 * len(raw)])
 
     def field(documents, key="text"):

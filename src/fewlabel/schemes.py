@@ -267,7 +267,9 @@ def bad_tag(rows: Sequence[Sequence[Any]]) -> BadTag | None:
     """The first tag that is most likely a slip of the hand."""
     counts = collections.Counter(itertools.chain.from_iterable(rows))
     del counts[None]
-    problems = {tag: "the tag is empty. Give every token a tag, or mark it as unknown." for tag in counts if not tag.strip()}
+    problems = {
+        tag: "the tag is empty. Give every token a tag, or mark it as unknown." for tag in counts if not tag.strip()
+    }
     # One rare stray would otherwise turn a whole set of span tags into plain ones.
     strays = [tag for tag in counts if parse(tag) is None]
     opens_spans = any(tag[:2] in ("B-", "I-") and ("O" in counts or f"I-{tag[2:]}" in counts) for tag in counts)

@@ -1,39 +1,52 @@
 """Users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier import inputs
 from fewlabel.classifier.problem import Labelled
+from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import count_all
+from fewlabel.features.terms import Counted, count_all, counted_batches, merged
 from fewlabel.limits import MOST_CLASSES
+
+_MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`terms` holds each column's key, or is None if the user gave matrices."""
+    """`terms` holds each column's key, or is None if the user gave matrices.
+
+    `raw` is a uniform sample of the `n_raw_given` documents if they were too many to hold.
+    """
 
     labelled: Labelled
     raw: Rows
     dev: Labelled
     classes: np.ndarray
     terms: np.ndarray | None
+    n_raw_given: int = 0
 
 
 def gather(
-    X: Any, y: Any, raw: Any = None, dev: Any = None, sample_weight: Any = None, n_jobs: int | None = None
+    X: Any,
+    y: Any,
+    raw: Any = None,
+    dev: Any = None,
+    sample_weight: Any = None,
+    n_jobs: int | None = None,
+    seed: int = 0,
 ) -> Dataset:
     """From the arguments of `Classifier.fit`."""
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
         raise InputError("dev must be a pair: dev=(documents, labels).")
-    (rows, dev_rows, raw_rows), terms = count(X, None if dev is None else dev[0], raw, n_jobs)
+    rows, dev_rows, terms = count(X, None if dev is None else dev[0], n_jobs)
     labels, weight = (inputs.checked_labels(y, len(rows), "y"), inputs.checked_weights(sample_weight, len(rows)))
     classes = np.unique(labels[weight > 0])
     if len(classes) < 2:
@@ -48,30 +61,45 @@ def gather(
         raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
     if len(np.unique(dev_labels)) == 1:
         raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
+    sampler = Sampler(len(classes), seed)
+    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler)
+    rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
-    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms)
+    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
 
 
-def count(X: Any, dev: Any, raw: Any, n_jobs: int | None) -> tuple[list[Rows], np.ndarray | None]:
-    """The rows of the labelled, dev and raw documents, and the keys of their terms."""
+def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray | None]:
+    """The rows of the labelled and the dev documents, and the keys of their terms."""
     texts, matrix = inputs.texts_or_matrix(X, "X")
     if texts is None:
+        rows = inputs.checked_rows(matrix, "X", None, n_jobs)
+        return rows, rows[:0] if dev is None else inputs.checked_rows(dev, "dev[0]", rows.n_columns, n_jobs), None
+    dev_texts = [] if dev is None else inputs.texts_or_matrix(dev, "dev[0]")[0]
+    if dev_texts is None:
+        raise InputError(_MATRIX_AMONG_TEXTS)
+    rows, terms = count_all(itertools.chain(texts, dev_texts), n_jobs)
+    return rows[: len(texts)], rows[len(texts) :], terms
+
+
+def count_raw(
+    raw: Any, labelled: Rows, terms: np.ndarray | None, n_jobs: int | None, sampler: Sampler | None = None
+) -> tuple[Rows, np.ndarray | None]:
+    """The rows of the raw documents or of a sample, and `terms` with theirs added."""
+    if raw is None:
+        return labelled[:0], terms
+    if terms is None:
         if isinstance(raw, Corpus | str) or (isinstance(raw, list) and raw and isinstance(raw[0], str)):
             raise InputError("X is a feature matrix, but raw is text. Give both as texts, or both as matrices.")
-        rows = inputs.checked_rows(matrix, "X", None, n_jobs)
-        others = [
-            rows[:0] if other is None else inputs.checked_rows(other, name, rows.n_columns, n_jobs)
-            for name, other in (("dev[0]", dev), ("raw", raw))
-        ]
-        return [rows, *others], None
-    dev_texts = [] if dev is None else inputs.texts_or_matrix(dev, "dev[0]")[0]
-    if dev_texts is None or getattr(raw, "ndim", 1) != 1:
-        raise InputError("X is text, but raw or dev is a table or a matrix. Give all of them as texts.")
-    rows, terms = count_all(itertools.chain(texts, dev_texts, () if raw is None else raw_documents(raw)), n_jobs)
-    cuts = [0, len(texts), len(texts) + len(dev_texts), len(rows)]
-    return [rows[first:last] for first, last in itertools.pairwise(cuts)], terms
+        matrix = inputs.checked_matrix(raw, "raw")
+        if sampler and not (kept := sampler.of_rows(inputs.row_lengths(matrix))).all():
+            matrix = matrix[kept]
+        return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
+    if getattr(raw, "ndim", 1) != 1:
+        raise InputError(_MATRIX_AMONG_TEXTS)
+    parts = (sampler.of_texts if sampler else counted_batches)(raw_documents(raw), n_jobs)
+    return merged([Counted(labelled[:0], terms), *parts], n_jobs)
 
 
 def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:

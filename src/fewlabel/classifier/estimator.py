@@ -56,6 +56,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         The number of rounds, and why they ended.
     findings_
         What the fit settled: a published method's settings, or what "auto" made of the raw documents.
+        If those were too many to hold, `n_raw_given` and `n_raw_sampled` say how many were used.
 
     Examples
     --------
@@ -112,11 +113,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         X = validate_data(self, matrix, **inputs.MATRIX_CHECKS) if texts is None else texts
-        return self._adopt(train(gather(X, y, raw, dev, sample_weight, self.n_jobs), options))
+        return self._adopt(train(gather(X, y, raw, dev, sample_weight, self.n_jobs, options.seed), options))
 
     def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""
-        return validate(gather(X, y, raw, dev, None, self.n_jobs), self._options())
+        options = self._options()
+        return validate(gather(X, y, raw, dev, None, self.n_jobs, options.seed), options)
 
     def predict(self, X: Any) -> np.ndarray:
         """Each document's most probable label."""
@@ -128,10 +130,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         scores = self._scores(X)
         return self.model_.probabilities(scores)
 
-    def save(self, path: PathLike) -> None:
-        """Write the model to one file, which `fewlabel.load` opens."""
+    def save(self, path: PathLike, compact: bool = False) -> None:
+        """Write the model to one file, which `fewlabel.load` opens. A `compact` one has rounded weights."""
         check_is_fitted(self, "model_")
-        container.write(path, self.model_.to_stored())
+        container.write(path, self.model_.to_stored(compact))
 
     @classmethod
     def from_stored(cls, stored: container.Stored) -> Self:

@@ -44,6 +44,16 @@ def rows_of(matrix: Any, n_jobs: int | None) -> Rows:
     return Rows.of(canonical, n_jobs)
 
 
+def checked_matrix(matrix: Any, name: str) -> Any:
+    """A CSR or dense matrix of finite numbers, which is a copy only if it was neither."""
+    return check_array(matrix, input_name=name, ensure_min_samples=0, accept_sparse="csr")
+
+
+def row_lengths(matrix: Any) -> np.ndarray:
+    """How many values each row holds. A dense row counts twice, since centring splits its columns."""
+    return np.diff(matrix.indptr) if sparse.issparse(matrix) else np.full(len(matrix), 2 * matrix.shape[1])
+
+
 def checked_rows(matrix: Any, name: str, n_features: int | None, n_jobs: int | None) -> Rows:
     rows = rows_of(check_array(matrix, input_name=name, ensure_min_samples=0, **MATRIX_CHECKS), n_jobs)
     if n_features not in (None, rows.n_columns):

@@ -14,6 +14,7 @@ from fewlabel.features.terms import Vocabulary, batches
 from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
 from fewlabel.modelfile.container import Stored
+from fewlabel.modelfile.quantised import quantised, restored
 
 TASK = "classification"
 
@@ -80,7 +81,8 @@ class ClassifierModel:
         odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
         return odds * ((1 - self.smoothing) / odds.sum(axis=1, keepdims=True)) + self.smoothing / len(self.classes)
 
-    def to_stored(self) -> Stored:
+    def to_stored(self, compact: bool = False) -> Stored:
+        """A `compact` model has a byte a weight."""
         weighting = self.weighting
         header = {
             "task": TASK,
@@ -97,18 +99,24 @@ class ClassifierModel:
             "weights": self.weights,
             "bias": self.bias,
         }
+        if compact:
+            # What a feature adds to every class alike changes no probability, and would waste the byte's range.
+            middles = (self.weights.max(axis=1, keepdims=True) + self.weights.min(axis=1, keepdims=True)) / 2
+            arrays |= quantised("weights", self.weights - middles)
+            if self.terms is not None:  # an idf is small, but a matrix's scale may be past float16's range
+                arrays["scale"] = weighting.scale.astype(np.float16)
         return Stored(header, {name: array for name, array in arrays.items() if array is not None})
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "ClassifierModel":
         header, arrays = stored.header, stored.arrays
-        scale, weights, bias = (arrays[name].astype(np.float32, copy=False) for name in ("scale", "weights", "bias"))
+        scale, bias = (arrays[name].astype(np.float32, copy=False) for name in ("scale", "bias"))
         weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"))
         return cls(
             np.array(header["classes"]),
             arrays.get("terms"),
             weighting,
-            weights,
+            restored(arrays, "weights"),
             bias,
             header["smoothing"],
             header["training"],

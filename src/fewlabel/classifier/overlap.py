@@ -1,10 +1,11 @@
 """How much vocabulary the labelled and the raw documents share (the paper's table 2 and section 4.4)."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.classifier.dataset import count
+from fewlabel.classifier.dataset import count, count_raw
 from fewlabel.classifier.vocabulary import useful_columns
 from fewlabel.features.sparse import Rows
 from fewlabel.features.weighting import document_frequencies
@@ -36,7 +37,9 @@ def known_shares(labelled: Rows, raw: Rows) -> np.ndarray:
 
 
 def _published_rows(X: Any, raw: Any) -> tuple[Rows, Rows]:
-    (labelled, _, unlabelled), terms = count(X, None, raw, None)
+    labelled, _, terms = count(X, None, None)
+    unlabelled, terms = count_raw(raw, labelled, terms, None)
+    labelled = replace(labelled, n_columns=unlabelled.n_columns)
     if terms is None:
         return labelled, unlabelled
     columns = useful_columns(labelled, unlabelled, terms, stop_words=True)

@@ -13,6 +13,7 @@ from fewlabel.classifier.options import Options
 from fewlabel.classifier.overlap import known_shares
 from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.classifier.published.systems import SYSTEMS, solve
+from fewlabel.classifier.sampling import most_terms
 from fewlabel.classifier.vocabulary import useful_columns
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import stacked
@@ -20,6 +21,8 @@ from fewlabel.features.weighting import Weighting, suited_to, tf_idf, unscaled
 
 
 def train(data: Dataset, options: Options) -> ClassifierModel:
+    sampled = uses_raw(options.method) and len(data.raw) < data.n_raw_given
+    sample = {"n_raw_given": data.n_raw_given, "n_raw_sampled": len(data.raw)} if sampled else {}
     data = _selected(data, options)
     weighting = _weighting(data, options)
     labelled, dev = (part._replace(rows=weighting(part.rows)) for part in (data.labelled, data.dev))
@@ -35,7 +38,7 @@ def train(data: Dataset, options: Options) -> ClassifierModel:
         "n_raw": len(problem.raw),
         "history": solution.history,
         "stop_reason": solution.stop_reason,
-        "findings": solution.findings,
+        "findings": solution.findings | sample,
     }
     weights, bias = (np.ascontiguousarray(part, np.float32) for part in (solution.weights, solution.bias))
     return ClassifierModel(data.classes, data.terms, weighting, weights, bias, solution.smoothing, record)
@@ -51,7 +54,7 @@ def _selected(data: Dataset, options: Options) -> Dataset:
     raw = data.raw if uses_raw(options.method) else data.raw[:0]
     if terms is not None:
         published = options.method != "auto"
-        columns = useful_columns(labelled.rows, raw, terms, stop_words=published)
+        columns = useful_columns(labelled.rows, raw, terms, stop_words=published, most=most_terms(len(data.classes)))
         labelled, dev = (part._replace(rows=part.rows.with_columns(columns)) for part in (labelled, dev))
         raw, terms = raw.with_columns(columns), terms[columns]
         if not len(labelled.rows.values):

@@ -27,6 +27,7 @@ def train(
     output: Path,
     choices: dict[str, Any],
     threads: int | None,
+    compact: bool = False,
 ) -> list[str]:
     """`choices` are the fields of `Options`."""
     # Predicting should not wait for these imports, which bring scikit-learn.
@@ -42,12 +43,16 @@ def train(
     held_out = _labelled(dev, labels) if dev else None
     if len(counts := Counter(map(str, labels))) > 1:  # one class is about to be refused
         say_understood(labelled, dev, f"{len(counts)} classes", counts)
-    data = gather(texts, labels, itertools.chain(unlabelled, raw_documents(raw or ())), held_out, None, threads)
+    data = gather(
+        texts, labels, itertools.chain(unlabelled, raw_documents(raw or ())), held_out, None, threads, options.seed
+    )
     model = training.train(data, options)
-    container.write(output, model.to_stored())
+    container.write(output, model.to_stored(compact))
+    n_raw = f"{data.n_raw_given:,} raw texts"
+    if len(data.raw) < data.n_raw_given:
+        n_raw = f"a random {len(data.raw):,} of the {n_raw}"
     return [
-        f"Trained on {len(texts):,} labelled texts ({len(model.classes)} classes) "
-        f"and {len(data.raw):,} raw texts. Saved {output}",
+        f"Trained on {len(texts):,} labelled texts ({len(model.classes)} classes) and {n_raw}. Saved {output}",
         *verdict(model, options, len(data.raw), validate(data, options.settled(model.training["findings"]))),
     ]
 

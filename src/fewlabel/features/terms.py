@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import unicodedata
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -67,21 +68,42 @@ def _counted(ids: np.ndarray, ends: np.ndarray, n_terms: int) -> Rows:
     return Rows(starts, ids[: starts[-1]], counts[: starts[-1]], n_terms)
 
 
-def count_all(texts: Iterable[str], n_jobs: int | None) -> tuple[Rows, np.ndarray]:
-    """A row of counts per text, and the key of each column. Only the counts are kept in memory."""
+class Counted(NamedTuple):
+    """A row of counts per text, and the key of each column."""
 
-    def count(batch: list[str]) -> tuple[Rows, np.ndarray]:
+    rows: Rows
+    keys: np.ndarray
+
+    def select(self, chosen: np.ndarray) -> "Counted":
+        """These rows, and only their terms."""
+        rows = self.rows[chosen]
+        ids, firsts = number(keys := self.keys[rows.columns])
+        return Counted(Rows(rows.starts, ids, rows.values, len(firsts)), keys[firsts])
+
+
+def counted_batches(texts: Iterable[str], n_jobs: int | None) -> Iterator[Counted]:
+    """The counts of run after run of texts, each over its own terms."""
+
+    def count(batch: list[str]) -> Counted:
         keys, ends = keys_of(batch)
         ids, firsts = number(keys)
-        return _counted(ids + 1, ends, len(firsts)), keys[firsts]
+        return Counted(_counted(ids + 1, ends, len(firsts)), keys[firsts])
 
-    parts = list(ordered_map(count, batches(texts), n_jobs))
-    keys = np.concatenate([part_keys for _, part_keys in parts])
+    return ordered_map(count, batches(texts), n_jobs)
+
+
+def merged(parts: list[Counted], n_jobs: int | None) -> Counted:
+    """All the rows over one list of terms, which starts with the first part's. Later parts are used up."""
+    keys = np.concatenate([part.keys for part in parts])
     ids, firsts = number(keys)
     for rows, part_keys in parts:
         rows.columns[:], ids = ids.take(rows.columns), ids[len(part_keys) :]
-    counts = stacked(*(rows for rows, _ in parts))
-    return dataclasses.replace(counts, n_columns=len(firsts), n_jobs=n_jobs), keys[firsts]
+    counts = stacked(*(part.rows for part in parts))
+    return Counted(dataclasses.replace(counts, n_columns=len(firsts), n_jobs=n_jobs), keys[firsts])
+
+
+def count_all(texts: Iterable[str], n_jobs: int | None) -> Counted:
+    return merged(list(counted_batches(texts, n_jobs)), n_jobs)
 
 
 class Vocabulary:

@@ -18,6 +18,7 @@ from fewlabel.errors import InputError
 
 _N_FOLDS = 5
 _PAPER_N_RAW = 2500
+_COUNTS_OF_A_LARGE_FIT = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -86,5 +87,7 @@ def _best(problem: Problem, system: System, candidates: list[dict[str, float]]) 
         return sum(accuracy(held_out.rows @ fit.weights + fit.bias, held_out) for fit, held_out in solutions)
 
     with progress.task("Choosing settings", len(candidates), "settings") as advance:
-        scores = list(ordered_map(score, candidates, labelled.rows.n_jobs))
+        # Large fits take turns, or each thread would hold one. They use the threads themselves.
+        n_jobs = labelled.rows.n_jobs if len(problem.raw.values) < _COUNTS_OF_A_LARGE_FIT else 1
+        scores = list(ordered_map(score, candidates, n_jobs))
     return candidates[scores.index(max(scores))]
