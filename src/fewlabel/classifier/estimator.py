@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.classifier import inputs
+from fewlabel.classifier import inputs, suggesting
 from fewlabel.classifier.dataset import gather
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
@@ -129,6 +129,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Each document's probability of each of `classes_`. Only "auto" calibrates them."""
         scores = self._scores(X)
         return self.model_.probabilities(scores)
+
+    def suggest(self, items: Any, n: int = 50, *, exclude: Any = None) -> Any:
+        """Up to `n` of the unlabelled `items` that are most worth labelling next, best first and as they were given.
+
+        `items` is like `fit`'s `raw`. So is `exclude`, which has the documents that are labelled already.
+        """
+        check_is_fitted(self, "model_")
+        return suggesting.suggest(self.model_, items, n, self.n_jobs, exclude)
 
     def save(self, path: PathLike, compact: bool = False) -> None:
         """Write the model to one file, which `fewlabel.load` opens. A `compact` one has rounded weights."""

@@ -1,0 +1,48 @@
+"""The steps from a stream of items to a short list.
+
+1. `pool` holds a bounded sample of the distinct items that are not labelled yet.
+2. `oddness` sets aside those unlike the rest, such as lines in another language. A model is unsure of them, and
+   learns little from them.
+3. The task ranks the others, by how much of the model's doubt each would settle (`coverage`).
+4. `copies` passes over an item that nearly repeats a chosen one.
+"""
+
+import itertools
+import numbers
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from fewlabel.classifier.selection.copies import NearCopies
+from fewlabel.classifier.selection.oddness import odd_ones
+from fewlabel.classifier.selection.pool import Entry, pool_of
+from fewlabel.errors import InputError
+
+# Past this share of the pool, odd items are a part of the data, such as its second language.
+_MANY_ODD = 0.25
+
+
+def check_count(n: Any) -> None:
+    if not isinstance(n, numbers.Integral) or int(n) < 0:
+        raise InputError(f"Cannot suggest {n!r} items. Give a whole number, such as 50.")
+
+
+def choose(
+    items: Iterable[Any], labelled: Iterable[Any], n: int, ranked: Callable[[list[Entry]], Iterator[int]]
+) -> list[Any]:
+    """Up to `n` of the texts or token lists. `ranked` gives the indices of some entries, best first."""
+    check_count(n)
+    pool, copies = pool_of(items, labelled, n), NearCopies()
+    is_odd = odd_ones([entry.text for entry in pool])
+
+    def best(members: np.ndarray) -> Iterator[Any]:
+        entries = list(itertools.compress(pool, members))
+        for index in ranked(entries) if entries else ():
+            if copies.admits(entries[index].text):
+                yield entries[index].item
+
+    n_odd = int(n * is_odd.mean()) if is_odd.sum() > _MANY_ODD * len(pool) else 0
+    usual = best(~is_odd)
+    preferred = itertools.chain(itertools.islice(usual, n - n_odd), best(is_odd), usual)
+    return list(itertools.islice(preferred, n))
