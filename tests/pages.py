@@ -2,6 +2,9 @@
 
 from html.parser import HTMLParser
 
+from fewlabel.metrics.evidence import Evidence
+from fewlabel.modelfile import container
+
 # Text that would be markup, a template, or another direction, if it were not kept as text.
 HOSTILE = ["<script>alert(1)</script>", '"><img/src=x>', "</svg></style>&amp;", "{{7*7}}", "שלום", "東京都", "$x$`y`"]
 
@@ -51,3 +54,10 @@ class Parsed(HTMLParser):
         """The text from that heading to the next."""
         parts = ["\0" + data if path[-1:] == ("h2",) else data for path, data in self.texts]
         return next(" ".join(part.split()) for part in " ".join(parts).split("\0") if part.startswith(title))
+
+
+def stored_words(path):
+    """Every spelling in a model file's evidence."""
+    with container.opened(path) as stored:
+        evidence = Evidence.unpacked(stored.arrays)
+    return {word for lists in (evidence.strongest, evidence.raw_only) for words in lists.values() for word, _ in words}

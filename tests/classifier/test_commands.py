@@ -42,7 +42,7 @@ def test_train_reports_the_gain_and_makes_the_librarys_model(run):
     assert "45 labelled texts (3 classes) and 600 raw texts" in report
     assert "without raw text" in report
     assert "The raw text helped." in report
-    Classifier().fit(TEXTS, LABELS, raw=RAW).save("expected")
+    Classifier().fit(TEXTS, LABELS, raw=RAW, cross_validate=True).save("expected")
     assert Path("model").read_bytes() == Path("expected").read_bytes()
 
 

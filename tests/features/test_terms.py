@@ -4,10 +4,12 @@ from collections import Counter
 import numpy as np
 import pytest
 import regex
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from fewlabel.features import terms
-from fewlabel.features.terms import Vocabulary, count_all, keys_of
+from fewlabel.features.terms import Vocabulary, count_all, keys_of, located_terms
 from fewlabel.features.weighting import tf_idf
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}😀]"
@@ -55,3 +57,12 @@ def test_tf_idf_is_scikit_learns():
     rows, _ = count_all(texts, 1)
     expected = TfidfVectorizer(sublinear_tf=True).fit_transform(texts).toarray()
     assert tf_idf(rows, binary=False)(rows).to_scipy().toarray() == pytest.approx(expected, abs=1e-6)
+
+
+@given(st.text("aB1 \n.ßΣςé\u0301\u3099か東京ｶก\u0e31😀\u200d", max_size=30))
+def test_a_located_term_is_spelt_by_its_extent(text):
+    text, keys, extents = located_terms(text)
+    assert len(keys) == len(extents)
+    for key, (begin, end) in zip(keys, extents, strict=True):
+        if not regex.match(r"[\p{M}\u200d]", text[begin]):  # alone, a combining mark is a word
+            assert key in keys_of([text[begin:end]])[0]

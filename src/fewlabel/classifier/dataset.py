@@ -1,19 +1,21 @@
 """Users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier import inputs
+from fewlabel.classifier.excerpts import Excerpts
 from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Counted, count_all, counted_batches, merged
+from fewlabel.features.terms import Counted, copy_groups, count_all, counted_batches, merged
 from fewlabel.limits import MOST_CLASSES
 
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
@@ -32,6 +34,7 @@ class Dataset:
     classes: np.ndarray
     terms: np.ndarray | None
     n_raw_given: int = 0
+    excerpts: Sequence[str] = ()  # some of the labelled and the raw texts
 
 
 def gather(
@@ -46,7 +49,8 @@ def gather(
     """From the arguments of `Classifier.fit`."""
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
         raise InputError("dev must be a pair: dev=(documents, labels).")
-    rows, dev_rows, terms = count(X, None if dev is None else dev[0], n_jobs)
+    texts, matrix = inputs.texts_or_matrix(X, "X")
+    rows, dev_rows, terms = count(matrix if texts is None else texts, None if dev is None else dev[0], n_jobs)
     labels, weight = (inputs.checked_labels(y, len(rows), "y"), inputs.checked_weights(sample_weight, len(rows)))
     classes = np.unique(labels[weight > 0])
     if len(classes) < 2:
@@ -61,13 +65,14 @@ def gather(
         raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
     if len(np.unique(dev_labels)) == 1:
         raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
-    sampler = Sampler(len(classes), seed)
-    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler)
+    sampler, excerpts = Sampler(len(classes), seed), Excerpts()
+    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler, excerpts)
     rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
-    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
+    quoted = Excerpts.of(itertools.compress(texts or (), weight > 0)) + excerpts.texts
+    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given, quoted)
 
 
 def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray | None]:
@@ -84,7 +89,12 @@ def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray 
 
 
 def count_raw(
-    raw: Any, labelled: Rows, terms: np.ndarray | None, n_jobs: int | None, sampler: Sampler | None = None
+    raw: Any,
+    labelled: Rows,
+    terms: np.ndarray | None,
+    n_jobs: int | None,
+    sampler: Sampler | None = None,
+    excerpts: Excerpts | None = None,
 ) -> tuple[Rows, np.ndarray | None]:
     """The rows of the raw documents or of a sample, and `terms` with theirs added."""
     if raw is None:
@@ -98,7 +108,8 @@ def count_raw(
         return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
     if getattr(raw, "ndim", 1) != 1:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    parts = (sampler.of_texts if sampler else counted_batches)(raw_documents(raw), n_jobs)
+    texts = excerpts.passing(raw_documents(raw)) if excerpts else raw_documents(raw)
+    parts = (sampler.of_texts if sampler else counted_batches)(texts, n_jobs)
     return merged([Counted(labelled[:0], terms), *parts], n_jobs)
 
 
@@ -108,11 +119,6 @@ def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
     A copy of a held-out document would otherwise vouch for a model that has merely memorised it.
     """
     rows = labelled.rows
-    names = rows.columns.astype(np.uint64) << np.uint64(32) if terms is None else terms[rows.columns]
-    entries = names ^ rows.values.view(np.uint32)
-    for _ in range(2):
-        entries = (entries ^ entries >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
-    running = np.concatenate([np.zeros(1, np.uint64), np.cumsum(entries)])
-    examples = np.column_stack([labelled.y.astype(np.uint64), np.diff(running[rows.starts])])
+    examples = np.column_stack([labelled.y.astype(np.uint64), copy_groups(rows, terms)])
     _, firsts, ids = np.unique(examples, axis=0, return_index=True, return_inverse=True)
     return Labelled(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))

@@ -2,14 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel import progress
-from fewlabel.classifier.problem import Problem, Solution, accuracy
+from fewlabel.classifier.problem import Labelled, Problem, Solution, accuracy
 from fewlabel.classifier.softmax import softmax
 
 _TOLERANCE = 1e-4
+
+
+class Halves(NamedTuple):
+    """Each half's scores for held-out documents."""
+
+    held_out: Labelled
+    discriminative: np.ndarray
+    generative: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Hybrid:
     bias: np.ndarray
     raw_scores: np.ndarray
     objective: float | None = None
+    halves: Halves | None = None  # if the method holds documents out by itself
 
     @property
     def weights(self) -> np.ndarray:
@@ -51,14 +61,15 @@ def alternate(
 
 
 def _record(problem: Problem, model: Hybrid) -> dict[str, float]:
-    """The objective, and the dev accuracy of the whole model and of each half (the paper's figure 3)."""
+    """The objective, and the held-out accuracy of the whole model and of each half (the paper's figure 3)."""
     record = {} if model.objective is None else {"objective": model.objective}
-    if len(problem.dev.y):
-        first, second = problem.dev.rows @ model.discriminative, problem.dev.rows @ model.generative
-        record["accuracy"] = accuracy(first + model.beta * second + model.bias, problem.dev)
+    dev = problem.dev
+    if len((model.halves.held_out if model.halves else dev).y):
+        held_out, first, second = model.halves or (dev, dev.rows @ model.discriminative, dev.rows @ model.generative)
+        record["accuracy"] = accuracy(first + model.beta * second + model.bias, held_out)
         if model.discriminative.any():
-            record["discriminative_accuracy"] = accuracy(first, problem.dev)
-            record["generative_accuracy"] = accuracy(second, problem.dev)
+            record["discriminative_accuracy"] = accuracy(first, held_out)
+            record["generative_accuracy"] = accuracy(second, held_out)
     return record
 
 

@@ -11,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs, suggesting
 from fewlabel.classifier.dataset import gather
+from fewlabel.classifier.evidence import with_evidence
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
-from fewlabel.classifier.training import train
+from fewlabel.classifier.training import fit
 from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
 from fewlabel.modelfile import container
@@ -50,8 +51,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     classes_
         The labels, in the order of `predict_proba`'s columns.
     history_
-        A dict for the start and for each round: the objective, and given a dev set, the accuracy of the whole
-        model and of each half.
+        A dict for the start and for each round: the objective, and the held-out accuracy of the whole model and of
+        each half. For that accuracy a published method needs a dev set.
     n_iter_, stop_reason_
         The number of rounds, and why they ended.
     findings_
@@ -92,7 +93,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
     # With metadata routing on, pipelines and searches pass these along without being asked to.
     __metadata_request__fit = {"raw": True, "dev": True}  # noqa: RUF012
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, raw: Any = None, dev: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        raw: Any = None,
+        dev: Any = None,
+        cross_validate: bool = False,
+    ) -> Self:
         """Learn from the documents `X` with the labels `y`.
 
         Parameters
@@ -107,13 +117,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
             Unlabelled documents like those to be classified: a `Corpus`, a path, texts, or a matrix like `X`.
         dev
             `(documents, labels)` like those to be classified. They steer "auto", and are not trained on.
+        cross_validate
+            Keep the scores of `validate` for the report, as `fewlabel train` does. That takes about five more fits.
         """
         options = self._options()
         texts, matrix = inputs.texts_or_matrix(X, "X")
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         X = validate_data(self, matrix, **inputs.MATRIX_CHECKS) if texts is None else texts
-        return self._adopt(train(gather(X, y, raw, dev, sample_weight, self.n_jobs, options.seed), options))
+        data = gather(X, y, raw, dev, sample_weight, self.n_jobs, options.seed)
+        fitted = fit(data, options)
+        validation = validate(data, options.settled(fitted.model.training["findings"])) if cross_validate else None
+        return self._adopt(with_evidence(fitted, data, validation))
 
     def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""

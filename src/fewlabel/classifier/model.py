@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import Vocabulary, batches
 from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
+from fewlabel.metrics.evidence import Packed, evidence_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
 
@@ -24,7 +25,7 @@ class ClassifierModel:
     """Every method ends as `softmax(weighting(features) @ weights + bias)`, with the share `smoothing` spread evenly.
 
     `terms` holds the key of each feature, or is None if the features come as a matrix. `training` is a record
-    for people, in JSON's types; no prediction depends on it.
+    for people, in JSON's types, and `evidence` is for the report; no prediction depends on either.
     """
 
     classes: np.ndarray
@@ -34,6 +35,7 @@ class ClassifierModel:
     bias: np.ndarray
     smoothing: float
     training: dict[str, Any]
+    evidence: Packed = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Kernels check no bounds, so a stored model must be shown to fit together.
@@ -82,7 +84,7 @@ class ClassifierModel:
         return odds * ((1 - self.smoothing) / odds.sum(axis=1, keepdims=True)) + self.smoothing / len(self.classes)
 
     def to_stored(self, compact: bool = False) -> Stored:
-        """A `compact` model has a byte a weight."""
+        """A `compact` model has a byte a weight, and no evidence."""
         weighting = self.weighting
         header = {
             "task": TASK,
@@ -98,6 +100,7 @@ class ClassifierModel:
             "scale": weighting.scale,
             "weights": self.weights,
             "bias": self.bias,
+            **({} if compact else self.evidence),
         }
         if compact:
             # What a feature adds to every class alike changes no probability, and would waste the byte's range.
@@ -120,4 +123,5 @@ class ClassifierModel:
             bias,
             header["smoothing"],
             header["training"],
+            evidence_in(arrays),
         )

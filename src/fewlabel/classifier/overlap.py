@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.classifier.dataset import count, count_raw
-from fewlabel.classifier.vocabulary import useful_columns
+from fewlabel.classifier.vocabulary import useful_columns, usefulness
 from fewlabel.features.sparse import Rows
 from fewlabel.features.weighting import document_frequencies
 
@@ -21,14 +21,25 @@ class Overlap(NamedTuple):
 
 def vocabulary_overlap(X: Any, raw: Any) -> Overlap:
     """The three overlaps of labelled and raw documents, given as `Classifier.fit` takes them."""
-    in_labelled, in_raw = (document_frequencies(rows) > 0 for rows in _published_rows(X, raw))
-    n_shared = int((in_labelled & in_raw).sum())
-    return Overlap(*(n_shared / max(int(words.sum()), 1) for words in (in_labelled, in_raw, in_labelled | in_raw)))
+    n_labelled, n_raw, n_shared = vocabulary_sizes(*_counted(X, raw))
+    return Overlap(*(n_shared / max(n, 1) for n in (n_labelled, n_raw, n_labelled + n_raw - n_shared)))
+
+
+def vocabulary_sizes(labelled: Rows, raw: Rows, terms: np.ndarray | None) -> tuple[int, int, int]:
+    """How many of the paper's words the labelled documents have, the raw ones, and both."""
+    frequencies = document_frequencies(labelled), document_frequencies(raw)
+    useful = True if terms is None else usefulness(*frequencies, terms, stop_words=True) > 0
+    in_labelled, in_raw = ((counts > 0) & useful for counts in frequencies)
+    return int(in_labelled.sum()), int(in_raw.sum()), int((in_labelled & in_raw).sum())
 
 
 def document_overlap(X: Any, raw: Any) -> np.ndarray:
     """For each raw document that is not blank, the share of its distinct words in labelled ones."""
-    return known_shares(*_published_rows(X, raw))
+    labelled, unlabelled, terms = _counted(X, raw)
+    if terms is not None:
+        columns = useful_columns(labelled, unlabelled, terms, stop_words=True)
+        labelled, unlabelled = labelled.with_columns(columns), unlabelled.with_columns(columns)
+    return known_shares(labelled, unlabelled)
 
 
 def known_shares(labelled: Rows, raw: Rows) -> np.ndarray:
@@ -36,11 +47,7 @@ def known_shares(labelled: Rows, raw: Rows) -> np.ndarray:
     return np.diff(known[raw.starts]) / np.maximum(np.diff(raw.starts), 1)
 
 
-def _published_rows(X: Any, raw: Any) -> tuple[Rows, Rows]:
+def _counted(X: Any, raw: Any) -> tuple[Rows, Rows, np.ndarray | None]:
     labelled, _, terms = count(X, None, None)
     unlabelled, terms = count_raw(raw, labelled, terms, None)
-    labelled = replace(labelled, n_columns=unlabelled.n_columns)
-    if terms is None:
-        return labelled, unlabelled
-    columns = useful_columns(labelled, unlabelled, terms, stop_words=True)
-    return labelled.with_columns(columns), unlabelled.with_columns(columns)
+    return replace(labelled, n_columns=unlabelled.n_columns), unlabelled, terms

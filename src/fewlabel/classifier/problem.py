@@ -45,6 +45,13 @@ class Problem:
         return targets
 
 
+class Judged(NamedTuple):
+    """Documents that a method held out by itself, and their scores without the bias."""
+
+    held_out: Labelled
+    scores: np.ndarray
+
+
 @dataclass(frozen=True)
 class Solution:
     """A linear model, `scores = rows @ weights + bias`, and the record of how it was found."""
@@ -55,6 +62,7 @@ class Solution:
     stop_reason: str = "no raw text was used"
     findings: dict[str, Any] = field(default_factory=dict)
     smoothing: float = 0.0  # the probability that is spread evenly over the classes
+    judged: Judged | None = None
 
 
 def accuracy(scores: np.ndarray, labelled: Labelled) -> float:

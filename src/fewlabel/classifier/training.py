@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -11,16 +12,22 @@ from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.overlap import known_shares
-from fewlabel.classifier.problem import Problem, Solution
+from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.published.systems import SYSTEMS, solve
 from fewlabel.classifier.sampling import most_terms
 from fewlabel.classifier.vocabulary import useful_columns
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import stacked
+from fewlabel.features.sparse import Rows, stacked
 from fewlabel.features.weighting import Weighting, suited_to, tf_idf, unscaled
+from fewlabel.text.keys import KeyTable
 
 
-def train(data: Dataset, options: Options) -> ClassifierModel:
+class Fitted(NamedTuple):
+    model: ClassifierModel
+    judged: Judged | None
+
+
+def fit(data: Dataset, options: Options) -> Fitted:
     sampled = uses_raw(options.method) and len(data.raw) < data.n_raw_given
     sample = {"n_raw_given": data.n_raw_given, "n_raw_sampled": len(data.raw)} if sampled else {}
     data = _selected(data, options)
@@ -41,7 +48,15 @@ def train(data: Dataset, options: Options) -> ClassifierModel:
         "findings": solution.findings | sample,
     }
     weights, bias = (np.ascontiguousarray(part, np.float32) for part in (solution.weights, solution.bias))
-    return ClassifierModel(data.classes, data.terms, weighting, weights, bias, solution.smoothing, record)
+    model = ClassifierModel(data.classes, data.terms, weighting, weights, bias, solution.smoothing, record)
+    return Fitted(model, solution.judged)
+
+
+def probabilities(model: ClassifierModel, data: Dataset, rows: Rows) -> np.ndarray:
+    """For rows over the features of the data that the model was trained on."""
+    if data.terms is not None and model.terms is not None:
+        rows = rows.with_columns(KeyTable(data.terms).find(model.terms) - 1)
+    return model.probabilities(model.scores(rows))
 
 
 def uses_raw(method: str) -> bool:

@@ -1,15 +1,20 @@
 """Whether the raw text helped. Every fold is a whole new fit, so no label has a say in its own answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.options import Options
-from fewlabel.classifier.problem import Labelled, deal_folds
-from fewlabel.classifier.training import train, uses_raw
-from fewlabel.text.keys import KeyTable
+from fewlabel.classifier.problem import deal_folds
+from fewlabel.classifier.record import accuracy_curves
+from fewlabel.classifier.training import fit, probabilities, uses_raw
+from fewlabel.features.terms import copy_groups
+from fewlabel.markup import notebook
+from fewlabel.markup.blocks import Text
+from fewlabel.metrics.evidence import Curve
+from fewlabel.metrics.outcomes import Outcomes, Trial
 
 _N_FOLDS = 5
 _ENOUGH = 2000  # held-out documents, after which no more folds are run
@@ -26,6 +31,8 @@ class Validation:
     without_raw: np.ndarray
     with_raw: np.ndarray | None
     on_dev: bool
+    trial: Trial | None = field(repr=False)
+    curves: list[Curve] = field(repr=False)  # those that a model's own history cannot give
 
     def gain(self) -> tuple[float, float]:
         """The raw text's gain in accuracy, and the half-width of its 95 % interval."""
@@ -36,9 +43,11 @@ class Validation:
         changed, net, n = int(np.abs(changes).sum()) + 1, int(changes.sum()), len(changes) + 2
         return float(changes.mean()), 1.96 * (changed - net**2 / n) ** 0.5 / n
 
-    def accuracy_at(self, right: np.ndarray, shares: np.ndarray) -> float:
-        """The accuracy to expect where the classes have these shares."""
-        return float(np.average(right, weights=shares[self.y] / np.bincount(self.y)[self.y]))
+    def _repr_html_(self) -> str:
+        if not self.trial:
+            return notebook.html(Text("There are too few labels for a score: it needs two examples of a class."))
+        scored = f"Accuracy on {len(self.y):,} {'dev' if self.on_dev else 'cross-validated'} texts"
+        return notebook.html(self.trial.tiles(), Text(f"{scored}, with 95 % bootstrap intervals.", "note"))
 
 
 def validate(data: Dataset, options: Options) -> Validation:
@@ -52,20 +61,27 @@ def validate(data: Dataset, options: Options) -> Validation:
         folds[folds < 0] = 0
     n_folds = min(folds.max() + 1, -(-_ENOUGH * _N_FOLDS // len(folds)))
     raws = [data.raw[:0], data.raw][: 1 + (len(data.raw) > 0 and uses_raw(options.method))]
+    names, trials, histories = list(map(str, data.classes.tolist())), [], []
     right = np.zeros((len(raws), len(folds)), bool)
     with progress.task("Scoring on held-out labels", n_folds, "folds") as advance:
         for fold in range(n_folds):
             held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
             part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
+            if options.method != "auto":  # it only records its rounds' accuracy on a dev set
+                part = replace(part, dev=held_out)
             with progress.shown_by(progress.silent):
-                right[:, folds == fold] = [_right(replace(part, raw=raw), options, held_out) for raw in raws]
+                models = [fit(replace(part, raw=raw), options).model for raw in raws]
+            sides = [Outcomes.of_classes(names, held_out.y, probabilities(m, data, held_out.rows)) for m in models]
+            right[:, folds == fold] = [side.flawless for side in sides]
+            trials.append(Trial(sides[0], sides[1] if len(raws) > 1 else None, copy_groups(held_out.rows, None)))
+            histories.append(models[-1].training["history"])
             advance(1)
     scored = (folds >= 0) & (folds < n_folds)
-    return Validation(judges.y[scored], right[0, scored], right[1, scored] if len(raws) > 1 else None, on_dev)
-
-
-def _right(data: Dataset, options: Options, held_out: Labelled) -> np.ndarray:
-    model, rows = train(data, options), held_out.rows
-    if data.terms is not None and model.terms is not None:
-        rows = rows.with_columns(KeyTable(data.terms).find(model.terms) - 1)
-    return model.scores(rows).argmax(axis=1) == held_out.y
+    return Validation(
+        judges.y[scored],
+        right[0, scored],
+        right[1, scored] if len(raws) > 1 else None,
+        on_dev,
+        sum(trials[1:], trials[0]) if trials else None,
+        [] if on_dev or options.method == "auto" else accuracy_curves(histories),
+    )

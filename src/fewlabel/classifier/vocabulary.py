@@ -6,6 +6,15 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import keys_of
 from fewlabel.features.weighting import document_frequencies
+from fewlabel.text.keys import KeyTable
+
+
+def usefulness(in_labelled: np.ndarray, in_raw: np.ndarray, terms: np.ndarray, stop_words: bool) -> np.ndarray:
+    """From each term's document frequencies: how common it is, or 0 if it is of no use."""
+    frequencies = 2 * in_labelled + in_raw
+    if stop_words:
+        frequencies[KeyTable(keys_of(list(ENGLISH_STOP_WORDS))[0]).find(terms) > 0] = 0
+    return frequencies * (frequencies >= 2)
 
 
 def useful_columns(
@@ -17,9 +26,7 @@ def useful_columns(
     so that the weights that are read most share the cache.
     """
     in_labelled = document_frequencies(labelled)
-    frequencies = 2 * in_labelled + document_frequencies(raw)
-    if stop_words:
-        frequencies[np.isin(terms, keys_of(list(ENGLISH_STOP_WORDS))[0])] = 0
-    kept = np.flatnonzero(frequencies >= 2)
+    frequencies = usefulness(in_labelled, document_frequencies(raw), terms, stop_words)
+    kept = np.flatnonzero(frequencies)
     kept = kept[np.lexsort((terms[kept], -frequencies[kept]))]
     return kept if most is None else kept[(np.arange(len(kept)) < most) | (in_labelled[kept] > 0)]

@@ -33,6 +33,7 @@ def train(
     # Predicting should not wait for these imports, which bring scikit-learn.
     from fewlabel.classifier import training
     from fewlabel.classifier.dataset import gather
+    from fewlabel.classifier.evidence import with_evidence
     from fewlabel.classifier.options import Options
     from fewlabel.classifier.validation import validate
     from fewlabel.cli.verdict import verdict
@@ -46,14 +47,19 @@ def train(
     data = gather(
         texts, labels, itertools.chain(unlabelled, raw_documents(raw or ())), held_out, None, threads, options.seed
     )
-    model = training.train(data, options)
+    fitted = training.fit(data, options)
+    # Saved first, so that nothing is lost if the longer scoring is cut short. A pipe can take only one model.
+    if output.is_file() or not output.exists():
+        container.write(output, fitted.model.to_stored(compact))
+    validation = validate(data, options.settled(fitted.model.training["findings"]))
+    model = with_evidence(fitted, data, validation)
     container.write(output, model.to_stored(compact))
     n_raw = f"{data.n_raw_given:,} raw texts"
     if len(data.raw) < data.n_raw_given:
         n_raw = f"a random {len(data.raw):,} of the {n_raw}"
     return [
         f"Trained on {len(texts):,} labelled texts ({len(model.classes)} classes) and {n_raw}. Saved {output}",
-        *verdict(model, options, len(data.raw), validate(data, options.settled(model.training["findings"]))),
+        *verdict(model, options, len(data.raw), validation),
     ]
 
 

@@ -62,6 +62,32 @@ def keys_of(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     return keys[: ends[-1] if texts else 0], ends
 
 
+def located_terms(text: str) -> tuple[str, np.ndarray, np.ndarray]:
+    """The text with its accents composed; and per term in order, its key, and its start and end there."""
+    text = unicodedata.normalize("NFC", text)
+    folded = _folded().take(code_points(text), mode="clip")
+    is_base = (folded < kernels.ATTACHED) | (folded >= kernels.ALONE)
+    alone = (folded >= kernels.ALONE)[np.maximum.accumulate(is_base * np.arange(len(text)))]
+    in_words = np.flatnonzero(np.diff((folded != 0) & ~alone, prepend=False, append=False)).reshape(-1, 2)
+    singles, pairs = np.flatnonzero(alone)[:, None], np.flatnonzero(alone[:-1] & alone[1:])[:, None]
+    extents = np.vstack([in_words, singles + np.array([0, 1]), pairs + np.array([0, 2])])
+    return text, keys_of([text])[0], extents[np.lexsort(extents.T)]
+
+
+def is_pair(term: str) -> bool:
+    """Whether a term is two neighbours of a script without spaces."""
+    return len(term) == 2 and _folded().take(ord(term[0]), mode="clip") >= kernels.ATTACHED
+
+
+def copy_groups(rows: Rows, terms: np.ndarray | None) -> np.ndarray:
+    """A key per document, shared by those with the same terms and counts, in any order."""
+    names = rows.columns.astype(np.uint64) << np.uint64(32) if terms is None else terms[rows.columns]
+    entries = names ^ rows.values.view(np.uint32)
+    for _ in range(2):
+        entries = (entries ^ entries >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+    return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(entries)])[rows.starts])
+
+
 def _counted(ids: np.ndarray, ends: np.ndarray, n_terms: int) -> Rows:
     starts, counts = np.empty(len(ends) + 1, np.int64), np.empty(len(ids), np.float32)
     kernels.count_terms(ids, ends, np.zeros(n_terms + 1, np.int32), starts, counts)

@@ -4,10 +4,14 @@ An item's counts are how many of its answers were correct, predicted and gold. T
 plain tags and for classes is the accuracy.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.markup.blocks import percent
+
+FEW_ITEMS = 30  # below that, an interval is itself too unsure to judge by
 _N_DRAWS = 2000
 _CELLS_AT_ONCE = 1 << 22
 
@@ -16,6 +20,9 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+
+    def ends(self, written: Callable[[float], str] = percent) -> str:
+        return f"{written(self.low)} to {written(self.high)}"
 
 
 def f1(totals: np.ndarray) -> np.ndarray:

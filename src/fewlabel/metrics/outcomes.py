@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.markup.blocks import Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts
@@ -118,6 +119,18 @@ class Trial:
         if not (self.with_raw and self.without_raw):
             return None
         return bootstrap.difference(self.with_raw.counts, self.without_raw.counts, self.groups)
+
+    @property
+    def sides(self) -> dict[str, Outcomes]:
+        """Those that there are, by their captions."""
+        sides = {"Without raw text": self.without_raw, "With raw text": self.with_raw}
+        return {name: outcomes for name, outcomes in sides.items() if outcomes}
+
+    def tiles(self) -> Tiles:
+        scores = {name: self.score(outcomes) for name, outcomes in self.sides.items()}
+        tiles = [Tile(name, percent(score.value), score.ends()) for name, score in scores.items()]
+        gain = self.gain()
+        return Tiles([*tiles, Tile("Difference", signed(gain.value), gain.ends(signed))] if gain else tiles)
 
     def as_dict(self) -> dict[str, Any]:
         """The items are sorted by their numbers, so that nothing is left of their order or their keys."""

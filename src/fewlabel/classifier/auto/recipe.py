@@ -24,7 +24,7 @@ from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.steering import Steering
 from fewlabel.classifier.auto.topics import directions, find_topics
 from fewlabel.classifier.em import Hybrid, alternate
-from fewlabel.classifier.problem import Problem, Solution
+from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.softmax import softmax
 
 _ROUNDS, _ROUNDS_UNDER_SHIFT = 6, 10
@@ -74,8 +74,14 @@ def _calibrated(solution: Solution, folds: Folds, held_out_scores: np.ndarray) -
     shares = softmax(solution.bias)
     scale, smoothing = calibrate(held_out_scores + solution.bias, folds.held_out.y, folds.weight_for(shares))
     findings = solution.findings | {"class_shares": shares.tolist()}
+    judged = Judged(folds.held_out, scale * held_out_scores)
     return dataclasses.replace(
-        solution, weights=scale * solution.weights, bias=scale * solution.bias, smoothing=smoothing, findings=findings
+        solution,
+        weights=scale * solution.weights,
+        bias=scale * solution.bias,
+        smoothing=smoothing,
+        findings=findings,
+        judged=judged,
     )
 
 

@@ -6,7 +6,7 @@ from fewlabel.classifier.auto.blend import Prior, fit_ratios
 from fewlabel.classifier.auto.domain import Shift
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.shares import log_shares
-from fewlabel.classifier.em import Hybrid
+from fewlabel.classifier.em import Halves, Hybrid
 from fewlabel.classifier.problem import Problem
 from fewlabel.classifier.softmax import softmax
 
@@ -23,6 +23,7 @@ class Steering:
         self._problem, self._folds, self._anchor, self._shift = problem, folds, anchor, shift
         self._priors = [shift.firm(prior) for prior in (_HALVES_UNDER_SHIFT if problem.shift else _HALVES)]
         self._raw_anchor, self._held_out_anchor = problem.raw @ anchor, folds.scores(anchor)
+        self._held_out_generative = np.zeros_like(self._held_out_anchor)
         rows = problem.rows
         corpus = rows.T @ np.ones(len(rows)) + np.float32(1e-3)
         self._rarity, self._lengths = (corpus.sum() / corpus)[:, None, None], rows @ np.ones(rows.n_columns)
@@ -35,7 +36,7 @@ class Steering:
     def maximise(self, model: Hybrid, posteriors: np.ndarray) -> Hybrid:
         folds = self._folds
         self.generative = self._naive_bayes(np.concatenate([_LABEL_WEIGHT * folds.targets, posteriors]))
-        held_out = folds.scores(self.generative)
+        held_out = self._held_out_generative = folds.scores(self.generative)
         # Only the halves' ratio is fitted: scores that are merely honest are too soft for EM to get anywhere.
         # The first round's naive Bayes is too faint to judge, and gets its usual weight.
         judges = slice(None if model.beta else 0)
@@ -67,4 +68,5 @@ class Steering:
             self._shift,
         )
         first, second = self.halves
-        return Hybrid(first * self._anchor[:, -1], self.generative[:, -1], float(second), bias, raw)
+        halves = Halves(self._folds.held_out, first * self._held_out_anchor, self._held_out_generative)
+        return Hybrid(first * self._anchor[:, -1], self.generative[:, -1], float(second), bias, raw, halves=halves)
