@@ -6,9 +6,10 @@ import fewlabel
 LAYERS = [
     {"errors", "limits", "progress"},
     {"kernels", "schemes", "markup"},
-    {"text", "readers", "engines", "optimize", "metrics", "modelfile", "selection"},
+    {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
     {"corpus", "labelled", "writers"},
     {"features"},
+    {"selection"},
     {"tagger", "classifier"},
     {"loading", "crf"},
     {"reporting"},

@@ -1,22 +1,26 @@
 """The documents most worth labelling: of those that the classifier doubts, the ones that stand for most others."""
 
 import itertools
+import os
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.classifier.selection.choice import check_count, choose
-from fewlabel.classifier.selection.coverage import by_coverage
-from fewlabel.classifier.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry, source_of
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
+from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows, stacked
 from fewlabel.features.terms import Vocabulary, batches
 from fewlabel.features.weighting import Weighting
+from fewlabel.selection.choice import check_count, choose
+from fewlabel.selection.coverage import by_coverage
+from fewlabel.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry
 
-_CANDIDATES_A_CHOICE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 15, 300, 2000
+_DOUBTFUL = 0.25  # the share of a pool that counts as doubtful
+_CANDIDATES_A_CHOICE, _CANDIDATES = 10, (1000, 3000)
+_LEAST_OWN_LIKENESS = 0.1
 _MOST_VALUES = 10_000_000  # of a matrix's sampled rows
 
 
@@ -29,29 +33,35 @@ def suggest(model: ClassifierModel, items: Any, n: int = 50, n_jobs: int | None 
     def ranked(entries: list[Entry]) -> Iterator[int]:
         return _ranked(model, stacked(*map(vocabulary.count, batches(entry.text for entry in entries))), n)
 
-    return choose(_documents(items, "items"), () if exclude is None else _documents(exclude, "exclude"), n, ranked)
-
-
-def _documents(items: Any, name: str) -> Iterator[Any]:
-    source = source_of(items, name)
-    return raw_documents(source) if isinstance(source, Corpus) else source
+    return choose(items, exclude, n, raw_documents, ranked)
 
 
 def _ranked(model: ClassifierModel, features: Rows, n: int) -> Iterator[int]:
-    """The most doubtful documents are the candidates. The next most doubtful follow if those run out."""
+    """The candidates are a random part of the doubtful documents. Other parts follow if those run out.
+
+    The very most doubtful of a large pool would be a worse choice: they are those whose labels are arbitrary.
+    """
     probabilities = np.sort(model.probabilities(model.scores(features)), axis=1)
-    doubt = probabilities[:, :-1].sum(axis=1) + probabilities[:, -2]  # 1 less the best class's lead
-    order = np.argsort(-doubt, kind="stable")
-    size = min(max(_CANDIDATES_A_CHOICE * n, _FEWEST_CANDIDATES), _MOST_CANDIDATES)
-    for candidates in np.split(order, range(size, len(order), size)):
-        likeness = _likeness(model.weighting(features[candidates]))
-        yield from candidates[list(by_coverage(likeness, doubt[candidates], np.ones(len(candidates))))].tolist()
+    doubt = probabilities[:, :-1].sum(axis=1) + probabilities[:, -2] + 1e-9  # 1 less the best class's lead
+    doubtful, others = np.split(np.argsort(-doubt, kind="stable"), [max(int(_DOUBTFUL * len(doubt)), 2 * n)])
+    size = int(np.clip(_CANDIDATES_A_CHOICE * n, *_CANDIDATES))
+    for order in (np.sort(doubtful), others):  # the rows come in a random order
+        for first in range(0, len(order), size):
+            candidates = order[first : first + size]
+            likeness, doubts = _likeness(model.weighting(features[candidates])), doubt[candidates]
+            yield from (int(candidates[index]) for index in by_coverage(likeness, doubts, doubts**-0.5))
 
 
 def _likeness(rows: Rows) -> Rows:
-    """The cosine of each two rows."""
+    """The cosine of each two rows.
+
+    A row counts for itself only as much as for its nearest neighbour, or one that is like no other would look good.
+    """
     unit = Weighting("none", np.ones(rows.n_columns, np.float32), norm=2)(rows).to_scipy()
-    return Rows.of(unit @ unit.T)
+    n, cosines = len(rows), (unit @ unit.T).toarray()
+    np.fill_diagonal(cosines, _LEAST_OWN_LIKENESS)
+    np.fill_diagonal(cosines, cosines.max(axis=1))
+    return Rows(n * np.arange(n + 1), np.tile(np.arange(n, dtype=np.int32), n), cosines.ravel(), n)
 
 
 def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | None, exclude: Any) -> Any:
@@ -59,6 +69,8 @@ def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | Non
 
     check_count(n)
     items = list(items) if isinstance(items, Iterator) else items
+    if isinstance(items, Corpus | str | os.PathLike) or inputs.texts_or_matrix(items, "items")[0] is not None:
+        raise InputError("This classifier was trained on a feature matrix, and cannot read texts. Pass a matrix.")
     matrix = inputs.checked_matrix(items, "items")
     order = np.random.default_rng(0).permutation(matrix.shape[0])
     n_fitting = np.searchsorted(np.cumsum(inputs.row_lengths(matrix)[order]), _MOST_VALUES)

@@ -9,15 +9,16 @@
 
 import itertools
 import numbers
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from fewlabel.classifier.selection.copies import NearCopies
-from fewlabel.classifier.selection.oddness import odd_ones
-from fewlabel.classifier.selection.pool import Entry, pool_of
 from fewlabel.errors import InputError
+from fewlabel.selection.copies import NearCopies
+from fewlabel.selection.oddness import odd_ones
+from fewlabel.selection.pool import Entry, pool_of
+from fewlabel.selection.sources import Stream, items_of, labelled_of
 
 # Past this share of the pool, odd items are a part of the data, such as its second language.
 _MANY_ODD = 0.25
@@ -29,11 +30,11 @@ def check_count(n: Any) -> None:
 
 
 def choose(
-    items: Iterable[Any], labelled: Iterable[Any], n: int, ranked: Callable[[list[Entry]], Iterator[int]]
+    items: Any, exclude: Any, n: int, stream: Stream, ranked: Callable[[list[Entry]], Iterator[int]]
 ) -> list[Any]:
     """Up to `n` of the texts or token lists. `ranked` gives the indices of some entries, best first."""
     check_count(n)
-    pool, copies = pool_of(items, labelled, n), NearCopies()
+    pool, copies = pool_of(items_of(items, stream), labelled_of(exclude, stream), n), NearCopies()
     is_odd = odd_ones([entry.text for entry in pool])
 
     def best(members: np.ndarray) -> Iterator[Any]:

@@ -12,7 +12,7 @@ from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.sentences import starts_of
 
 _HUGE, _NEVER_HUGE = 10, 1000  # times the median length; characters
-_VOCABULARY_SIZES = (10, 30, 100, 1000)
+_VOCABULARY_SIZES = (1, 10, 30, 100, 1000)
 _SPREADS, _THEIR_SHARE, _RICH = 3, 0.3, 0.15
 # A text is odd if it has under this share of the usual rate, and chance would give that once in e^4 times.
 _LOW, _EVIDENCE = 0.4, 4.0
@@ -22,7 +22,7 @@ def odd_ones(texts: list[str]) -> np.ndarray:
     if not texts:
         return np.zeros(0, bool)
     lengths = np.diff(starts_of(texts))
-    counts = count_all(texts, None)[0]
+    counts = count_all(texts, 1)[0]
     n_terms = counts @ np.ones(counts.n_columns)
     is_shared = np.bincount(counts.columns, minlength=counts.n_columns) > 1
     return (
@@ -49,10 +49,10 @@ def _in_another_language(counts: Rows, n_terms: np.ndarray) -> np.ndarray:
         frequencies = _frequencies(counts, typical)
         is_common = np.zeros(counts.n_columns)
         is_common[np.argsort(-frequencies, kind="stable")[:n_words]] = 1
-        found = counts @ (is_common * (frequencies > 0))
+        found = counts @ (is_common * (frequencies > 1))  # or in a small pool a text would vouch for itself
         too_few.append(_too_few(found, n_terms))
         shares = found / np.maximum(n_terms, 1)
-        typical = shares >= np.median(shares)
+        typical = (shares >= np.median(shares)) & (shares > 0)
     return _with_their_like(counts, n_terms, too_few[-2] & too_few[-1])
 
 

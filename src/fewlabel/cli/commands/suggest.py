@@ -1,0 +1,80 @@
+"""`fewlabel suggest`"""
+
+import logging
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from fewlabel.cli.models import open_model
+from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
+from fewlabel.cli.output import check_output, line_writer
+from fewlabel.errors import InputError
+
+
+def suggest(
+    model: Path,
+    /,
+    *raw: str,
+    n: Annotated[int, Parameter(name=["--number", "-n"])] = 50,
+    output: Annotated[Path | None, Output] = None,
+    to: Literal["doccano", "label-studio"] = "doccano",
+    exclude: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    tokenized: bool = False,
+    threads: int | None = None,
+    reading: ReadingOptions = BY_CONTENT,
+) -> None:
+    """Choose what is most worth labelling next, with the model's answers filled in to be corrected.
+
+    Parameters
+    ----------
+    model
+        A file that `train` wrote.
+    raw
+        Unlabelled text to choose from: files, folders or patterns. By default, standard input.
+    n
+        How many items to choose.
+    output
+        By default, standard output.
+    to
+        The annotation tool that is to import them.
+    exclude
+        A file of items that are labelled already, such as the training file. Repeat it for more.
+    tokenized
+        The raw text has one sentence a line, with spaces between the tokens.
+    threads
+        By default, all cores.
+    """
+    from fewlabel.corpus.source import Corpus
+
+    how: dict[str, Any] = {"encoding": reading.encoding, "text_column": reading.text_column, "sheet": reading.sheet}
+    pool = Corpus(*raw or ["-"], tokenized=tokenized, format=reading.format, **how)
+    labelled = Corpus(*exclude, **how) if exclude else None
+    if output:
+        check_output(output, [str(model), *map(str, pool.files() + (labelled.files() if labelled else []))])
+    from fewlabel.classifier import suggesting as for_classifier
+    from fewlabel.classifier.model import ClassifierModel
+    from fewlabel.cli import classifying, tagging
+    from fewlabel.cli.display import show_progress
+    from fewlabel.readers.records import Reading, Record
+    from fewlabel.tagger import suggesting as for_tagger
+    from fewlabel.writers.annotation import Doccano, LabelStudio
+
+    opened = open_model(model)
+    is_classifier = isinstance(opened, ClassifierModel)
+    if is_classifier and opened.terms is None:
+        raise InputError(f"{model}: was trained on a feature matrix, and cannot read text. Use suggest in Python.")
+    with show_progress():
+        chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, pool, n, threads, labelled)
+    if len(chosen) < n:
+        logging.getLogger(__name__).info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
+
+    answering = partial(classifying.answers, opened, 1) if is_classifier else partial(tagging.answers, opened, 1, True)
+    writer = Doccano() if to == "doccano" else LabelStudio()
+    with line_writer(output) as write:
+        write(writer.start(Reading("suggestions", iter(()))))
+        for item in chosen:  # one at a time, since some files may hold texts and others tokens
+            record = Record("", text=item) if isinstance(item, str) else Record("", tokens=item)
+            write(writer.lines(record, next(answering([record]))))
+        write(writer.finish())

@@ -1,0 +1,50 @@
+"""What users pass as items, and as the items that are labelled already, as streams of texts and token lists."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fewlabel.corpus.source import Corpus, as_source
+from fewlabel.errors import InputError
+from fewlabel.readers.choices import Purpose
+from fewlabel.readers.files import STANDARD_INPUT
+from fewlabel.readers.opening import opened
+
+Stream = Callable[[Corpus], Iterable[Any]]  # how a task cuts files into items
+
+
+def items_of(items: Any, stream: Stream) -> Iterable[Any]:
+    source = _source(items, "items")
+    return stream(source) if isinstance(source, Corpus) else source
+
+
+def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
+    source = _source(() if exclude is None else exclude, "exclude")
+    return _labelled_in(source, stream) if isinstance(source, Corpus) else source
+
+
+def _source(items: Any, name: str) -> Corpus | Iterator[Any]:
+    if getattr(items, "ndim", 1) != 1 and not isinstance(items, np.ndarray):
+        raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
+    return as_source(items)
+
+
+def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
+    """A file's labelled rows, since its other rows may be the very ones to choose from. If it has none, all."""
+    choices = corpus.choices
+    for entry in corpus.entries():
+        if str(entry) == STANDARD_INPUT:
+            raise InputError("The items to exclude cannot come from standard input. Put them in a file.")
+        try:
+            with opened(entry, replace(choices, purpose=Purpose.LABELLED)) as reading:
+                records = [r for r in reading.records if r.label is not None or r.marks is not None or r.tags]
+        except InputError:  # such as plain text; a file that cannot be read at all is refused below
+            records = []
+        if records:
+            yield from (record.tokens or record.as_text() for record in records)
+        else:
+            whole = Corpus(entry, tokenized=corpus.tokenized)
+            whole.choices = choices
+            yield from stream(whole)

@@ -1,0 +1,79 @@
+"""The items most worth labelling: those that would settle the most doubt about the most words, for their length.
+
+A word's doubt is the chance that its likeliest label is wrong, summed over the pool. A common word that the tagger
+doubts is therefore worth more than a rare one, and once an item has it, it is worth little in any other.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fewlabel.corpus.source import Corpus
+from fewlabel.engines.threads import ordered_map
+from fewlabel.features.sparse import Rows
+from fewlabel.kernels.words import LOWERED
+from fewlabel.selection.choice import choose
+from fewlabel.selection.coverage import by_coverage
+from fewlabel.selection.pool import Entry
+from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.scorer import smooth
+from fewlabel.text.keys import number
+from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
+
+_CHARACTERS_A_BATCH = 250_000
+_TOKENS_AN_ITEM = 5  # what opening an item costs, beside its own tokens; without it, fragments would win
+_SURE = 0.01  # a token in less doubt is not looked at
+
+
+def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = None, exclude: Any = None) -> list[Any]:
+    """The arguments are those of `Tagger.suggest`."""
+    return choose(items, exclude, n, _stream, lambda entries: _ranked(model, entries, n_jobs))
+
+
+def _stream(corpus: Corpus) -> Iterator[Any]:
+    """A file gives its lines, or the texts or token lists of its records."""
+    for _, reading in corpus.readings():
+        if reading.blocks is None:
+            yield from (record.tokens or record.as_text() for record in reading.records)
+        else:
+            lines = (line for block in reading.blocks for line in block.split("\n"))
+            yield from map(str.split, lines) if corpus.tokenized else lines
+
+
+def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Iterator[int]:
+    runs = cut_evenly(starts_of([entry.text for entry in entries]), _CHARACTERS_A_BATCH)
+    parts = ordered_map(lambda run: list(_doubts(model, entries, range(*run))), runs, n_jobs)
+    owners, words, doubts = map(np.concatenate, zip(*(arrays for part in parts for arrays in part), strict=True))
+    costs = _TOKENS_AN_ITEM + np.bincount(owners, minlength=len(entries))
+    unsure = doubts > _SURE
+    owners, doubts, (words, firsts) = owners[unsure], doubts[unsure], number(words[unsure])
+
+    n_words = max(len(firsts), 1)
+    cells, cell_of_token = np.unique(owners * n_words + words, return_inverse=True)
+    starts = np.searchsorted(cells, np.arange(len(entries) + 1) * n_words)
+    # The square roots, chosen on dev sets, keep a few common or very doubtful words from deciding everything.
+    covered = np.sqrt(np.minimum(np.bincount(cell_of_token, doubts), 1), dtype=np.float32)
+    covers = Rows(starts, (cells % n_words).astype(np.int32), covered, n_words)
+    return by_coverage(covers, np.sqrt(np.bincount(words, doubts, n_words)), costs)
+
+
+def _doubts(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[np.ndarray, ...]]:
+    """Per token: its entry's index, the key of its lower-cased word, and the chance that its best label is wrong."""
+    scorer, n_labels = model.scorer, len(model.scheme.labels)
+    for sentences, owners in _sentences(model, entries, run):
+        encoded = scorer.features.encode(sentences)
+        lattices = (smooth(scores, piece.sentences.starts, scorer.chain)[0] for piece, scores in scorer.scored(encoded))
+        best = np.concatenate([lattice.marginals[:, :n_labels].max(axis=1) for lattice in lattices])
+        yield owners, encoded.attributes[sentences.words[sentences.positions()], LOWERED], 1 - best
+
+
+def _sentences(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[Sentences, np.ndarray]]:
+    """Those of the texts, and those of the token lists, with the index of each token's entry."""
+    if of_texts := [i for i in run if isinstance(entries[i].item, str)]:
+        texts = [entries[i].text for i in of_texts]
+        tokens, text_starts = model.tokenizer.cut("\n".join(texts)), starts_of(texts) + np.arange(len(texts) + 1)
+        yield Sentences.of(tokens), np.array(of_texts)[text_starts.searchsorted(tokens.begins, "right") - 1]
+    if of_lists := [i for i in run if not isinstance(entries[i].item, str)]:
+        sentences = model.sentences_of([entries[i].item for i in of_lists])
+        yield sentences, np.repeat(of_lists, np.diff(sentences.starts))

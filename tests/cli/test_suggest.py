@@ -1,0 +1,96 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fewlabel
+from fewlabel.cli import main
+from tests.classifier.synthetic import documents
+from tests.language import as_columns, sample
+
+TEXTS, LABELS = documents([10, 10, 10], 0)
+INBOX = documents([60, 60, 60], 1)[0]
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, tagger):
+    monkeypatch.chdir(tmp_path)
+    tagger.save("tagger")
+    fewlabel.Classifier().fit(TEXTS, LABELS, raw=INBOX).save("classifier", compact=True)
+    Path("prose.txt").write_text("".join(" ".join(tokens) + "\n" for tokens in sample(500, seed=5)[0]))
+    Path("inbox.txt").write_text("\n".join(INBOX))
+
+    def run(command):
+        return main(command.split()), *capsys.readouterr()
+
+    return run
+
+
+def objects(lines):
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def test_a_classifiers_suggestions_are_pythons_and_can_be_trained_on(run):
+    assert run("suggest classifier inbox.txt -n 20 -o next.jsonl")[:2] == (0, "")
+    classifier, data = fewlabel.load("classifier"), fewlabel.read("next.jsonl")
+    assert classifier.suggest(INBOX, 20) == data.X and classifier.predict(data.X).tolist() == data.y
+    assert run("train next.jsonl -o new")[0] == 0
+
+
+@pytest.mark.parametrize("flag", ["", "--tokenized"])
+def test_a_taggers_suggestions_hold_its_answers_and_can_be_trained_on(run, tagger, flag):
+    assert run(f"suggest tagger prose.txt -o next.jsonl {flag}")[0] == 0
+    data = fewlabel.read("next.jsonl")
+    assert len(data.X) == 50 and tagger.predict(data.X) == data.y
+    assert run("train next.jsonl -o new")[0] == 0
+
+
+def test_an_earlier_list_is_excluded_in_either_format(run):
+    run("suggest tagger prose.txt -n 10 --to label-studio -o first.json")
+    run("suggest tagger prose.txt -n 10 --exclude first.json -o second.jsonl")
+    third = objects(run("suggest tagger prose.txt -n 10 --exclude first.json --exclude second.jsonl")[1])
+    tasks = json.loads(Path("first.json").read_text())
+    rows = [task["data"] for task in tasks] + objects(Path("second.jsonl").read_text()) + third
+    assert len({row["text"] for row in rows}) == 30 and all(task["predictions"][0]["result"] for task in tasks)
+
+
+def test_a_column_file_serves_as_raw_text_and_as_what_is_labelled(run):
+    sentences, tags = sample(6, seed=5)
+    Path("all.conll").write_text(as_columns(sentences, tags))
+    Path("done.conll").write_text(as_columns(sentences[:4], tags[:4]))
+    _, out, err = run("suggest tagger all.conll --exclude done.conll")
+    assert sorted(row["text"].split() for row in objects(out)) == sorted(sentences[4:]) and "only 2" in err
+
+
+def test_a_partly_labelled_table_gives_its_unlabelled_rows(run):
+    rows = [*map("{},c{}\n".format, TEXTS, LABELS), *(f"{text},\n" for text in INBOX[:5])]
+    Path("all.csv").write_text("text,label\n" + "".join(rows))
+    assert {row["text"] for row in objects(run("suggest classifier all.csv --exclude all.csv")[1])} == set(INBOX[:5])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("missing.txt", "missing.txt"), ("*.txt -o inbox.txt", "also an input"), ("inbox.txt -n -3", "whole number")],
+)
+def test_mistakes_are_named(run, arguments, message):
+    status, out, err = run(f"suggest classifier {arguments}")
+    assert status == 1 and not out and message in err
+
+
+@pytest.mark.parametrize("model", ["tagger", "classifier"])
+def test_standard_input_is_read_without_scikit_learn(run, model):
+    code = (
+        f"import sys, fewlabel.cli as c; c.main(['suggest', '{model}', '-n', '3']); assert 'sklearn' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", code], input="\n".join(INBOX), capture_output=True, text=True)
+    assert done.returncode == 0 and len(objects(done.stdout)) == 3
+
+
+def test_the_guides_example_runs(capsys):
+    guide = (Path(__file__).parents[2] / "docs" / "suggest.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", guide, re.S)
+    exec(example, {})
+    assert capsys.readouterr().out == "['the app charged my card']\n"
