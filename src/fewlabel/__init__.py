@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from fewlabel.classifier.overlap import document_overlap, vocabulary_overlap
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
-    from fewlabel.errors import FewlabelError, InputError, ModelFileError
+    from fewlabel.errors import ClusterError, FewlabelError, InputError, ModelFileError
     from fewlabel.labelled.data import LabelledData, read, read_columns
     from fewlabel.loading import load
     from fewlabel.tagger.estimator import Tagger
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Classifier",
+    "ClusterError",
     "Corpus",
     "FewlabelError",
     "InputError",
@@ -34,6 +35,7 @@ __all__ = [
 # Names load on first use, so that `fewlabel --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
     "Classifier": "classifier.estimator",
+    "ClusterError": "errors",
     "Corpus": "corpus.source",
     "FewlabelError": "errors",
     "InputError": "errors",

@@ -9,5 +9,23 @@ class InputError(FewlabelError, ValueError):
     """Data, a path or an option cannot be used as given."""
 
 
+class TokenError(InputError):
+    """Keeps its place apart, for a caller that knows where in a file the sentence stands."""
+
+    def __init__(self, argument: str, sentence: int, token: int, problem: str) -> None:
+        super().__init__(argument, sentence, token, problem)
+        self.argument, self.sentence, self.token, self.problem = argument, sentence, token, problem
+
+    def __str__(self) -> str:
+        return f"{self.argument}[{self.sentence}][{self.token}]: {self.problem}"
+
+    def at(self, place: str) -> InputError:
+        return InputError(f"{place}, token {self.token + 1} of that sentence: {self.problem}")
+
+
+class ClusterError(FewlabelError):
+    """A Dask cluster cannot be reached, or cannot finish a task."""
+
+
 class ModelFileError(FewlabelError, ValueError):
     """A model file is damaged, is not a model, or comes from a later release."""

@@ -191,13 +191,26 @@ def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tu
     parts = [((code - 1) % 4 + 1, kinds[(code - 1) // 4]) if code else (OUTSIDE, "") for code in used.tolist()]
 
     spell = _speller(tags, np.bincount(ids[known], minlength=len(tags)), name)
+    return _span_scheme(name, parts, spell), np.searchsorted(used, codes)
+
+
+def joined(old: Scheme, new: Scheme) -> Scheme:
+    """`old` with the labels of `new` too, written in the way of `old`."""
+    if old.name == PLAIN:
+        return plain_scheme(sorted({*old.labels, *new.labels}))
+    parts = sorted(filter(None, map(parse, {*old.labels, *new.labels})), key=lambda part: (part[0] > 0, *part[::-1]))
+    return _span_scheme(old.name, parts, _speller(old.tags, np.zeros(len(old.tags)), old.name))
+
+
+def _span_scheme(name: str, parts: Sequence[tuple[int, str]], spell: Callable[[int, str], str]) -> Scheme:
+    """With a label for each role and entity type."""
     opening = {IO: INSIDE, IOB1: INSIDE, IOB2: BEGIN}.get(name)
     written, written_touching = (
         tuple(spell(_written_role(role, first), kind) for role, kind in parts)
         for first in (opening, BEGIN if name == IOB1 else opening)
     )
     labels = tuple("OBIES"[role] + (f"-{kind}" if kind else "") for role, kind in parts)
-    return Scheme(name, labels, written, written_touching), np.searchsorted(used, codes)
+    return Scheme(name, labels, written, written_touching)
 
 
 def plain_scheme(tags: Sequence[str]) -> Scheme:
@@ -267,9 +280,7 @@ def bad_tag(rows: Sequence[Sequence[Any]]) -> BadTag | None:
     """The first tag that is most likely a slip of the hand."""
     counts = collections.Counter(itertools.chain.from_iterable(rows))
     del counts[None]
-    problems = {
-        tag: "the tag is empty. Give every token a tag, or mark it as unknown." for tag in counts if not tag.strip()
-    }
+    problems = {tag: "the tag is empty. Give a tag, or mark it as unknown." for tag in counts if not tag.strip()}
     # One rare stray would otherwise turn a whole set of span tags into plain ones.
     strays = [tag for tag in counts if parse(tag) is None]
     opens_spans = any(tag[:2] in ("B-", "I-") and ("O" in counts or f"I-{tag[2:]}" in counts) for tag in counts)

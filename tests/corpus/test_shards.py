@@ -4,10 +4,10 @@ import gzip
 import pytest
 
 from fewlabel import Corpus, InputError
-from fewlabel.corpus import shards
+from fewlabel.corpus import sharding
 from fewlabel.corpus.overlap import Overlap
 from fewlabel.text.sentences import Sentences
-from fewlabel.text.tokenizer import Tokenizer
+from tests.raw import sharded
 
 LINES = [f"Line {n} of the café costs £{n}" for n in range(300)]
 LABELLED = ["The U.S. does n't agree .", "one two three four five six seven eight nine ten"]
@@ -20,15 +20,18 @@ def read(raw):
         spellings = sentences.spellings()
         return [s.strip() for s in " ".join(spellings[w] or "|" for w in sentences.words).split("| |")[1:-1]]
 
-    with shards.sharded(raw, Tokenizer(), Overlap(Sentences.of_lists([s.split() for s in LABELLED])), 2) as found:
-        result = list(found.map("", spell))
+    with sharded(raw) as found:
+        found = found.without(Overlap(Sentences.of_lists([s.split() for s in LABELLED])))
+        result = found.total(
+            "", lambda sentences: [spell(sentences)], lambda parts: [s for part in parts for s in part]
+        )
     assert not any(shard.path.parent.exists() for shard in found.shards)
     return result
 
 
 @pytest.fixture(autouse=True)
 def small_shards(monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_CHARACTERS", 1000)
+    monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 1000)
 
 
 def test_shards_depend_on_the_text_and_not_on_how_it_is_stored(tmp_path):

@@ -32,7 +32,7 @@ def named_features(sentences, templates):
     for tokens in sentences:
         padded = [attributes(word) for word in ["", "", *tokens, "", ""]]
         for t in range(2, len(padded) - 2):
-            for name, reads, offsets in templates.patterns:
+            for name, reads, offsets, _ in templates.patterns:
                 for at in offsets:
                     yield name, at, *(padded[t + at + i][read] for i, read in enumerate(reads) if read != SKIP)
 

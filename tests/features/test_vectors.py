@@ -2,16 +2,15 @@ import collections
 
 import numpy as np
 
-from fewlabel.corpus.overlap import Overlap
-from fewlabel.corpus.shards import sharded
+from fewlabel.features import neighbours, vectors
 from fewlabel.features.lexicon import Lexicon
 from fewlabel.features.neighbours import N_CONTEXTS, Neighbours
 from fewlabel.features.vectors import learn_lexicon
 from fewlabel.kernels.words import FORM, LOWERED
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
-from fewlabel.text.tokenizer import Tokenizer
 from tests.language import NAMES, sample
+from tests.raw import sharded
 
 
 def test_neighbour_counts_add_up_over_shards():
@@ -20,7 +19,11 @@ def test_neighbour_counts_add_up_over_shards():
     keys = Sentences.of_lists([words]).attributes()[1:, FORM]
     lexicon = Lexicon(keys, np.int32([1, 2, 3]), np.empty((4, 0)), np.empty((4, 0)))
     table = KeyTable(Sentences.of_lists([contexts]).attributes()[:, LOWERED])
-    found = Neighbours.total(Neighbours.of(Sentences.of_lists(s), lexicon, table) for s in shards).rows(1).to_scipy()
+    found = (
+        Neighbours.total(Neighbours.of(Sentences.of_lists(s), lexicon, table, range(4)) for s in shards)
+        .rows(1)
+        .to_scipy()
+    )
 
     expected = collections.Counter()
     for tokens in (["", "", *tokens, "", ""] for shard in shards for tokens in shard):
@@ -34,8 +37,8 @@ def test_neighbour_counts_add_up_over_shards():
 
 def test_words_in_like_contexts_get_like_vectors_and_rare_casings_borrow():
     labelled = Sentences.of_lists([["hello"]])
-    with sharded(sample(6000, seed=0)[0], Tokenizer(), Overlap(labelled), 1) as raw:
-        lexicon = learn_lexicon(raw, labelled, np.random.default_rng(0))
+    with sharded(sample(6000, seed=0)[0]) as raw:
+        lexicon = learn_lexicon(raw, labelled, 0, 1)
 
     def entries(words):
         return lexicon.entries(Sentences.of_lists([words]).attributes())[1:]
@@ -45,3 +48,15 @@ def test_words_in_like_contexts_get_like_vectors_and_rare_casings_borrow():
     name = NAMES["PER"][0]
     assert len(set(entries([name, name.upper(), name.lower()]))) == 1
     assert entries(["unheard"]) == [0]
+
+
+def test_words_counted_in_later_blocks_get_vectors_on_the_same_axes(monkeypatch):
+    monkeypatch.setattr(neighbours, "_CELLS_A_BLOCK", 120_000)
+    blocks = []
+    monkeypatch.setattr(vectors, "blocks_of", lambda counts: blocks.extend(neighbours.blocks_of(counts)) or blocks)
+    with sharded(sample(6000, seed=0)[0]) as raw:
+        lexicon = learn_lexicon(raw, Sentences.of_lists([["hello"]]), 0, 1)
+    entries = [lexicon.entries(Sentences.of_lists([NAMES[kind]]).attributes())[1:] for kind in ("PER", "ORG")]
+    assert len(blocks) > 1 and any(entry in blocks[-1] for entry in entries[0])
+    people, firms = (lexicon.vectors[some] for some in entries)
+    assert ((people @ people.mean(0)) > (people @ firms.mean(0))).mean() > 0.95

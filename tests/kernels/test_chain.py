@@ -25,7 +25,7 @@ def test_every_quantity_matches_enumeration(n_labels, longest, seed):
     labels = best_labels(padded.copy(), starts, chain)
     lattice, log_z = smooth(padded, starts, chain)
     counts = matrix(*chain.moves.shape)
-    count_moves(starts, chain, lattice, counts)
+    count_moves(starts, chain, lattice, counts, 1.0)
 
     true_log_z, true_counts = 0, np.zeros(moves.shape)
     for begin, end in {(b, e) for b, e in zip(starts, starts[1:], strict=False) if b < e}:  # noqa: RUF007

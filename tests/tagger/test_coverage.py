@@ -1,9 +1,7 @@
-from fewlabel.corpus.overlap import Overlap
-from fewlabel.corpus.shards import sharded
 from fewlabel.tagger import coverage
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.text.tokenizer import Tokenizer
 from tests.language import sample
+from tests.raw import sharded
 
 DATA = Labelled.of(Tagged.of(*sample(50, seed=0)))
 
@@ -18,7 +16,7 @@ def test_a_large_table_loses_its_rare_word_pairs_but_no_word(monkeypatch):
 
 def test_the_hmms_keep_to_their_budget_and_the_labelled_features_stay():
     labelled = coverage.index_labelled(DATA)
-    with sharded(sample(3000, seed=1)[0], Tokenizer(), Overlap(DATA.sentences), 1) as raw:
+    with sharded(sample(3000, seed=1)[0]) as raw:
         features, n_emitted = coverage.find_coverage(labelled, raw, 2000)
     assert 1000 < sum(n * len(p.offsets) for n, p in zip(n_emitted, features.templates.patterns, strict=True)) <= 2000
     assert all(set(ours) <= set(all_keys) for ours, all_keys in zip(labelled.keys, features.keys, strict=True))

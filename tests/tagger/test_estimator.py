@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
 from fewlabel import Corpus, InputError, Tagger
-from fewlabel.corpus import shards
+from fewlabel.corpus import sharding
 from fewlabel.features import index
 from fewlabel.tagger import estimator
 from fewlabel.tagger.data import Tagged
@@ -62,7 +62,7 @@ def test_a_dev_set_gets_the_finished_models_own_score():
 
 @pytest.mark.parametrize("method", ["auto", "jess-cm", "crf"])
 def test_the_model_does_not_depend_on_the_threads(method, tmp_path, monkeypatch):
-    monkeypatch.setattr(shards, "SHARD_CHARACTERS", 20_000)
+    monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 20_000)
     monkeypatch.setattr(index, "_PIECE_CELLS", 1500)
 
     def saved(**options):

@@ -5,17 +5,15 @@ from sklearn.base import clone
 
 from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
-from fewlabel.corpus.overlap import Overlap
-from fewlabel.corpus.shards import sharded
 from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.kernels.lanes import pad
 from fewlabel.tagger import hmms, paper
 from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.likelihood import Likelihood, Theta
-from fewlabel.text.tokenizer import Tokenizer
 from tests.language import sample
 from tests.oracles import slope
+from tests.raw import sharded
 
 
 @pytest.fixture
@@ -46,19 +44,19 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
     rng, n_labels = np.random.default_rng(0), len(data.scheme.labels)
     vector = np.r_[rng.normal(0, 0.3, objective.n_weights - 32), rng.uniform(0, 0.5, 32)]
     values = []
-    with sharded(sample(300, seed=1)[0], Tokenizer(), Overlap(data.sentences), 1) as raw:
+    with sharded(sample(300, seed=1)[0]) as raw:
         features, n_emitted = coverage = find_coverage(objective.features, raw, 100_000)
-        emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw)
-        for _ in range(8):
+        emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw, "start")
+        for step in range(8):
             objective.theta = Theta(emissions.at(objective.features), moves)
             scorer, trust = objective.unpack(vector)
             log_prior = hmms.combined_table(features, emissions.log_theta, trust)[:, :n_labels].sum(dtype=float)
             log_prior += trust.sum() * moves.sum(dtype=float)
-            emissions, moves, log_z = paper.raw_step(emissions.fold_into(scorer, trust), coverage, raw)
+            emissions, moves, log_z = paper.raw_step(emissions.fold_into(scorer, trust), coverage, raw, str(step))
             values.append(log_z + paper.PRIOR * log_prior)
     assert (np.diff(values) > -1e-6 * abs(values[0])).all() and values[-1] > values[0] + 1
     for block, n in zip(features.blocks(emissions.log_theta), n_emitted, strict=True):
-        assert not block[n:].any() and np.exp(block[:n]).sum(axis=0) == pytest.approx(1, abs=1e-3)
+        assert not block[n:].any() and np.exp(block[:n, :, :n_labels]).sum(axis=0) == pytest.approx(1, abs=1e-3)
     assert not emissions.log_theta[:N_UNKNOWN_ROWS].any()
 
 

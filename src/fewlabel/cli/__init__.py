@@ -17,6 +17,7 @@ app = App(
     help="Learn from a few labelled examples and a pile of raw text.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 for module in pkgutil.iter_modules(commands.__path__):
     app.command(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))

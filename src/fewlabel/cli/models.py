@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from fewlabel.cli.options import refuse
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
 
 
@@ -20,5 +21,7 @@ def open_model(path: Path) -> Any:
 def choices_for(model: Any, choices: Choices) -> Choices:
     """A model's task and tags help to tell the format and the columns."""
     if hasattr(model, "scheme"):
-        return replace(choices, task=TAGGING, tags=frozenset(model.scheme.tags))
+        columns = choices.feature_columns or [column.source for column in model.scorer.features.design.columns]
+        return replace(choices, task=TAGGING, tags=frozenset(model.scheme.tags), feature_columns=columns)
+    refuse({"feature_columns": choices.feature_columns, "unknown_tag": choices.unknown_tag}, "taggers")
     return replace(choices, task=CLASSIFICATION)

@@ -1,12 +1,12 @@
 """The options that several commands share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from fewlabel.errors import InputError
-from fewlabel.readers.choices import Choices, Format, Purpose
+from fewlabel.readers.choices import Choices, FeatureColumn, Format, Purpose
 
 Output = Parameter(name=["--output", "-o"])
 Classifiers = Parameter(group="For classifiers")
@@ -28,6 +28,10 @@ class ReadingOptions:
         The column or key with the labels or tags: a name, or a number from 1.
     label_names
         The names of the labels 0, 1, 2 and so on, with commas between them.
+    feature_columns
+        More columns for a tagger to read, such as parts of speech: names or numbers, with commas between them.
+    unknown_tag
+        The tag that stands for "not labelled". Among span tags, _ and ? always do.
     sheet
         Of a workbook.
     encoding
@@ -38,12 +42,27 @@ class ReadingOptions:
     text_column: Annotated[str | None, Parameter(alias="--word-column")] = None
     label_column: Annotated[str | None, Parameter(alias="--tag-column")] = None
     label_names: str | None = None
+    feature_columns: str | None = None
+    unknown_tag: str | None = None
     sheet: str | None = None
     encoding: str | None = None
 
     def choices(self, purpose: Purpose = Purpose.LABELLED) -> Choices:
-        names = [name.strip() for name in self.label_names.split(",")] if self.label_names else []
-        return Choices(self.format, self.text_column, self.label_column, names, self.sheet, self.encoding, purpose)
+        choices = Choices(
+            self.format,
+            self.text_column,
+            self.label_column,
+            _listed(self.label_names),
+            self.sheet,
+            self.encoding,
+            purpose,
+        )
+        columns = [FeatureColumn(place) for place in _listed(self.feature_columns)]
+        return replace(choices, feature_columns=columns, unknown_tag=self.unknown_tag)
+
+
+def _listed(names: str | None) -> list[str]:
+    return [name.strip() for name in names.split(",")] if names else []
 
 
 BY_CONTENT = ReadingOptions()

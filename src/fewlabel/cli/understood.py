@@ -5,6 +5,7 @@ from collections import Counter
 
 from fewlabel.labelled import checks
 from fewlabel.labelled.data import LabelledData
+from fewlabel.readers import fields
 from fewlabel.readers.choices import TAGGING
 
 _LABELS_SHOWN = 30
@@ -17,6 +18,10 @@ def say_understood(data: LabelledData, dev: LabelledData | None, kind: str, coun
     _log.info(f"Read {data.name} as {data.format}: {_size(data)}")
     shown = [f"{name} {n:,}" for name, n in counts.most_common(_LABELS_SHOWN)]
     _log.info(f"  {kind}: {', '.join(shown + ['...'] * (len(counts) > _LABELS_SHOWN))}")
+    if data.feature_columns:
+        _log.info(f"  features also from: {fields.listed(data.feature_columns)}")
+    elif data.spare_columns:
+        _log.info(f"  not read, unless --feature-columns names them: {fields.listed(data.spare_columns)}")
     data.inspect()
     say_notes(data)
     if dev:

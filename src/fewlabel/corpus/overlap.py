@@ -8,6 +8,7 @@ the held-out score.
 import numpy as np
 
 from fewlabel.kernels import fingerprints
+from fewlabel.kernels.words import MARK
 from fewlabel.text.characters import character_table
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
@@ -15,7 +16,7 @@ from fewlabel.text.sentences import Sentences
 
 def _fingerprints(sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
     letters = np.empty((sentences.n_words, 2), np.uint64)
-    fingerprints.spell_out(sentences.text, sentences.extents, character_table(), letters)
+    fingerprints.spell_out(sentences.text, sentences.extents, character_table(), MARK, letters)
     wholes, runs = np.empty(len(sentences), np.uint64), np.empty(sentences.n_tokens, np.uint64)
     fingerprints.fingerprint(sentences.words, sentences.starts, letters, wholes, runs)
     return wholes, runs

@@ -1,43 +1,56 @@
-"""Raw text tokenised once, into files of word ids. Every later pass maps over these and sums."""
+"""Raw text as files of word ids. Every pass over it is a map and a sum, on threads or on a cluster."""
 
-import tempfile
+import functools
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import safetensors.numpy
 
 from fewlabel import progress
 from fewlabel.corpus.overlap import Overlap
-from fewlabel.corpus.source import Corpus, Raw, as_source
-from fewlabel.engines.threads import ordered_map, thread_count
-from fewlabel.errors import InputError
-from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines, tokens_of_lists
-from fewlabel.text.tokenizer import Tokenizer, in_pieces
+from fewlabel.corpus.workspace import Arrays, Workspace, digest, read_arrays, write_arrays
+from fewlabel.engines.engine import Engine, in_groups
+from fewlabel.errors import FewlabelError
+from fewlabel.text.sentences import Sentences
 
 Result = TypeVar("Result")
 
-# About a million words. Cuts depend on the text alone, so the files' sizes and the threads change nothing.
-SHARD_CHARACTERS = 5_000_000
+_ANY_THREADS = 64
 
 
 class Shard(NamedTuple):
     path: Path
     n_tokens: int
+    left_out: tuple[int, ...] = ()  # sentences of the file
+
+    @classmethod
+    def at(cls, path: Path, make: Callable[[], Sentences]) -> "Shard":
+        """Write a shard, unless an earlier run has."""
+        if (arrays := read_arrays(path)) is None:
+            arrays = {name: array for name, array in vars(make().compact()).items() if array is not None}
+            write_arrays(path, arrays)
+        return cls(path, int(arrays["starts"][-1]))
 
     def load(self) -> Sentences:
-        arrays = safetensors.numpy.load_file(self.path)
+        if (arrays := read_arrays(self.path)) is None:
+            self.path.unlink(missing_ok=True)
+            raise FewlabelError(f"{self.path}: is damaged or gone. Run the same command again, which writes it anew.")
         arrays["text"].flags.writeable = False
-        return Sentences(**arrays)
+        sentences = Sentences(**arrays)
+        return sentences.select(np.delete(np.arange(len(sentences)), self.left_out)) if self.left_out else sentences
 
 
 @dataclass(frozen=True)
 class Shards:
+    """`settings` is a digest of all else that the run's results depend on."""
+
     shards: Sequence[Shard]
-    n_jobs: int | None
+    engine: Engine
+    workspace: Workspace
+    settings: str = ""
 
     @property
     def n_tokens(self) -> int:
@@ -48,76 +61,50 @@ class Shards:
         n = min(len(self.shards), max(1, round(len(self.shards) * n_tokens / self.n_tokens)))
         return replace(self, shards=[self.shards[(2 * i + 1) * len(self.shards) // (2 * n)] for i in range(n)])
 
-    def map(
-        self, description: str, function: Callable[[Sentences], Result], most_threads: int = 64
-    ) -> Iterator[Result]:
-        """`function` of each shard, in order."""
-        n_threads = min(thread_count(self.n_jobs), most_threads)
+    def total(
+        self,
+        description: str,
+        count: Callable[[Sentences], Result],
+        add_up: Callable[[Iterable[Result]], Result],
+        most_threads: int = _ANY_THREADS,
+    ) -> Result:
+        """`add_up` of `count` of each shard. Both can be pickled."""
+        return add_up(self._map(description, functools.partial(_total, count, add_up), most_threads))
+
+    def step(self, description: str, work: Callable[[], Arrays]) -> Arrays:
+        """What `work` returns, which is kept until the run ends, for the run to resume from."""
+        return self.workspace.step(description, digest(self.settings, [s.path.name for s in self.shards]), work)
+
+    def without(self, labelled: Overlap) -> "Shards":
+        return self._changed("Skipping labelled text", functools.partial(_without, labelled))
+
+    def rewritten(self, description: str, change: Callable[[Sentences], Sentences]) -> "Shards":
+        return self._changed(description, functools.partial(_rewritten, change, digest(description, self.settings)))
+
+    def _changed(self, description: str, change: Callable[[Shard], Shard]) -> "Shards":
+        groups = self._map(description, functools.partial(_each, change), _ANY_THREADS)
+        return replace(self, shards=[shard for shard in itertools.chain.from_iterable(groups) if shard.n_tokens])
+
+    def _map(self, description: str, task: Callable[[Any], Result], most_threads: int) -> Iterator[Result]:
+        groups = in_groups(self.shards)
         with progress.task(description, self.n_tokens, "words") as advance:
-            results = ordered_map(lambda shard: function(shard.load()), self.shards, n_threads)
-            for result, shard in zip(results, self.shards, strict=True):
+            for result, group in zip(self.engine.map(task, groups, most_threads), groups, strict=True):
                 yield result
-                advance(shard.n_tokens)
+                advance(sum(shard.n_tokens for shard in group))
 
 
-@contextmanager
-def sharded(raw: Raw, tokenizer: Tokenizer, labelled: Overlap, n_jobs: int | None) -> Iterator[Shards]:
-    """Tokenise `raw`, less the labelled sentences, into a private temporary folder, which is removed afterwards."""
-    source = as_source(raw)
-    cut_text = tokens_of_lines if isinstance(source, Corpus) and source.tokenized else tokenizer.cut
-
-    with tempfile.TemporaryDirectory(prefix="fewlabel-") as folder:
-
-        def write(job: tuple[int, str | list[Sequence[str]]]) -> Shard:
-            path, batch = Path(folder, f"{job[0]}.shard"), job[1]
-            tokens = cut_text(batch) if isinstance(batch, str) else _tokens_of_raw_lists(batch)
-            sentences = Sentences.of(in_pieces(tokens))
-            kept = np.flatnonzero((np.diff(sentences.starts) > 0) & ~labelled.matches(sentences))
-            sentences = sentences.select(kept).compact()
-            path.write_bytes(safetensors.numpy.save(vars(sentences)))
-            return Shard(path, sentences.n_tokens)
-
-        items = source.items() if isinstance(source, Corpus) else source
-        shards = [shard for shard in ordered_map(write, enumerate(_batches(items)), n_jobs) if shard.n_tokens]
-        yield Shards(shards, n_jobs)
+def _total(count: Callable[[Sentences], Result], add_up: Callable[..., Result], group: Sequence[Shard]) -> Result:
+    return add_up(count(shard.load()) for shard in group)
 
 
-def _tokens_of_raw_lists(batch: list[Sequence[str]]) -> Tokens:
-    try:
-        return tokens_of_lists(batch)
-    except TypeError:
-        item = next(item for item in batch if not all(isinstance(token, str) for token in item))
-        raise InputError(f"raw holds {item!r:.80}. Each item must be a text or a list of strings.") from None
+def _each(change: Callable[[Shard], Shard], group: Sequence[Shard]) -> list[Shard]:
+    return list(map(change, group))
 
 
-def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[str | list[Sequence[str]]]:
-    """A shard's worth at a time: lines joined into one text, or token lists."""
-    texts: list[str] = []
-    lists: list[Sequence[str]] = []
-    n_characters = n_tokens = 0
-    for item in items:
-        if not isinstance(item, str):
-            lists.append(item)
-            n_tokens += len(item) + 1
-            if n_tokens >= SHARD_CHARACTERS // 5:
-                yield lists
-                lists, n_tokens = [], 0
-            continue
-        begin = 0
-        while n_characters + len(item) - begin >= SHARD_CHARACTERS and begin < len(item):
-            end = _line_end(item, begin + SHARD_CHARACTERS - n_characters)
-            yield "\n".join([*texts, item[begin:end]])
-            texts, n_characters, begin = [], 0, end + 1
-        if begin < len(item):
-            texts.append(item[begin:])
-            n_characters += len(item) - begin + 1
-    yield from filter(None, ("\n".join(texts), lists))
+def _without(labelled: Overlap, shard: Shard) -> Shard:
+    matches = labelled.matches(sentences := shard.load())
+    return Shard(shard.path, int(np.diff(sentences.starts)[~matches].sum()), tuple(np.flatnonzero(matches).tolist()))
 
 
-def _line_end(text: str, start: int) -> int:
-    """The next line end. In a line too long for any shard, a space has to do."""
-    limit = start + SHARD_CHARACTERS // 4
-    end = text.find("\n", start, limit)
-    if end < 0 and limit < len(text):
-        end = text.find(" ", start, limit)
-    return end if end >= 0 else min(limit, len(text))
+def _rewritten(change: Callable[[Sentences], Sentences], key: str, shard: Shard) -> Shard:
+    return Shard.at(shard.path.with_name(f"{digest(key, shard.path.name)}.shard"), lambda: change(shard.load()))

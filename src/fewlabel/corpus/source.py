@@ -1,13 +1,16 @@
 """What users pass as raw text, and how it is streamed."""
 
+import copy
 import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fewlabel import progress
 from fewlabel.errors import InputError
-from fewlabel.readers.choices import Choices, Column, Format, Purpose
+from fewlabel.readers.choices import Choices, Column, FeatureColumn, Format, Purpose
 from fewlabel.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
 from fewlabel.readers.formats import brat
 from fewlabel.readers.opening import opened
@@ -71,6 +74,26 @@ class Corpus:
         files = (file for part in found for file in (brat.texts_among(part) if brat.fits(part) else part))
         return list({file.resolve(): file for file in files}.values())
 
+    def places(self) -> list[str]:
+        """The paths, in a form that does not depend on the working folder."""
+        return [str(Path(path).expanduser().absolute()) for path in self.paths]
+
+    def stamp(self) -> object:
+        """What changes whenever the text may have. None if some of it comes through a pipe."""
+        files = self.files()
+        if not all(file.is_file() and str(file) != STANDARD_INPUT for file in files):
+            return None
+        statuses = ((file.resolve(), file.stat()) for file in files)
+        columns = [(place, sorted(values or ())) for place, values in self.choices.feature_columns]
+        choices = replace(self.choices, feature_columns=(), tags=frozenset()), columns, sorted(self.choices.tags)
+        return choices, [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses]
+
+    def with_columns(self, columns: Sequence[FeatureColumn], tags: frozenset[str]) -> "Corpus":
+        """The same files, from which a model's feature columns are read too, where they have them."""
+        other = copy.copy(self)
+        other.choices = replace(self.choices, feature_columns=columns, tags=tags)
+        return other
+
     def readings(self) -> Iterator[tuple[Path, Reading]]:
         """Each file, open until the next is asked for."""
         files = self.files()
@@ -79,18 +102,18 @@ class Corpus:
                 with opened(file, self.choices, advance) as reading:
                     yield file, reading
 
-    def items(self) -> Iterator[str | Sequence[str]]:
+    def items(self) -> Iterator[str | Sequence[Any]]:
         """Texts and token lists. Plain text comes many lines at a time."""
         for _, reading in self.readings():
             if reading.blocks:
                 yield from reading.blocks
             else:
                 yield from (
-                    record.tokens or record.as_text() for record in reading.records if record.tokens or record.text
+                    record.as_tokens() or record.as_text() for record in reading.records if record.tokens or record.text
                 )
 
 
-Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[str]]
+Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[Any]]
 
 
 def as_source(raw: Raw) -> Corpus | Iterator[str | Sequence[str]]:

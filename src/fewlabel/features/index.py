@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.templates import Templates
 from fewlabel.kernels import rows as kernels
@@ -22,24 +23,6 @@ N_UNKNOWN_ROWS = WINDOW
 _PIECE_CELLS = 1 << 17
 
 
-def describe(sentences: Sentences, lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's attributes, and its entry in the lexicon."""
-    attributes = sentences.attributes()
-    if lexicon is NO_LEXICON:
-        return attributes, np.zeros(len(attributes), np.int32)
-    entries = lexicon.entries(attributes)
-    return np.concatenate([attributes, lexicon.classes.take(entries, axis=0)], axis=1), entries
-
-
-def tally_features(sentences: Sentences, templates: Templates, lexicon: Lexicon) -> list[Tally]:
-    """Per pattern, how often the sentences hold each of its features."""
-    attributes, _ = describe(sentences, lexicon)
-    frequencies = np.bincount(sentences.words, minlength=sentences.n_words)
-    return [Tally.of(keys, frequencies).at_least(1) for keys in templates.word_keys(attributes)] + [
-        Tally.of(keys) for keys in templates.of_contexts.keys(sentences.words, attributes)
-    ]
-
-
 @dataclass(frozen=True)
 class FeatureIndex:
     """The known features of each pattern. A table has their rows in this order, one per offset."""
@@ -47,6 +30,12 @@ class FeatureIndex:
     templates: Templates
     lexicon: Lexicon
     keys: Sequence[np.ndarray]
+    design: Design = WORDS_ONLY
+
+    @classmethod
+    def empty(cls, design: Design, lexicon: Lexicon) -> "FeatureIndex":
+        templates = Templates([*design.patterns, *lexicon.patterns(design.n_cells)])
+        return cls(templates, lexicon, [np.empty(0, np.uint64)] * len(templates.patterns), design)
 
     @functools.cached_property
     def _bounds(self) -> np.ndarray:
@@ -77,8 +66,24 @@ class FeatureIndex:
         found = ranges(other.first_rows.find(np.concatenate(self.keys)), self._rows_per_key())
         return np.concatenate([np.arange(N_UNKNOWN_ROWS), found])
 
+    def _describe(self, sentences: Sentences) -> tuple[Sentences, np.ndarray, np.ndarray]:
+        """The sentences with all their cells; each word's attributes, cells and classes; and its lexicon entry."""
+        sentences = self.design.completed(sentences)
+        attributes = sentences.attributes()
+        more = [sentences.cells] if self.design.n_cells else []
+        if self.lexicon is NO_LEXICON:
+            entries = np.zeros(len(attributes), np.int32)
+        else:
+            entries = self.lexicon.entries(attributes)
+            more.append(self.lexicon.classes.take(entries, axis=0))
+        return sentences, np.concatenate([attributes, *more], axis=1) if more else attributes, entries
+
+    def tally(self, sentences: Sentences) -> list[Tally]:
+        """Per pattern, how often the sentences hold each of its features, known or not."""
+        return self.templates.tally(*self._describe(sentences)[:2])
+
     def encode(self, sentences: Sentences) -> "Encoded":
-        attributes, entries = describe(sentences, self.lexicon)
+        sentences, attributes, entries = self._describe(sentences)
         return Encoded(self, sentences, attributes, entries, self.first_rows.find(self.templates.word_keys(attributes)))
 
 
@@ -128,7 +133,8 @@ class Encoded(NamedTuple):
         kernels.unfold(folded, self.firsts, self.features.templates.of_words.plan, table)
 
     def _context_firsts(self, sentences: Sentences) -> np.ndarray:
-        return self.features.first_rows.find(self.features.templates.of_contexts.keys(sentences.words, self.attributes))
+        keys = self.features.templates.of_contexts.keys(sentences.words, self.attributes, sentences.starts)
+        return self.features.first_rows.find(keys)
 
     def pieces(self, width: int) -> Iterator[Piece]:
         starts, plan = self.sentences.starts, self.features.templates.of_contexts.plan

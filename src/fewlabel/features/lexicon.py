@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel.features.templates import Pattern
-from fewlabel.kernels.words import FORM, LOWERED
+from fewlabel.features.templates import WHOLE_WINDOW, Pattern
+from fewlabel.kernels.words import FORM, LOWERED, N_ATTRIBUTES
 from fewlabel.text.keys import KeyTable
+
+CLUSTERS = {64: WHOLE_WINDOW, 256: (-1, 0, 1), 1024: (-1, 0, 1)}  # how many, and the offsets that read them
+_CLASSES = [*((f"cluster of {n}", offsets) for n, offsets in CLUSTERS.items()), ("capitalised", (-1, 0, 1))]
 
 
 @dataclass(frozen=True)
@@ -17,8 +20,12 @@ class Lexicon:
     keys: np.ndarray
     key_entries: np.ndarray
     vectors: np.ndarray
-    classes: np.ndarray  # a row per entry; it continues a word's row of attributes
-    patterns: tuple[Pattern, ...] = ()
+    classes: np.ndarray  # a row per entry
+
+    def patterns(self, n_cells: int) -> list[Pattern]:
+        """Those that read the classes, which follow a word's attributes and cells."""
+        classes = enumerate(_CLASSES[: self.classes.shape[1]], N_ATTRIBUTES + n_cells)
+        return [Pattern(name, (attribute,), offsets) for attribute, (name, offsets) in classes]
 
     @functools.cached_property
     def _table(self) -> KeyTable:

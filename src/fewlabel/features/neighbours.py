@@ -1,10 +1,12 @@
 """Which words stand beside each word: the sparse matrix that word vectors are made from."""
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.engines.engine import merged
 from fewlabel.features.lexicon import Lexicon
 from fewlabel.features.sparse import Rows
 from fewlabel.kernels import neighbours as kernels
@@ -18,35 +20,40 @@ N_CONTEXTS = 1 + N_CONTEXT_WORDS + _N_SORTS
 _OFFSETS = np.array([-2, -1, 1, 2])
 _N_COLUMNS = N_CONTEXTS * len(_OFFSETS)
 _CELLS_A_MERGE = 20_000_000
+_CELLS_A_BLOCK = 165_000_000  # at worst; text fills a third of them or fewer
+
+
+def blocks_of(counts: np.ndarray) -> list[range]:
+    """Runs of entries, given how often each occurs, whose neighbours fit in memory together."""
+    most_cells = np.minimum(counts * len(_OFFSETS), _N_COLUMNS)
+    block = np.cumsum(most_cells) // _CELLS_A_BLOCK
+    return [range(*ends) for ends in itertools.pairwise([0, *(np.flatnonzero(np.diff(block)) + 1), len(counts)])]
 
 
 class Neighbours(NamedTuple):
-    """Sparse counts: a row per entry of the lexicon, and a column per offset and context."""
+    """Sparse counts: a row per entry in a block of the lexicon, and a column per offset and context."""
 
     starts: np.ndarray
     columns: np.ndarray
     counts: np.ndarray
 
     @classmethod
-    def of(cls, sentences: Sentences, lexicon: Lexicon, contexts: KeyTable) -> "Neighbours":
+    def of(cls, sentences: Sentences, lexicon: Lexicon, contexts: KeyTable, block: range) -> "Neighbours":
         attributes = sentences.attributes()
-        entries = lexicon.entries(attributes).take(sentences.words)
-        starts = np.r_[0, 0, np.cumsum(np.bincount(entries, minlength=len(lexicon.vectors))[1:])] * len(_OFFSETS)
+        entries = lexicon.entries(attributes)
+        counted = (entries >= max(block.start, 1)) & (entries < block.stop)
+        rows = np.where(counted, entries + 1 - block.start, 0).astype(np.int32).take(sentences.words)  # from 1
+        starts = np.r_[0, np.cumsum(np.bincount(rows, minlength=len(block) + 1)[1:])] * len(_OFFSETS)
         common = contexts.find(attributes[:, LOWERED])
         sorts = ((attributes[:, SHORT_SHAPE] + 3 * attributes[:, SUFFIX + 1]) % _N_SORTS).astype(np.int32)
         near = np.where(common, common, 1 + N_CONTEXT_WORDS + sorts).take(sentences.words)
         columns = np.empty(starts[-1], np.uint16)
-        kernels.group_neighbours(entries, near, _OFFSETS, N_CONTEXTS, starts[:-1].copy(), columns)
+        kernels.group_neighbours(rows, near, _OFFSETS, N_CONTEXTS, np.r_[0, starts[:-1]], columns)
         return cls._merge([cls(starts, columns, np.ones(len(columns), np.float32))])
 
     @classmethod
     def total(cls, parts: Iterable["Neighbours"]) -> "Neighbours":
-        held: list[Neighbours] = []
-        for part in parts:
-            held.append(part)
-            if sum(len(waiting.columns) for waiting in held[1:]) > _CELLS_A_MERGE:
-                held = [cls._merge(held)]
-        return cls._merge(held)
+        return merged(parts, cls._merge, lambda part: len(part.columns), _CELLS_A_MERGE)
 
     @classmethod
     def _merge(cls, parts: list["Neighbours"]) -> "Neighbours":

@@ -1,89 +1,114 @@
 """Learning the lexicon: word vectors from the words' neighbours, and clusters of those vectors."""
 
 import functools
-import itertools
-from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
+from fewlabel.corpus.workspace import Arrays
 from fewlabel.engines.threads import ordered_map
-from fewlabel.features.lexicon import Lexicon
-from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours
+from fewlabel.features.lexicon import CLUSTERS, Lexicon
+from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours, blocks_of
 from fewlabel.features.sparse import Rows
-from fewlabel.features.templates import WHOLE_WINDOW, Pattern
 from fewlabel.features.vocabulary import Entries, Vocabulary
 from fewlabel.kernels.lanes import pad
-from fewlabel.kernels.words import BOUNDARY, LOWERED, N_ATTRIBUTES
+from fewlabel.kernels.words import BOUNDARY, LOWERED
 from fewlabel.text.keys import KeyTable, Tally
 from fewlabel.text.sentences import Sentences
 
-Result = TypeVar("Result")
-
 _N_DIMENSIONS = 64
+_MOST_TOKENS = 2_000_000_000  # by then even the lexicon's rarest words have been seen often
 # The axes and the clusters' centres come from common words only: rare words would add noise, and time.
 _WORDS_FOR_AXES = 8000
 _WORDS_FOR_CLUSTERS = 30_000
-_CLUSTERS = {64: WHOLE_WINDOW, 256: (-1, 0, 1), 1024: (-1, 0, 1)}  # how many, and the offsets that read them
 _CAPITALISED_SHARES = (0.03, 0.15, 0.35, 0.65, 0.85, 0.97)
+_MOST_THREADS = 8  # for the neighbours; each holds several hundred MB
 
 
-def learn_lexicon(raw: Shards, labelled: Sentences, rng: np.random.Generator) -> Lexicon:
+def learn_lexicon(raw: Shards, labelled: Sentences, seed: int, n_jobs: int | None) -> Lexicon:
     """From the raw text and the labelled sentences' words, without their tags."""
+    raw = raw.sample(_MOST_TOKENS)
 
-    def over_all_text(description: str, function: Callable[[Sentences], Result]) -> Iterator[Result]:
-        return itertools.chain([function(labelled)], raw.map(description, function))
+    def count_words() -> Arrays:
+        parts = Vocabulary.of(labelled), raw.total("Counting words", Vocabulary.of, Vocabulary.total)
+        return vars(Vocabulary.total(parts).commonest())
 
-    vocabulary = Vocabulary.total(over_all_text("Counting words", Vocabulary.of))
+    def learn() -> Arrays:
+        vocabulary = Vocabulary(**raw.step("Counting words", count_words))
+        return _learn(vocabulary, raw, labelled, np.random.default_rng(seed), n_jobs)
+
+    arrays = raw.step("Learning word features", learn)
+    return Lexicon(arrays["keys"], arrays["key_entries"], pad(arrays["vectors"]), arrays["classes"])
+
+
+def _learn(
+    vocabulary: Vocabulary, raw: Shards, labelled: Sentences, rng: np.random.Generator, n_jobs: int | None
+) -> Arrays:
     entries = Entries.of(vocabulary)
     blank = np.empty((len(entries.counts), 0), np.float32)
     lexicon = Lexicon(entries.keys, entries.key_entries, blank, blank)
     commonest = Tally.of(vocabulary.lowered, vocabulary.counts).commonest(N_CONTEXT_WORDS - 1).keys
     contexts = KeyTable(np.r_[labelled.attributes()[BOUNDARY, LOWERED], commonest])
-    counter = functools.partial(Neighbours.of, lexicon=lexicon, contexts=contexts)
-    counts = Neighbours.total(over_all_text("Counting neighbours", counter)).rows(raw.n_jobs)
 
-    with progress.task("Learning word vectors", 2, "steps") as advance:
-        vectors = _blend_casings(_embed(_associations(counts), rng), entries)
-        advance(1)
-        jobs = zip(_CLUSTERS, rng.spawn(len(_CLUSTERS)), strict=True)
-        clusters = list(ordered_map(lambda job: _cluster(vectors, *job), jobs, raw.n_jobs))
-        advance(1)
+    # A pass per block of words keeps memory bounded. The first block has the common words, which set the axes.
+    parts, by_column, axes = [], None, None
+    for block in blocks_of(entries.counts):
+        count = functools.partial(Neighbours.of, lexicon=lexicon, contexts=contexts, block=block)
+        rows = Neighbours.total(
+            [count(labelled), raw.total("Counting neighbours", count, Neighbours.total, _MOST_THREADS)]
+        ).rows(n_jobs)
+        with progress.task("Learning word vectors", None, "steps"):
+            by_column = _associate(rows, by_column)
+            axes = _main_axes(rows, rng) if axes is None else axes
+            parts.append(_unit(rows @ axes))
+        del rows
+    with progress.task("Clustering words", None, "steps"):
+        vectors = _blend_casings(np.concatenate(parts), entries)
+        jobs = zip(CLUSTERS, rng.spawn(len(CLUSTERS)), strict=True)
+        clusters = list(ordered_map(lambda job: _cluster(vectors, *job), jobs, n_jobs))
     capitalised = np.where(np.isnan(entries.capitalised), 0, 1 + np.digitize(entries.capitalised, _CAPITALISED_SHARES))
-    read = [*((f"cluster of {n}", offsets) for n, offsets in _CLUSTERS.items()), ("capitalised", (-1, 0, 1))]
-    return replace(
-        lexicon,
-        vectors=pad(vectors * (entries.counts / (entries.counts + 1))[:, None]),  # rare words say less
-        classes=np.column_stack([*clusters, capitalised]).astype(np.uint16),
-        patterns=tuple(Pattern(name, (N_ATTRIBUTES + i,), offsets) for i, (name, offsets) in enumerate(read)),
-    )
+    return {
+        "keys": entries.keys,
+        "key_entries": entries.key_entries,
+        "vectors": (vectors * (entries.counts / (entries.counts + 1))[:, None]).astype(
+            np.float32
+        ),  # rare ones say less
+        "classes": np.column_stack([*clusters, capitalised]).astype(np.uint16),
+    }
 
 
-def _scaled(rows: Rows, values: np.ndarray, row_power: float, totals_of: np.ndarray) -> Rows:
-    """`values` in the place of the rows' own, each row times its total of `totals_of` to a power."""
-    totals = replace(rows, values=totals_of).to_scipy().sum(axis=1) + np.float32(1e-12)
-    return replace(rows, values=values * np.repeat(totals**row_power, np.diff(rows.starts)))
+def _scale_rows(rows: Rows, totals: np.ndarray, power: float) -> None:
+    rows.values[:] *= np.repeat((totals + np.float32(1e-12)) ** power, np.diff(rows.starts))
 
 
-def _associations(counts: Rows) -> Rows:
-    """Square roots of the counts, scaled by row and column totals as in canonical correlation analysis."""
-    roots = replace(counts, values=np.sqrt(counts.values))
-    by_column = (roots.to_scipy().sum(axis=0) + np.float32(1e-9)) ** -0.375
-    return _scaled(roots, roots.values * by_column.take(roots.columns), -0.5, totals_of=roots.values)
+def _associate(counts: Rows, by_column: np.ndarray | None) -> np.ndarray:
+    """In place: square roots of the counts, scaled by row and column totals as in canonical correlation analysis.
+
+    Returns the columns' scales, which are worked out unless given.
+    """
+    values = np.sqrt(counts.values, out=counts.values)
+    totals = counts.to_scipy().sum(axis=1)
+    if by_column is None:
+        by_column = (counts.to_scipy().sum(axis=0) + np.float32(1e-9)) ** -0.375
+    values *= by_column[counts.columns]
+    _scale_rows(counts, totals, -0.5)
+    return by_column
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), np.float32(1e-12))[:, None]
 
 
-def _embed(associations: Rows, rng: np.random.Generator) -> np.ndarray:
-    """Each row on the main axes of the common words' rows, which a randomised SVD finds."""
-    common = associations[:_WORDS_FOR_AXES]
-    common = _scaled(common, common.values, -0.25, totals_of=common.values**2)
+def _main_axes(associations: Rows, rng: np.random.Generator) -> np.ndarray:
+    """Of the common words' rows, by a randomised SVD."""
+    starts = associations.starts[: _WORDS_FOR_AXES + 1]
+    common = replace(associations, starts=starts, columns=associations.columns[: starts[-1]])
+    common = replace(common, values=associations.values[: starts[-1]] ** 2)
+    squares, common.values[:] = common.to_scipy().sum(axis=1), associations.values[: starts[-1]]
+    _scale_rows(common, squares, -0.25)
     sketch = rng.standard_normal((len(common), _N_DIMENSIONS + 16), np.float32)
     for _ in range(3):
         basis = np.linalg.qr(common.T @ sketch).Q
@@ -91,7 +116,7 @@ def _embed(associations: Rows, rng: np.random.Generator) -> np.ndarray:
     energies, rotation = np.linalg.eigh(sketch.T.astype(np.float64) @ sketch)
     energies, rotation = energies[::-1][:_N_DIMENSIONS], rotation[:, ::-1][:, :_N_DIMENSIONS]
     # Each axis ends up weighted by its singular value to the power 0.75.
-    return _unit(associations @ (basis @ (rotation * np.maximum(energies, 1e-6) ** -0.125)))
+    return basis @ (rotation * np.maximum(energies, 1e-6) ** -0.125)
 
 
 def _blend_casings(vectors: np.ndarray, entries: Entries) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from fewlabel.engines.engine import merged
 from fewlabel.kernels.words import BOUNDARY, FORM, LOWER, LOWERED
 from fewlabel.text.characters import character_table
 from fewlabel.text.keys import number
@@ -18,7 +19,7 @@ _MIN_COUNT_OF_CASING = 5  # a rarer casing shares the entry of the commonest one
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """An item per exact form."""
+    """An item per exact form, or in a single text's vocabulary perhaps several."""
 
     forms: np.ndarray
     lowered: np.ndarray
@@ -42,21 +43,19 @@ class Vocabulary:
 
     @classmethod
     def total(cls, parts: Iterable["Vocabulary"]) -> "Vocabulary":
-        """Their sum, commonest form first."""
-        held: list[Vocabulary] = []
-        for part in parts:
-            held.append(part)
-            if sum(len(vocabulary.forms) for vocabulary in held) > 2 * _MOST_FORMS:
-                held = [cls._merge(held)]
-        return cls._merge(held)
+        return merged(parts, cls._merge, lambda part: len(part.forms), _MOST_FORMS)
 
     @classmethod
     def _merge(cls, parts: list["Vocabulary"]) -> "Vocabulary":
         joined = cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
         ids, firsts = number(joined.forms)
         counts, inner_counts = np.bincount(ids, joined.counts), np.bincount(ids, joined.inner_counts)
-        merged = cls(joined.forms[firsts], joined.lowered[firsts], joined.capitals[firsts], counts, inner_counts)
-        return merged.take(np.argsort(-counts, kind="stable")[:_MOST_FORMS])
+        total = cls(joined.forms[firsts], joined.lowered[firsts], joined.capitals[firsts], counts, inner_counts)
+        return total.commonest() if len(firsts) > _MOST_FORMS else total
+
+    def commonest(self) -> "Vocabulary":
+        """An item per form, commonest first."""
+        return self.take(np.argsort(-self.counts, kind="stable")[:_MOST_FORMS])
 
     def take(self, chosen: np.ndarray) -> "Vocabulary":
         return Vocabulary(*(getattr(self, field.name)[chosen] for field in fields(self)))

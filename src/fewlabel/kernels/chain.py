@@ -80,10 +80,8 @@ def weigh_moves(chain: Chain) -> None:
     n_labels, width = chain.weights.shape
     moves, levels = chain.moves, chain.levels
     for i in range(n_labels):
-        best = splat(FORBIDDEN)
-        for column in range(0, width, LANES):
-            best = maximum(best, load(moves, i, column))
-        levels[0, i] = largest(best) if largest(best) > FORBIDDEN / 2 else 0
+        leaving = _best_score(moves, i)
+        levels[0, i] = leaving if leaving > FORBIDDEN / 2 else 0
     for column in range(0, width, LANES):
         best = splat(FORBIDDEN)
         for i in range(n_labels):
@@ -112,6 +110,14 @@ def _best_label(scores: np.ndarray, t: int, moves: np.ndarray, row: int) -> int:
     return label
 
 
+@helper
+def _best_score(scores: np.ndarray, t: int) -> float:
+    best = splat(FORBIDDEN)
+    for column in range(0, scores.shape[1], LANES):
+        best = maximum(best, load(scores, t, column))
+    return largest(best)
+
+
 @kernel
 def viterbi(
     scores: np.ndarray, starts: np.ndarray, moves: np.ndarray, arrivals: np.ndarray, labels: np.ndarray
@@ -126,7 +132,7 @@ def viterbi(
             add(scores, first, column, load(moves, n_labels, column))
         for t in range(first, last):
             # Now and then take off the best score, or a long sentence would use up float32's precision.
-            level = scores[t, _best_label(scores, t, moves, n_labels + 1)] if (t - first) % 64 == 63 else 0
+            level = _best_score(scores, t) if (t - first) % 64 == 63 else np.float32(0)
             for column in range(0, width, LANES):
                 even = odd = load(moves, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
                 for i in range(0, n_labels - 1, 2):
@@ -200,18 +206,18 @@ def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> fl
 
 
 @kernel
-def count_moves(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray) -> None:
-    """Add the expected count of each move to `counts`, which is shaped like `chain.moves`."""
+def count_moves(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray, factor: float) -> None:
+    """Add `factor` times the expected count of each move to `counts`, which is shaped like `chain.moves`."""
     n_labels, width = chain.weights.shape
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1
         if last < first:
             continue
         for column in range(0, width, LANES):
-            add(counts, n_labels, column, load(lattice.marginals, first, column))
-            add(counts, n_labels + 1, column, load(lattice.marginals, last, column))
+            add(counts, n_labels, column, load(lattice.marginals, first, column) * factor)
+            add(counts, n_labels + 1, column, load(lattice.marginals, last, column) * factor)
             for i in range(n_labels):
                 pairs = splat(0)
                 for t in range(first, last):
                     pairs += load(lattice.ratio, t + 1, column) * lattice.forward[np.uintp(t), np.uintp(i)]
-                add(counts, i, column, pairs * load(chain.weights, i, column))
+                add(counts, i, column, pairs * (load(chain.weights, i, column) * factor))

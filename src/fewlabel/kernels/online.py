@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.kernels.chain import Chain, Lattice, count_moves, forward_backward, weigh_moves
+from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, count_moves, forward_backward, weigh_moves
 from fewlabel.kernels.compiler import helper, kernel
-from fewlabel.kernels.lanes import LANES, add, load, splat, sqrt, store, total, weighted_rows
+from fewlabel.kernels.lanes import LANES, above, add, largest, load, maximum, splat, sqrt, store, total, weighted_rows
 from fewlabel.kernels.rows import N_VECTORS, prefetch_row
 
 _FIRST_SQUARE = 0.1  # keeps a weight's first steps small if its gradient is
@@ -21,12 +21,13 @@ _BATCH = 64  # tokens learnt from, between steps of the shared weights
 
 class Examples(NamedTuple):
     starts: np.ndarray
-    labels: np.ndarray
+    labels: np.ndarray  # per token, its set of labels; below the count of labels, that one label
     rows: np.ndarray  # per token and template
+    values: np.ndarray | None  # what each of those rows is multiplied by; None is all ones
     entries: np.ndarray  # per token, N_VECTORS rows of `vectors`
     vectors: np.ndarray  # no columns without word vectors
     log_theta: np.ndarray
-    margins: np.ndarray  # [right label, other label]
+    margins: np.ndarray  # [set of labels, label]: positive for a wrong label, and 0 for a right one
 
 
 class Dropout(NamedTuple):
@@ -78,11 +79,18 @@ def _fetch(table: np.ndarray, rows: np.ndarray, t: int, kept: np.ndarray, draw: 
 
 
 @helper
+def _times_value(row: Any, values: np.ndarray | None, t: int, j: int) -> Any:
+    if values is None:  # settled when compiling
+        return row
+    return row * values[t, j]
+
+
+@helper
 def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int) -> Any:
     rows, kept, hmms_kept = examples.rows, learner.dropout.kept, learner.hmm_dropout.kept
     own = generative = splat(0)
     for k in range(kept.shape[1]):
-        own += load(learner.weights, rows[t, kept[draw, k]], column)
+        own += _times_value(load(learner.weights, rows[t, kept[draw, k]], column), examples.values, t, kept[draw, k])
     for k in range(hmms_kept.shape[1]):
         j = hmms_kept[draw, k]
         generative += load(examples.log_theta, rows[t, j], column) * learner.trust.values[0, j]
@@ -102,8 +110,8 @@ def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.n
     for column in range(0, width, LANES):
         error = load(errors, at, column)
         for k in range(kept.shape[1]):
-            row = rows[t, kept[draw, k]]
-            _step(learner.weights, learner.squares, row, column, error * learner.dropout.scale, learner.rate)
+            gradient = _times_value(error * learner.dropout.scale, examples.values, t, kept[draw, k])
+            _step(learner.weights, learner.squares, rows[t, kept[draw, k]], column, gradient, learner.rate)
         for k in range(hmms_kept.shape[1]):
             j = hmms_kept[draw, k]
             slope = total(error * load(examples.log_theta, rows[t, j], column))
@@ -114,6 +122,32 @@ def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.n
                 add(learner.vector_weights.gradient, slot * n + d, column, error * examples.vectors[entry, d])
 
 
+@helper
+def _aim(examples: Examples, first: int, bounds: np.ndarray, chain: Chain, scores: np.ndarray, truth: Lattice) -> bool:
+    """If any of a sentence's labels is not known, write their marginals given the known ones, and say so."""
+    n_labels, width = chain.weights.shape
+    highest = 0
+    for at in range(bounds[1]):
+        highest = max(highest, examples.labels[np.uintp(first + at)])
+    if highest < n_labels:
+        return False
+    for at in range(bounds[1]):
+        for column in range(0, width, LANES):
+            margin = load(examples.margins, examples.labels[np.uintp(first + at)], column)
+            store(truth.marginals, at, column, load(scores, at, column) + above(margin, 0, FORBIDDEN))
+    forward_backward(bounds, chain, truth)
+    return True
+
+
+@helper
+def _shortfall(marginals: np.ndarray, truth: np.ndarray, at: int) -> float:
+    """The most probability that any label of a token lacks."""
+    most = splat(0)
+    for column in range(0, marginals.shape[1], LANES):
+        most = maximum(most, load(truth, at, column) - load(marginals, at, column))
+    return largest(most)
+
+
 @kernel
 def train(
     examples: Examples,
@@ -122,12 +156,17 @@ def train(
     learner: Learner,
     chain: Chain,
     lattice: Lattice,
+    truth: Lattice,
+    scratch: np.ndarray,
     bounds: np.ndarray,
-) -> None:
-    """One update per sentence of `order`, none of them empty. `lattice` and `bounds` (two zeros) are scratch."""
+) -> float:
+    """One update per sentence of `order`, none of them empty. Returns the tokens' summed shortfall.
+
+    The two lattices, `scratch` (a float per token) and `bounds` (two zeros) are scratch.
+    """
     starts, rows, labels, errors = examples.starts, examples.rows, examples.labels, lattice.marginals
     n_labels, width = chain.weights.shape
-    n_learnt = 0
+    n_learnt, shortfall = 0, 0.0
     for k in range(len(order)):
         first, upcoming = starts[order[k]], starts[order[min(k + 1, len(order) - 1)]]
         n = bounds[1] = starts[order[k] + 1] - first
@@ -140,29 +179,38 @@ def train(
             _fetch(examples.log_theta, rows, ahead, learner.hmm_dropout.kept, draws[ahead])
             for column in range(0, width, LANES):
                 store(errors, at, column, _score(examples, learner, t, draws[t], column))
+        is_partial = _aim(examples, first, bounds, chain, errors, truth)
         forward_backward(bounds, chain, lattice)
 
         settled = True
         for at in range(n):
             t = np.uintp(first + at)
-            if errors[at, labels[t]] < 1 - _SETTLED:
+            scratch[at] = _shortfall(errors, truth.marginals, at) if is_partial else 1 - errors[at, labels[t]]
+            shortfall += scratch[at]
+            if scratch[at] > _SETTLED:
                 settled = False
                 _fetch(learner.squares, rows, t, learner.dropout.kept, draws[t])
         if not settled:
-            count_moves(bounds, chain, lattice, learner.moves.gradient)
-            previous = n_labels
+            count_moves(bounds, chain, lattice, learner.moves.gradient, 1.0)
+            if is_partial:
+                count_moves(bounds, chain, truth, learner.moves.gradient, -1.0)
+            else:
+                learner.moves.gradient[n_labels + 1, labels[first + n - 1]] -= 1
             for at in range(n):
                 t = np.uintp(first + at)
-                learner.moves.gradient[previous, labels[t]] -= 1
-                previous = labels[t]
-                errors[at, labels[t]] -= 1
-                if errors[at, labels[t]] < -_SETTLED:
+                if is_partial:
+                    for column in range(0, width, LANES):
+                        add(errors, at, column, load(truth.marginals, at, column) * -1)
+                else:
+                    learner.moves.gradient[labels[first + at - 1] if at else n_labels, labels[t]] -= 1
+                    errors[at, labels[t]] -= 1
+                if scratch[at] > _SETTLED:
                     _learn(examples, learner, t, draws[t], errors, at)
                     n_learnt += 1
-            learner.moves.gradient[n_labels + 1, previous] -= 1
         if n_learnt >= _BATCH or k == len(order) - 1:
             _step_shared(learner.vector_weights)
             _step_shared(learner.trust)
             _step_shared(learner.moves)
             weigh_moves(chain)
             n_learnt = 0
+    return shortfall

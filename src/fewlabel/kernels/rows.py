@@ -34,6 +34,28 @@ def key_features(words: np.ndarray, attributes: np.ndarray, patterns: np.ndarray
             out[position] = finish(out[position])
 
 
+@kernel
+def key_reaching(
+    words: np.ndarray, starts: np.ndarray, attributes: np.ndarray, patterns: np.ndarray, keys: np.ndarray
+) -> None:
+    """As `key_features`, for patterns that give each attribute with its word's offset, however far that is.
+
+    A word outside the sentence counts by its distance from it.
+    """
+    for p in range(len(patterns)):
+        for sentence in range(len(starts) - 1):
+            first, end = starts[sentence] + GAP * (sentence + 1), starts[sentence + 1] + GAP * (sentence + 1)
+            for position in range(first, end):
+                state = extend(SEED, patterns[p, 0])
+                for k in range(patterns[p, 1]):
+                    at = position + patterns[p, 3 + 2 * k]
+                    if first <= at < end:
+                        state = extend(state, attributes[np.uintp(words[at]), np.uintp(patterns[p, 2 + 2 * k])])
+                    else:
+                        state = extend(state, 1000 + (at - first if at < first else at - end))
+                keys[p, position] = finish(state)
+
+
 @helper
 def _row(firsts: np.ndarray, item: int, plan: np.ndarray, template: int) -> int:
     return firsts[np.uintp(plan[template, 0]), np.uintp(item)] + plan[template, 1]

@@ -18,12 +18,13 @@ def _key(item: Any) -> Hashable:
 
 
 def _quoted(item: Any) -> str:
-    return brief(item if isinstance(item, str) else " ".join(item[:40]))
+    return brief(item if isinstance(item, str) else " ".join(t if isinstance(t, str) else t[0] for t in item[:40]))
 
 
 def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
     rows = y if task == TAGGING else [[label] for label in y]
     counts = Counter(itertools.chain.from_iterable(rows))
+    del counts[None]
     of_spans = task == TAGGING and schemes.marks_spans(list(counts))
     names = {label: label[2:] if of_spans else str(label) for label in counts}
     sizes: Counter[str] = Counter()
@@ -36,7 +37,7 @@ def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: N
         if (usual := spellings.setdefault(plain.rstrip(".") or plain, name)) != name:
             odd[name] = usual
     for row, place in zip(rows, places, strict=True) if odd else ():
-        for name in (names[label] for label in row if names[label] in odd):
+        for name in (names[label] for label in row if names.get(label) in odd):
             notes.add(
                 "Labels that differ only in case or spacing, and stay apart (if they are one, spell them alike)",
                 f"{place}: the label {name!r} looks like {odd.pop(name)!r}",
@@ -49,7 +50,10 @@ def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], no
         if y[first := firsts.setdefault(_key(item), index)] != y[index]:
             here, there = y[index], y[first]
             if isinstance(here, list):
-                here, there = next(pair for pair in zip(here, there, strict=True) if pair[0] != pair[1])
+                pairs = (pair for pair in zip(here, there, strict=True) if None not in pair and pair[0] != pair[1])
+                here, there = next(pairs, (None, None))
+            if here is None:
+                continue
             notes.add(
                 "The same text with two different labels, both of which are kept",
                 f"{places[index]}: {_quoted(item)} has {here!r}, but {there!r} at {places[first]}",

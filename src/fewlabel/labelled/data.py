@@ -4,14 +4,14 @@ import functools
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from fewlabel import schemes
 from fewlabel.errors import InputError
 from fewlabel.labelled import checks
 from fewlabel.limits import MOST_CLASSES, MOST_TAGS
-from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Column, Format
+from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Column, FeatureColumn, Format
 from fewlabel.readers.files import PathLike, name_of
 from fewlabel.readers.opening import opened
 from fewlabel.readers.records import Lines, Notes, Record
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fewlabel.text.tokenizer import Tokenizer
 
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
+_UNKNOWN_MARKS = {"_", "?"}
 
 _log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class LabelledData:
     places : where each item of `X` comes from
     unlabelled : for classification, the texts with no label, to pass as `raw`
     notes : what may hurt a model; under each topic, every case with its place
+    feature_columns, spare_columns : the names of the columns that the tokens hold, and of all that they could
     """
 
     name: str
@@ -46,14 +48,24 @@ class LabelledData:
     unlabelled: list[str] = field(repr=False)
     notes: Notes = field(repr=False)
     splitter: str = field(default="auto", repr=False)
+    feature_columns: Sequence[str] = field(default=(), repr=False)
+    spare_columns: Sequence[str] = field(default=(), repr=False)
 
     @functools.cached_property
     def tokenizer(self) -> "Tokenizer":
         """The one that a tagger learns from these sentences."""
+        from fewlabel.text.cells import sentences_of
         from fewlabel.text.conventions import learn_tokenizer
-        from fewlabel.text.sentences import Sentences
 
-        return learn_tokenizer(Sentences.of_lists(self.X), self.splitter)
+        return learn_tokenizer(sentences_of(self.X), self.splitter)
+
+    def learnt_columns(self) -> list[FeatureColumn]:
+        """The feature columns, as other files are searched for them."""
+        tokens = (
+            [token for row in self.X for token in row if not isinstance(token, str)] if self.feature_columns else []
+        )
+        values = ({token[i] for token in tokens} - {None} for i in range(1, len(self.feature_columns) + 1))
+        return [*map(FeatureColumn.learnt, self.feature_columns, values)]
 
     def inspect(self) -> None:
         """Add notes on the labels."""
@@ -68,6 +80,8 @@ def read(
     text_column: Column | None = None,
     label_column: Column | None = None,
     label_names: Sequence[str] = (),
+    feature_columns: Sequence[Column] = (),
+    unknown_tag: str | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
     splitter: str = "auto",
@@ -85,12 +99,19 @@ def read(
         A name, or a number that counts from 1.
     label_names
         The names of the labels 0, 1, 2 and so on.
+    feature_columns
+        More columns to read, by name or number. Each token is then a tuple of its word and these.
+    unknown_tag
+        The tag that stands for "not labelled", and is read as None. Among span tags, `_` and `?` always do.
     splitter
         As for `Tagger`, for texts with character offsets.
     tokenizer
         For dev or test texts with character offsets: the training data's `tokenizer`, or a tagger's `tokenizer_`.
     """
-    data = gather(path, Choices(format, text_column, label_column, label_names, sheet, encoding), splitter, tokenizer)
+    asked = [feature_columns] if isinstance(feature_columns, str | int) else feature_columns
+    choices = Choices(format, text_column, label_column, label_names, sheet, encoding)
+    choices = replace(choices, feature_columns=[FeatureColumn(str(place)) for place in asked], unknown_tag=unknown_tag)
+    data = gather(path, choices, splitter, tokenizer)
     data.inspect()
     for line in checks.note_lines(data.notes):
         _log.warning(line)
@@ -114,7 +135,11 @@ def gather(
     if choices.task == TAGGING and any(record.marks is not None for record in records):
         task = TAGGING
     data = LabelledData(name_of(path), task, reading.description, [], [], [], [], reading.notes, splitter)
+    data.feature_columns, data.spare_columns = reading.features, reading.spare
+    if not reading.features and any(column.values is None for column in choices.feature_columns):
+        raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
     if task == TAGGING:
+        mark_unknown(records, choices.unknown_tag)
         _add_sentences(data, records, tokenizer)
     else:
         _add_documents(data, records)
@@ -159,18 +184,28 @@ def _add_documents(data: LabelledData, records: list[Record]) -> None:
         data.y = list(map(str, data.y))
 
 
+def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
+    """Put None for the tags that say "not labelled"."""
+    tags = {tag for record in records for tag in record.tags or ()} - {None}
+    marks = {unknown_tag} | (
+        _UNKNOWN_MARKS if schemes.marks_spans(list(tags - _UNKNOWN_MARKS - {unknown_tag})) else set()
+    )
+    for record in records if tags & marks else ():
+        record.tags = record.tags and [None if tag in marks else tag for tag in record.tags]
+
+
 def _add_sentences(data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None") -> None:
     labelled = []
     for record in records:
-        if record.marks is not None or (record.tags and None not in record.tags):
+        if record.marks is not None or any(tag is not None for tag in record.tags or ()):
             labelled.append(record)
         else:
-            data.notes.add("Texts with no labels, or with unknown tags, which are left out", record.place)
+            data.notes.add("Texts with no labels, which are left out", record.place)
     if any(record.marks is not None for record in labelled):
         from fewlabel.labelled.alignment import as_sentences  # a bad file should not wait for Numba
 
         labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
-    data.X, data.y = [record.tokens for record in labelled], [record.tags for record in labelled]
+    data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
     data.places = [record.place for record in labelled]
     if bad := schemes.bad_tag(data.y):
         place, original = data.places[bad.sentence], labelled[bad.sentence].original

@@ -1,5 +1,6 @@
 """Writing an output so that it is either whole or not there, and an older file survives a failure."""
 
+import functools
 import os
 import secrets
 import shutil
@@ -27,7 +28,8 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextmanager
-def atomic_writer(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def atomic_writer(path: str | os.PathLike[str], scratch: bool = False) -> Iterator[BinaryIO]:
+    """A `scratch` file is private, and need not outlast a power cut."""
     check_destination(path)
     if _is_stream(Path(path)):  # a pipe or /dev/null must be written to, not replaced
         with Path(path).open("wb") as file:
@@ -36,12 +38,13 @@ def atomic_writer(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = Path(path).resolve()
     draft = target.with_name(f".fewlabel-{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as file:
+        with open(draft, "xb", opener=functools.partial(os.open, mode=0o600 if scratch else 0o666)) as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if not scratch:
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         if error.filename in (None, str(draft)):

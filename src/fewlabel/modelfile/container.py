@@ -16,7 +16,7 @@ import xxhash
 from fewlabel.errors import ModelFileError
 from fewlabel.modelfile.atomic import atomic_writer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
     return digest.hexdigest()
 
 
-def write(path: str | os.PathLike[str], stored: Stored) -> None:
+def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -> None:
     # safetensors would silently scramble an array that is not in C order.
     arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
     header = json.dumps(stored.header, sort_keys=True)
     # One metadata entry, since several are written in a random order and equal models would differ as files.
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
-    with atomic_writer(path) as file:
+    with atomic_writer(path, scratch) as file:
         file.write(safetensors.numpy.save(arrays, {"fewlabel": json.dumps(envelope)}))
 
 

@@ -1,9 +1,9 @@
 """What the user and the model can say about a file, where its content is not enough."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 TAGGING, CLASSIFICATION = "tagging", "classification"
 
@@ -11,6 +11,19 @@ Format = Literal[
     "auto", "text", "columns", "conllu", "crfsuite", "csv", "tsv", "excel", "json", "jsonl", "parquet", "fasttext"
 ]
 Column = str | int
+NEXT_SPARE = 0  # as a feature column's place: the first that holds neither words nor tags
+_MOST_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster
+
+
+class FeatureColumn(NamedTuple):
+    """Where a column of features stands. A model's column has `values`: those it knows, or none if they are many."""
+
+    place: Column
+    values: frozenset[str] | None = None
+
+    @classmethod
+    def learnt(cls, place: Column, values: Collection[str]) -> "FeatureColumn":
+        return cls(place, frozenset(values if len(values) <= _MOST_KNOWN_VALUES else ()))
 
 
 class Purpose(enum.Enum):
@@ -34,6 +47,8 @@ class Choices:
     purpose: Purpose = Purpose.LABELLED
     task: str | None = None
     tags: frozenset[str] = frozenset()
+    feature_columns: Sequence[FeatureColumn] = ()
+    unknown_tag: str | None = None
 
     @property
     def labelled(self) -> bool:

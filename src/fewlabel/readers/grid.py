@@ -27,8 +27,9 @@ def is_blank(cells: list[str]) -> bool:
 
 def are_span_tags(values: Sequence[str]) -> bool:
     """Nearly all, so that a slip in one gets a message of its own."""
-    tags = [value for value in map(str.strip, values) if schemes.parse(value)]
-    return len(tags) >= 0.8 * len(values) and any(tag == "O" or len(tag) > 2 for tag in tags)
+    known = [value for value in map(str.strip, values) if value not in ("_", "?")]
+    tags = [value for value in known if schemes.parse(value)]
+    return len(tags) >= 0.8 * len(known) and any(tag == "O" or len(tag) > 2 for tag in tags)
 
 
 def _commonest(counts: Iterator[int]) -> int:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fewlabel.errors import InputError
-from fewlabel.readers import fields, label_studio
+from fewlabel.readers import feature_columns, fields, label_studio
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
+from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.offsets import checked_marks
 from fewlabel.readers.records import Mark, Notes, Object, Reading, Record, brief, check_length
-from fewlabel.readers.token_rows import fit_model
 
 _MOST_KEYS = 200
 _SPAN_NAMES = {"label", "labels", "spans", "entities", "ents", "annotations"}
@@ -29,6 +29,7 @@ class _Keys(NamedTuple):
     is_tokens: bool
     label: str | None = None
     is_spans: bool = False
+    features: Sequence[str | None] = ()
 
 
 def read(
@@ -45,14 +46,30 @@ def read(
     first = list(itertools.islice(flat, None if choices.labelled else max(n_ready, 1)))
     if not first:
         return Reading(format, iter(()))
-    keys = _keys([row for _, _, row in first], name, choices)
+    keys, spare = _with_features(_keys(sample := [row for _, _, row in first], name, choices), sample, name, choices)
     names = choices.label_names or (stored_names or {}).get(keys.label or "", ())
     rows = itertools.chain(first, flat)
     records = (_record(place, item, row, keys, names, notes) for place, item, row in rows)
     if label_studio.is_task(first[0][1].fields):
         return Reading(f"a Label Studio export (text under {keys.text!r})", records, notes)
     roles = ("tokens", "tags") if keys.is_tokens else ("text", "spans" if keys.is_spans else "labels")
-    return Reading(f"{format} ({roles[0]} under {keys.text!r}, {roles[1]} under {keys.label!r})", records, notes)
+    description = f"{format} ({roles[0]} under {keys.text!r}, {roles[1]} under {keys.label!r})"
+    return Reading(description, records, notes, features=list(filter(None, keys.features)), spare=spare)
+
+
+def _with_features(keys: _Keys, rows: list[dict[str, Any]], file: str, choices: Choices) -> tuple[_Keys, list[str]]:
+    """And the keys that could be features: the others with an entry per token."""
+    if not keys.is_tokens:
+        return keys, []
+    names = list(dict.fromkeys([keys.text, *itertools.chain.from_iterable(rows[:200])]))[:_MOST_KEYS]
+
+    def values(i: int) -> list[str]:
+        return [str(cell) for row in rows[:200] for cell in _listed(row.get(names[i]))]
+
+    lists = [i for i, name in enumerate(names) if any(_is_list_of(row.get(name), str | int) for row in rows[:200])]
+    spare = [i for i in lists if names[i] not in (keys.text, keys.label) and _runs_beside(rows, names, 0, i)]
+    found = feature_columns.find(names, values, spare, choices, file)
+    return keys._replace(features=[None if i is None else names[i] for i in found]), [names[i] for i in spare]
 
 
 def _flattened(row: dict[str, Any], place: str, choices: Choices, notes: Notes) -> dict[str, Any]:
@@ -120,6 +137,7 @@ def _record(place: str, item: Object, row: dict[str, Any], keys: _Keys, names: S
     if keys.is_tokens and isinstance(content, list) and set(map(type, content)) <= {str}:
         check_length(len(content), place)
         record.tokens = content
+        record.cells = [_cells(row, key, len(content), place) if key else None for key in keys.features]
     elif not keys.is_tokens and isinstance(content, str | int | float | None) and not isinstance(content, bool):
         record.text = "" if content is None or content != content else str(content)
     else:
@@ -150,6 +168,12 @@ def _field(row: dict[str, Any], key: str, missing: Any = None) -> Any:
     if key in row:
         return row[key]
     return next((value for name, value in row.items() if fields.plain_name(name) == fields.plain_name(key)), missing)
+
+
+def _cells(row: dict[str, Any], key: str, n_tokens: int, place: str) -> list[str] | None:
+    if (cells := _listed(_field(row, key))) and len(cells) != n_tokens:
+        raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
+    return ["" if cell is None else str(cell).strip() for cell in cells] or None
 
 
 def _one_class(value: Any, place: str) -> Any:

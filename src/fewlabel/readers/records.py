@@ -1,6 +1,7 @@
 """The one kind of record that every format becomes."""
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,6 +50,13 @@ class Record:
     tokens: list[str] | None = None
     tags: list[Any] | None = None
     original: Lines | Object | Path | None = None  # a path, if the record is a whole file
+    cells: list[Sequence[str] | None] | None = None  # per feature column, a value per token; None if it is absent
+
+    def as_tokens(self) -> list[Any]:
+        """Words, or with feature columns, tuples."""
+        if not self.cells or not any(self.cells):
+            return self.tokens or []
+        return list(zip(self.tokens or (), *(column or itertools.repeat(None) for column in self.cells), strict=False))
 
     def as_text(self) -> str:
         return " ".join(self.tokens or ()) if self.text is None else self.text
@@ -80,6 +88,12 @@ class Reading:
     layout: Layout | None = None
     is_array: bool = False  # of JSON objects
     blocks: Iterator[str] | None = None  # of plain text: many lines at a time, in place of `records`
+    features: Sequence[str] = ()  # the names of the feature columns that are read
+    spare: Sequence[str] = ()  # those of the columns that could be
+
+    def with_features(self, names: Sequence[str], features: Sequence[int | None], spare: Sequence[int]) -> "Reading":
+        self.features, self.spare = ([names[i] for i in part if i is not None] for part in (features, spare))
+        return self
 
 
 def check_length(n_tokens: int, place: str) -> None:

@@ -1,18 +1,19 @@
 """Formats with a syntax of their own for a token's line, and a blank line after each sentence."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from fewlabel.limits import MOST_SENTENCE_TOKENS
 from fewlabel.readers.files import Source
 from fewlabel.readers.records import Lines, Record, check_length
 
-# From a line and its number: a token and its tag, or None if the line is no token.
-Parse = Callable[[str, int], tuple[str, str | None] | None]
+# From a line and its number: a token, its tag and its feature columns' cells; or None if the line is no token.
+Parse = Callable[[str, int], tuple[Any, ...] | None]
 
 
 def sentences(source: Source, parse: Parse) -> Iterator[Record]:
     original = Lines(1, [], [])
-    pairs: list[tuple[str, str | None]] = []
+    pairs: list[tuple[Any, ...]] = []
     for number, line in enumerate(source.lines(), 1):
         original.lines.append(line)
         if not line.strip("\t\r "):
@@ -27,9 +28,10 @@ def sentences(source: Source, parse: Parse) -> Iterator[Record]:
         yield _record(source.name, original, pairs)
 
 
-def _record(name: str, original: Lines, pairs: list[tuple[str, str | None]]) -> Record:
+def _record(name: str, original: Lines, pairs: list[tuple[Any, ...]]) -> Record:
     record = Record(f"{name}, line {original.first + sum(original.slots[:1])}", original=original)
     check_length(len(pairs), record.place)
     if pairs:
-        record.tokens, record.tags = map(list, zip(*pairs, strict=True))
+        record.tokens, record.tags, *cells = map(list, zip(*pairs, strict=True))
+        record.cells = [column if any(column) else None for column in cells]
     return record

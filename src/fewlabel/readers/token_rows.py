@@ -2,12 +2,13 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from fewlabel import schemes
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_SENTENCE_TOKENS
-from fewlabel.readers import fields
+from fewlabel.readers import feature_columns, fields
+from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
 from fewlabel.readers.records import Lines, Reading, Record, check_length
 
@@ -21,7 +22,11 @@ def read(grid: Grid) -> Reading:
     if tag is not None:
         description += f" (words in column {fields.listed([grid.names[word]])}, "
         description += f"tags in column {fields.listed([grid.names[tag]])})"
-    return Reading(description, _sentences(grid, word, tag), layout=grid.take_heading())
+    taken = {word, tag, grid.sentence_column, 0 if _is_indexed(grid) else None}
+    spare = [i for i, column in enumerate(grid.columns) if i not in taken and any(column)]
+    features = feature_columns.find(grid.names, grid.columns.__getitem__, spare, grid.choices, grid.name)
+    reading = Reading(description, _sentences(grid, word, tag, features), layout=grid.take_heading())
+    return reading.with_features(grid.names, features, spare)
 
 
 def _is_indexed(grid: Grid) -> bool:
@@ -77,13 +82,7 @@ def _tag_column(grid: Grid, word: int) -> int:
     return last
 
 
-def fit_model(values: Sequence[str], tags: frozenset[str]) -> bool:
-    """Whether these are the tags that a model learnt. O says nothing, since every span scheme has it."""
-    telling = [value for value in values if value not in ("O", "_")]
-    return 2 * sum(value in tags for value in telling) > len(telling)
-
-
-def _sentences(grid: Grid, word: int, tag: int | None) -> Iterator[Record]:
+def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None]) -> Iterator[Record]:
     width, group, indexed, spreadsheet = len(grid.names), grid.sentence_column, _is_indexed(grid), grid.spreadsheet
     heading = grid.sample[grid.header][1] if grid.header >= 0 else None
     first, sentence = 0, ""
@@ -97,6 +96,7 @@ def _sentences(grid: Grid, word: int, tag: int | None) -> Iterator[Record]:
         if rows:
             check_length(len(rows), record.place)
             record.tokens = [row[word].strip(" ") or row[word] for row in rows]
+            record.cells = [None if i is None else [row[i].strip(" ") for row in rows] for i in features]
         if rows and tag is not None:
             record.tags = [row[tag].strip(" ") for row in rows]
             if grid.choices.label_names:

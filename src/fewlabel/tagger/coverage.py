@@ -1,14 +1,18 @@
 """Which features get rows in the tagger's tables. Rare ones are left out so that memory follows the model."""
 
+import functools
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import FeatureIndex, tally_features
+from fewlabel.corpus.workspace import Arrays
+from fewlabel.engines.engine import merged
+from fewlabel.features.index import FeatureIndex
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
-from fewlabel.features.templates import STANDARD, Templates
+from fewlabel.features.templates import Pattern
 from fewlabel.tagger.data import Labelled
 from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
@@ -16,15 +20,16 @@ from fewlabel.text.sentences import Sentences
 # Past this many rows times padded labels, the labelled data's word pairs must occur twice.
 _MANY_LABELLED_CELLS = 1 << 27
 _CONTEXT_COST = 4  # in raw text a word pair must be this many times as common as a word, to earn the same place
+_MOST_TOKENS = 200_000_000  # of raw text: plenty to tell which features are the commonest
 
 
 def index_labelled(data: Labelled, lexicon: Lexicon = NO_LEXICON) -> FeatureIndex:
-    templates = Templates(STANDARD + lexicon.patterns)
-    tallies = tally_features(data.sentences, templates, lexicon)
-    features = FeatureIndex(templates, lexicon, [tally.keys for tally in tallies])
+    features = FeatureIndex.empty(data.design, lexicon)
+    tallies = features.tally(data.sentences)
+    features = replace(features, keys=[tally.keys for tally in tallies])
     if features.n_rows * data.width <= _MANY_LABELLED_CELLS:
         return features
-    n = len(templates.of_words.patterns)
+    n = len(features.templates.of_words.patterns)
     return replace(features, keys=[*features.keys[:n], *(tally.at_least(2).keys for tally in tallies[n:])])
 
 
@@ -40,18 +45,42 @@ class Coverage(NamedTuple):
 
 def find_coverage(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Coverage:
     """With at most `n_rows` rows for the HMMs."""
+    found = raw.step("Finding features", lambda: _commonest(labelled, raw.sample(_MOST_TOKENS), n_rows))
+    return covering(labelled, np.split(found["keys"], np.cumsum(found["counts"])[:-1]))
+
+
+def covering(labelled: FeatureIndex, emitted: Sequence[np.ndarray]) -> Coverage:
+    keys = [Tally.of(np.concatenate(pair)).keys for pair in zip(emitted, labelled.keys, strict=True)]
+    return Coverage(replace(labelled, keys=keys), [len(keys) for keys in emitted])
+
+
+def _cost(pattern: Pattern) -> int:
+    return 1 if len(pattern.reads) <= 1 else _CONTEXT_COST
+
+
+def _tally(features: FeatureIndex, sentences: Sentences) -> list[Tally]:
+    patterns = features.templates.patterns
+    names = [pattern.name for pattern in patterns]
+    # Patterns with one name share their rows, which could not hold each one's HMM at its own weight.
+    # Most word pairs occur once in a shard, and merging those would take most of the time.
+    return [
+        Tally() if names.count(pattern.name) > 1 else tally.at_least(2) if _cost(pattern) > 1 else tally
+        for tally, pattern in zip(features.tally(sentences), patterns, strict=True)
+    ]
+
+
+def _add_up(most: int, parts: Iterable[list[Tally]]) -> list[Tally]:
+    def merge(held: list[list[Tally]]) -> list[Tally]:
+        totals = map(Tally.total, zip(*held, strict=True))
+        return [total.commonest(most) if len(total) > 2 * most else total for total in totals]
+
+    return merged(parts, merge, lambda tallies: sum(map(len, tallies)), 2 * most)
+
+
+def _commonest(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Arrays:
     patterns = labelled.templates.patterns
-    costs = [1 if len(pattern.reads) == 1 else _CONTEXT_COST for pattern in patterns]
-
-    def tally(sentences: Sentences) -> list[Tally]:
-        tallies = tally_features(sentences, labelled.templates, labelled.lexicon)
-        # Most word pairs occur once in a shard, and merging those would take most of the time.
-        return [tally.at_least(2) if cost > 1 else tally for tally, cost in zip(tallies, costs, strict=True)]
-
-    totals = [Tally()] * len(patterns)
-    for tallies in raw.map("Finding features", tally):
-        totals = [total + tally for total, tally in zip(totals, tallies, strict=True)]
-        totals = [total.commonest(n_rows) if len(total) > 2 * n_rows else total for total in totals]
+    costs = list(map(_cost, patterns))
+    totals = raw.total("Finding features", functools.partial(_tally, labelled), functools.partial(_add_up, n_rows))
 
     def rows_from(count: int) -> int:
         sizes = [np.count_nonzero(total.counts >= count * cost) for total, cost in zip(totals, costs, strict=True)]
@@ -60,6 +89,5 @@ def find_coverage(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Coverage:
     least = 1
     while rows_from(least) > n_rows:
         least += 1 + least // 4
-    common = [total.at_least(least * cost) for total, cost in zip(totals, costs, strict=True)]
-    keys = [(tally + Tally.of(keys)).keys for tally, keys in zip(common, labelled.keys, strict=True)]
-    return Coverage(replace(labelled, keys=keys), [len(tally) for tally in common])
+    common = [total.at_least(least * cost).keys for total, cost in zip(totals, costs, strict=True)]
+    return {"keys": np.concatenate(common), "counts": np.array([len(keys) for keys in common])}

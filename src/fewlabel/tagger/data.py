@@ -1,23 +1,30 @@
 """Checking the sentences and tags that users pass, and holding them as arrays."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from fewlabel import schemes
-from fewlabel.errors import InputError
-from fewlabel.kernels.lanes import padded_width
+from fewlabel.errors import InputError, TokenError
+from fewlabel.features.design import WORDS_ONLY, Design
+from fewlabel.kernels.chain import FORBIDDEN
+from fewlabel.kernels.lanes import pad, padded_width
 from fewlabel.kernels.words import BOUNDARY
-from fewlabel.limits import MOST_SENTENCE_TOKENS, MOST_TAGS
+from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
 from fewlabel.metrics.tagging import Evaluation, evaluate
 from fewlabel.readers.records import check_length
-from fewlabel.text.sentences import Sentences, ranges
+from fewlabel.tagger.decoding import narrow
+from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
+from fewlabel.text.keys import number, row_keys
+from fewlabel.text.sentences import Sentences, ranges, starts_of
 
-Rows = Iterable[Sequence[str]]
+Rows = Iterable[Sequence[Token]]
+TagRows = Iterable[Sequence[str | None]]
 
 
-def as_rows(rows: Rows, name: str) -> Sequence[Sequence[str]]:
+def as_rows(rows: Iterable[Sequence[Any]], name: str) -> Sequence[Sequence[Any]]:
     """`rows` as a list, having checked that none is a bare string."""
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
@@ -32,29 +39,53 @@ def as_rows(rows: Rows, name: str) -> Sequence[Sequence[str]]:
     return rows
 
 
-def intern(rows: Sequence[Sequence[str]], name: str, first: int = 0) -> Sentences:
+def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Sentences:
     """`first` is the index of `rows[0]` in the user's list."""
     try:
-        sentences = Sentences.of_lists(rows)
+        sentences = sentences_of(rows)
     except TypeError:
-        i, j, item = next((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if not isinstance(x, str))
-        raise InputError(f"{name}[{first + i}][{j}] is {item!r:.60}. Tokens and tags must be strings.") from None
+        i, j, item = next((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if not is_token(x))
+        raise InputError(
+            f"{name}[{first + i}][{j}] is {item!r:.60}. Tokens must be strings, or tuples of a word and more strings."
+        ) from None
     if sentences.n_tokens > MOST_SENTENCE_TOKENS:
         longest = int(np.diff(sentences.starts).argmax())
         check_length(len(rows[longest]), f"{name}[{first + longest}]")
     return sentences
 
 
+def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
+    if sentences.cells is not None and sentences.cells.shape[1] > n_columns:
+        raise InputError(
+            f"A token of {name} has {1 + sentences.cells.shape[1]} items, but the model learns from "
+            f"{f'tokens of {1 + n_columns}' if n_columns else 'words alone'}. Leave out the others."
+        )
+
+
+def intern_tags(rows: Sequence[Sequence[Any]], name: str) -> tuple[list[str], np.ndarray]:
+    """The distinct tags, and each token's index into them, which for None is `UNKNOWN`."""
+    try:
+        interned = Sentences.of_lists(rows)
+    except TypeError:
+        for i, j, tag in ((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if x is not None):
+            if not isinstance(tag, str):
+                raise InputError(f"{name}[{i}][{j}] is {tag!r:.60}. Tags must be strings or None.") from None
+        interned = Sentences.of_lists([[tag or "" for tag in row] for row in rows])
+    return interned.spellings()[BOUNDARY + 1 :], interned.words[interned.positions()] - (BOUNDARY + 1)
+
+
 @dataclass(frozen=True)
 class Tagged:
-    """Sentences, none of them empty, whose tokens have the tags `tags[ids]`."""
+    """Sentences whose tokens have the tags `tags[ids]`, or `UNKNOWN` ones. Each has at least one known tag."""
 
     sentences: Sentences
     tags: list[str]
     ids: np.ndarray
+    column_values: Sequence[Sequence[str]] = ()  # the distinct values of each column beside the words
+    origins: np.ndarray | None = None  # each sentence's index in the user's list
 
     @classmethod
-    def of(cls, sentences: Rows, tags: Rows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
+    def of(cls, sentences: Rows, tags: TagRows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
         x_name, y_name = names
         x_rows, y_rows = as_rows(sentences, x_name), as_rows(tags, y_name)
         if len(x_rows) != len(y_rows):
@@ -62,18 +93,23 @@ class Tagged:
                 f"{x_name} has {len(x_rows)} sentences, but {y_name} has {len(y_rows)}. "
                 "Give one list of tags per sentence."
             )
-        x, y = intern(x_rows, x_name), intern(y_rows, y_name)
-        for i in np.flatnonzero(np.diff(x.starts) != np.diff(y.starts))[:1]:
+        x, (spellings, ids) = intern(x_rows, x_name), intern_tags(y_rows, y_name)
+        for i in np.flatnonzero(np.diff(x.starts) != np.diff(starts_of(y_rows)))[:1]:
             raise InputError(
                 f"{x_name}[{i}] has {len(x_rows[i])} tokens, but {y_name}[{i}] has {len(y_rows[i])} tags. "
                 "Give one tag per token."
             )
         if not x.n_tokens:
             raise InputError(f"{x_name} holds no tokens. Give at least one labelled sentence.")
-        ids, spellings = y.words[y.positions()], y.spellings()
         if bad := schemes.bad_tag(y_rows):
             raise InputError(f"{y_name}[{bad.sentence}][{bad.token}]: {bad.message}")
-        return cls(x.select(np.flatnonzero(np.diff(x.starts))), spellings[BOUNDARY + 1 :], ids - (BOUNDARY + 1))
+        if not spellings:
+            raise InputError(f"Every tag in {y_name} is unknown. Give at least one labelled token.")
+        columns = [] if x.cells is None else columns_of(x_rows)[1:]
+        if len(columns) > MOST_FEATURE_COLUMNS:
+            raise InputError(f"A token of {x_name} has more columns than the limit of {MOST_FEATURE_COLUMNS}.")
+        whole = cls(x, spellings, ids, [sorted(set(column) - {None, ""}) for column in columns], np.arange(len(x)))
+        return whole.select(np.flatnonzero(np.diff(np.r_[0, np.cumsum(ids != schemes.UNKNOWN)][x.starts])))
 
     def tokens_of(self, chosen: np.ndarray) -> np.ndarray:
         """The indices of the chosen sentences' tokens."""
@@ -81,7 +117,15 @@ class Tagged:
         return ranges(starts[chosen], np.diff(starts)[chosen])
 
     def select(self, chosen: np.ndarray) -> "Tagged":
-        return Tagged(self.sentences.select(chosen), self.tags, self.ids[self.tokens_of(chosen)])
+        ids, origins = self.ids[self.tokens_of(chosen)], None if self.origins is None else self.origins[chosen]
+        return Tagged(self.sentences.select(chosen), self.tags, ids, self.column_values, origins)
+
+    def parts(self) -> tuple[object, ...]:
+        """All that it is made of."""
+        return *vars(self.sentences).values(), self.tags, self.ids
+
+    def check_columns(self, n_columns: int, name: str) -> None:
+        check_columns(self.sentences, n_columns, name)
 
     def check_fits(self, scheme: schemes.Scheme) -> None:
         """Refuse tags of another task, such as those of a wrong column, whose score would mean nothing."""
@@ -105,20 +149,65 @@ class Tagged:
 
 @dataclass(frozen=True)
 class Labelled:
-    """Training data: tagged sentences, with their tags as the labels of a scheme."""
+    """Training data: tagged sentences, with their tags as the labels of a scheme.
+
+    Token t may have the labels `label_sets[labels[t]]`. The first sets are the single labels, in order; the others
+    are for tokens whose tag, or a neighbour's, is unknown.
+    """
 
     tagged: Tagged
     scheme: schemes.Scheme
     labels: np.ndarray
+    label_sets: np.ndarray
+    design: Design = WORDS_ONLY
 
     @classmethod
-    def of(cls, tagged: Tagged) -> "Labelled":
+    def of(cls, tagged: Tagged, plain: schemes.Scheme | None = None) -> "Labelled":
+        """Given `plain`, whose labels are the tags in order, tags never count as marking spans."""
         if len(tagged.tags) > MOST_TAGS:
             raise InputError(
                 f"The data has {len(tagged.tags):,} different tags, and the limit is {MOST_TAGS:,}. "
                 "Check that the last column holds the tags and not the words."
             )
-        return cls(tagged, *schemes.learn_scheme(tagged.tags, tagged.ids, tagged.sentences.starts))
+        tags, ids, starts = tagged.tags, tagged.ids, tagged.sentences.starts
+        scheme, labels = (plain, ids) if plain else schemes.learn_scheme(tags, ids, starts)
+        if ids.min() != schemes.UNKNOWN:
+            return cls(tagged, scheme, labels.astype(np.int32), np.eye(len(scheme.labels), dtype=bool))
+        possible = schemes.possible_labels(scheme, tags, ids, starts, labels)
+        if place := narrow(possible, starts, scheme.allowed):
+            sentence = place[0] if tagged.origins is None else tagged.origins[place[0]]
+            problem = f"no {scheme.name} tags can fill the unknown ones around it. Correct the known tags."
+            raise TokenError("y", int(sentence), place[1], problem)
+        return cls(tagged, scheme, *_as_sets(possible))
+
+    def read_by(self, design: Design) -> "Labelled":
+        return replace(self, tagged=replace(self.tagged, sentences=design.completed(self.sentences)), design=design)
+
+    def within(self, scheme: schemes.Scheme) -> "Labelled":
+        """The same labels, in a scheme that has more."""
+        places = np.array([scheme.labels.index(label) for label in self.scheme.labels])
+        n_labels, others = len(scheme.labels), self.label_sets[len(places) :]
+        sets = np.vstack([np.eye(n_labels, dtype=bool), np.zeros((len(others), n_labels), bool)])
+        sets[n_labels:, places] = others
+        labels = np.r_[places, np.arange(n_labels, len(sets))].astype(np.int32)[self.labels]
+        if (unknown := self.tagged.ids == schemes.UNKNOWN).any():  # such a token may have one of the other labels
+            possible = sets[labels] | unknown[:, None]
+            narrow(possible, self.sentences.starts, scheme.allowed)
+            labels, sets = _as_sets(possible)
+        return replace(self, scheme=scheme, labels=labels, label_sets=sets)
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.label_sets) > len(self.scheme.labels)
+
+    def bars(self) -> np.ndarray:
+        """Per label set, a padded row of scores that forbids the other labels."""
+        return pad(np.where(self.label_sets, 0, FORBIDDEN))
+
+    def label_counts(self) -> np.ndarray:
+        """Of the tokens with a known tag. One that may have several labels is shared among them."""
+        counts = np.bincount(self.labels[self.tagged.ids != schemes.UNKNOWN], minlength=len(self.label_sets))
+        return (counts / self.label_sets.sum(axis=1)) @ self.label_sets
 
     @property
     def sentences(self) -> Sentences:
@@ -128,3 +217,10 @@ class Labelled:
     def width(self) -> int:
         """Of a table with a column per label."""
         return padded_width(len(self.scheme.labels))
+
+
+def _as_sets(possible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From [token, label], the fields `labels` and `label_sets`."""
+    sets = np.vstack([np.eye(possible.shape[1], dtype=bool), possible])
+    ids, firsts = number(row_keys(np.packbits(sets, axis=1)))
+    return ids[possible.shape[1] :], sets[firsts]

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,11 +12,15 @@ from sklearn.utils import Tags, check_random_state
 
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
+from fewlabel.features.design import Design
+from fewlabel.features.word_lists import WordLists
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
+from fewlabel.readers.listing import Listing
 from fewlabel.tagger import storage, training
-from fewlabel.tagger.data import Rows, Tagged
+from fewlabel.tagger.constraints import Allowed
+from fewlabel.tagger.data import Rows, Tagged, TagRows
 from fewlabel.tagger.model import Span, TaggerModel
 
 
@@ -29,6 +34,14 @@ class Tagger(BaseEstimator):
     splitter : "auto", "ja" or "none"
         Whether Japanese text is split into words, which needs the `ja` extra. By default it is, if the labelled
         tokens are Japanese words and the extra is installed.
+    templates
+        A CRF++ template file, or its lines. Its features are added to the built-in ones.
+    only_templates
+        Leave out the built-in templates, as CRF++ would.
+    word_lists
+        Lists of names or terms: `{name: path or entries}`, or paths of files with an entry a line.
+    warm_start
+        A later `fit` keeps what was learnt from the raw text, and so takes seconds.
     n_jobs
         How many threads to use; by default, all cores. The model does not depend on it.
     random_state
@@ -52,56 +65,117 @@ class Tagger(BaseEstimator):
     """
 
     def __init__(
-        self, method: str = "auto", *, splitter: str = "auto", n_jobs: int | None = None, random_state: int | None = 0
+        self,
+        method: str = "auto",
+        *,
+        splitter: str = "auto",
+        templates: Listing | None = None,
+        only_templates: bool = False,
+        word_lists: WordLists | None = None,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: int | None = 0,
     ) -> None:
         self.method = method
         self.splitter = splitter
+        self.templates = templates
+        self.only_templates = only_templates
+        self.word_lists = word_lists
+        self.warm_start = warm_start
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Rows, y: Rows, raw: Raw | None = None, dev: tuple[Rows, Rows] | None = None) -> Self:
+    def fit(
+        self,
+        X: Rows,
+        y: TagRows,
+        raw: Raw | None = None,
+        dev: tuple[Rows, TagRows] | None = None,
+        *,
+        scheduler: Any = None,
+        work_dir: PathLike | None = None,
+    ) -> Self:
         """Learn from lists of tokens and their lists of tags.
 
-        `raw` is a `Corpus`, a path, or an iterable of texts or token lists; it is read once. `dev` is a pair
-        like `(X, y)` on which to choose the stages, in place of a held-out part of `X`.
+        Parameters
+        ----------
+        X
+            A token is a word, or a tuple of a word and more columns, such as `("flew", "VBD")`.
+        y
+            None is a tag that is not known.
+        raw
+            A `Corpus`, a path, or an iterable of texts or token lists. It is read once.
+        dev
+            A pair like `(X, y)` on which to choose the stages, in place of a held-out part of `X`.
+        scheduler
+            A Dask client or a scheduler's address, to run the passes over `raw` on its workers.
+        work_dir
+            A folder in which to keep the tokenised raw text for later fits.
         """
         if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
             raise InputError("dev must be a pair: dev=(sentences, tags).")
         held_out = None if dev is None else Tagged.of(*dev, names=("dev[0]", "dev[1]"))
+        options = replace(self._options(), scheduler=scheduler, work_dir=work_dir)
+        earlier = getattr(self, "model_", None) if self.warm_start else None
+        self.model_ = training.train(Tagged.of(X, y), raw, held_out, options, earlier)
+        return self
+
+    def _options(self) -> training.Options:
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        self.model_ = training.train(Tagged.of(X, y), raw, held_out, self.method, int(seed), self.n_jobs, self.splitter)
-        return self
+        design = Design.of(self.templates, self.only_templates, self.word_lists)
+        return training.Options(self.method, int(seed), self.splitter, design, n_jobs=self.n_jobs)
 
-    def predict(self, X: Rows) -> list[list[str]]:
-        """The best tags for each list of tokens, in the scheme of the training tags."""
-        return self._fitted.predict(X, self.n_jobs)
+    def predict(self, X: Rows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
+        """The best tags for each list of tokens, in the scheme of the training tags.
 
-    def predict_marginals(self, X: Rows) -> list[list[dict[str, float]]]:
-        """For each token of each list of tokens, the probability of every tag."""
-        return self._fitted.predict_marginals(X, self.n_jobs)
+        Parameters
+        ----------
+        allowed
+            Per sentence, a list or `{position: ...}` that gives each token a tag, a set of tags, or None for any.
+        min_confidence
+            Spans that are less probable become O, or None if the model has no O.
+        """
+        return self._fitted.predict(X, self.n_jobs, allowed, min_confidence)
 
-    def predict_spans(self, texts: Iterable[str]) -> list[list[Span]]:
+    def predict_marginals(self, X: Rows, *, allowed: Allowed | None = None) -> list[list[dict[str, float]]]:
+        """For each token of each list of tokens, the probability of every tag, given what is `allowed`."""
+        return self._fitted.predict_marginals(X, self.n_jobs, allowed)
+
+    def predict_nbest(
+        self, X: Rows, n: int = 5, *, allowed: Allowed | None = None
+    ) -> list[list[tuple[list[str], float]]]:
+        """For each list of tokens, its `n` best lists of tags with their probabilities; fewer if there are no more."""
+        return self._fitted.predict_nbest(X, n, self.n_jobs, allowed)
+
+    def predict_spans(self, texts: Iterable[str], *, min_confidence: float = 0.0) -> list[list[Span]]:
         """The spans in each untokenised text, with character offsets. With plain tags, each token is a span."""
-        return self._fitted.predict_spans(texts, self.n_jobs)
+        return self._fitted.predict_spans(texts, self.n_jobs, min_confidence)
 
-    def evaluate(self, X: Rows, y: Rows) -> Evaluation:
+    def evaluate(self, X: Rows, y: TagRows) -> Evaluation:
         """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""
         return self._fitted.evaluate(Tagged.of(X, y))
 
-    def score(self, X: Rows, y: Rows) -> float:
+    def score(self, X: Rows, y: TagRows) -> float:
         """Span F1, or token accuracy for plain tags, from 0 to 1."""
         return self.evaluate(X, y).score
 
-    def save(self, path: PathLike) -> None:
-        """Write the model to one file, which `fewlabel.load` opens."""
-        container.write(path, self._stored())
+    def save(self, path: PathLike, compact: bool = False) -> None:
+        """Write the model to one file, which `fewlabel.load` opens. A `compact` one is smaller, and only predicts."""
+        container.write(path, storage.to_stored(self._fitted, compact))
 
     @classmethod
     def from_stored(cls, stored: container.Stored) -> Self:
         model = storage.from_stored(stored)
-        tagger = cls(model.summary.method, random_state=model.summary.seed)
+        design = model.scorer.features.design
+        tagger = cls(
+            model.summary.method,
+            templates=list(design.templates.lines) if design.templates else None,
+            only_templates=design.only_templates,
+            word_lists={word_list.name: word_list for word_list in design.word_lists} or None,
+            random_state=model.summary.seed,
+        )
         tagger.model_ = model
         return tagger
 
@@ -113,7 +187,7 @@ class Tagger(BaseEstimator):
         return {**self.__dict__, "model_": self._stored()} if hasattr(self, "model_") else self.__dict__
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        self.__dict__.update(vars(Tagger()) | state)  # a stored pickle may lack a parameter
         if "model_" in state:
             self.model_ = storage.from_stored(state["model_"])
 

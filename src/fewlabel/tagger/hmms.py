@@ -1,7 +1,8 @@
 """JESS-CM's raw step: one HMM per template, estimated from the tagger's own posteriors on raw text."""
 
 import functools
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,62 +10,67 @@ import numpy as np
 from fewlabel.corpus.shards import Shards
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.kernels.chain import count_moves
-from fewlabel.kernels.lanes import matrix
+from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.tagger.coverage import Coverage
 from fewlabel.tagger.scorer import Scorer, smooth
 from fewlabel.text.sentences import Sentences
 
-# Each thread of a raw pass holds a table of counts, and two of folded rows for a shard's distinct words.
-_BYTES_FOR_THREADS = 2e9
+# Each thread of a raw pass holds two tables of counts, and two of folded rows for a shard's distinct words.
+_BYTES_FOR_THREADS = 2.5e9
 _FOLDED_ROWS = 2 * 60_000 * WINDOW
 
 
-@dataclass
-class Expectations:
-    """Posterior counts over raw text, shaped like a scorer's weights. They add up."""
+class Expectations(NamedTuple):
+    """Posterior counts over raw text, shaped like a scorer's weights but not padded."""
 
     table: np.ndarray
     moves: np.ndarray
-    log_z: float  # the raw step's objective L², without its prior
-
-    def __iadd__(self, other: "Expectations") -> "Expectations":
-        self.table += other.table
-        self.moves += other.moves
-        self.log_z += other.log_z
-        return self
+    log_z: np.ndarray  # one number: the raw step's objective L², without its prior
 
 
 def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_moves: bool = False) -> Expectations:
     """The E-step: one forward-backward pass over the raw text, counting the given features."""
     count = functools.partial(_expect_shard, scorer.over(features), with_moves)
-    most_threads = max(2, int(_BYTES_FOR_THREADS / (4 * scorer.table.shape[1] * (features.n_rows + _FOLDED_ROWS))))
-    return functools.reduce(Expectations.__iadd__, raw.map("Training HMMs", count, most_threads))
+    bytes_a_thread = 4 * scorer.table.shape[1] * (2 * features.n_rows + _FOLDED_ROWS)
+    return raw.total("Training HMMs", count, _add_up, max(2, int(_BYTES_FOR_THREADS / bytes_a_thread)))
 
 
 def _expect_shard(scorer: Scorer, with_moves: bool, sentences: Sentences) -> Expectations:
-    counts = Expectations(matrix(*scorer.table.shape), matrix(*scorer.chain.moves.shape), 0.0)
+    # A table for each shard: in one for many, float32 would lose small posteriors beside large counts.
+    table, moves, log_z = matrix(*scorer.table.shape), matrix(*scorer.chain.moves.shape), np.zeros(1)
     encoded = scorer.features.encode(sentences)
     folded = encoded.empty_fold(scorer.table.shape[1])
     for piece, scores in scorer.scored(encoded):
-        lattice, log_z = smooth(scores, piece.sentences.starts, scorer.chain)
-        piece.add_counts(lattice.marginals, folded, counts.table)
+        lattice, piece_log_z = smooth(scores, piece.sentences.starts, scorer.chain)
+        piece.add_counts(lattice.marginals, folded, table)
         if with_moves:
-            count_moves(piece.sentences.starts, scorer.chain, lattice, counts.moves)
-        counts.log_z += log_z
-    encoded.unfold(folded, counts.table)
-    return counts
+            count_moves(piece.sentences.starts, scorer.chain, lattice, moves, 1.0)
+        log_z += piece_log_z
+    encoded.unfold(folded, table)
+    n_labels = scorer.moves.shape[1]
+    return Expectations(table[:, :n_labels], moves[:, :n_labels], log_z)
+
+
+def _add_up(parts: Iterable[Expectations]) -> Expectations:
+    total = next(parts := iter(parts))
+    total = Expectations(*(np.require(array, requirements="W") for array in total))
+    for part in parts:
+        for array, more in zip(total, part, strict=True):
+            array += more
+    return total
 
 
 def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) -> "Emissions":
-    """The M-step, in place: p(feature | label) per template, with the label's `prior` added to each count."""
+    """The M-step: p(feature | label) per template, with the label's `prior` added to each count, which it uses up."""
+    counts = np.ascontiguousarray(counts)
     for rows, n_emitted in zip(coverage.features.blocks(counts), coverage.n_emitted, strict=True):
         block, rows[n_emitted:] = rows[:n_emitted], 0
         block += prior
         block /= block.sum(axis=0, dtype=np.float64).astype(np.float32)
         np.log(block, out=block)
     counts[:N_UNKNOWN_ROWS] = 0
-    return Emissions(coverage.features, counts)
+    return Emissions(coverage.features, pad(counts))
 
 
 def combined_table(features: FeatureIndex, log_theta: np.ndarray, trust: np.ndarray) -> np.ndarray:

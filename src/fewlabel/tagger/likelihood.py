@@ -6,8 +6,9 @@ import numpy as np
 
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.index import FeatureIndex, Piece
-from fewlabel.kernels.chain import FORBIDDEN, count_moves
+from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_moves
 from fewlabel.kernels.lanes import matrix
+from fewlabel.schemes import UNKNOWN
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.hmms import combined_table
 from fewlabel.tagger.scorer import Scorer, smooth
@@ -28,18 +29,24 @@ class Likelihood:
     """
 
     def __init__(self, features: FeatureIndex, data: Labelled, variance: float, n_jobs: int | None) -> None:
-        self.features, self._labels, self._allowed = features, data.labels, data.scheme.allowed
+        self.features, self._data, self._allowed = features, data, data.scheme.allowed
         self._variance, self._n_jobs = variance, n_jobs
         self._width = data.width
         self._encoded = features.encode(data.sentences)
         self._pieces = list(self._encoded.pieces(self._width))
         self.theta: Theta | None = None  # None is uniform, which favours no label
 
-        cells = self._encoded.rows().astype(np.int64) * self._width + data.labels[:, None]
+        tokens, labels = np.nonzero(data.label_sets[data.labels] & (data.tagged.ids != UNKNOWN)[:, None])
+        cells = self._encoded.rows()[tokens].astype(np.int64) * self._width + labels[:, None]
         self._cells, sightings = np.unique(cells, return_counts=True)
-        self._gold_moves = _count_gold_moves(data)
-        curvatures = 0.05 * np.sqrt(np.r_[sightings, self._gold_moves[self._allowed]])
+        self._bars = data.bars()
+        moves = np.zeros(self._allowed.sum())
+        if features.design.learns_moves:
+            chain = chain_of(np.where(self._allowed, 0, FORBIDDEN))
+            moves = self._truth(matrix(len(data.labels), self._width), slice(None), data.sentences.starts, chain)[2]
+        curvatures = 0.05 * np.sqrt(np.r_[sightings, moves])
         self._scales = (1 / variance + np.r_[curvatures, [0.01 * len(data.labels)] * len(features.templates)]) ** -0.5
+        self._scales[len(sightings) : len(curvatures)] *= features.design.learns_moves
         self.n_weights = len(self._scales)
 
     def unpack(self, vector: np.ndarray) -> tuple[Scorer, np.ndarray]:
@@ -70,16 +77,12 @@ class Likelihood:
         folded, chain = self._encoded.fold(scorer.table, scorer.vector_weights), scorer.chain
 
         def run(piece: Piece) -> tuple[float, np.ndarray, np.ndarray]:
-            scores, moves = piece.scores(folded, scorer.table, scorer.vector_weights), matrix(*chain.moves.shape)
-            gold = np.arange(len(scores)), self._labels[piece.tokens]
-            gold_score = scores[gold].sum(dtype=np.float64)
-            lattice, log_z = smooth(scores, piece.sentences.starts, chain)
-            count_moves(piece.sentences.starts, chain, lattice, moves)
-            lattice.marginals[gold] -= 1
-            return log_z - gold_score, lattice.marginals, moves[:, : self._allowed.shape[1]][self._allowed]
+            scores, starts = piece.scores(folded, scorer.table, scorer.vector_weights), piece.sentences.starts
+            true_log_z, true_marginals, true_moves = self._truth(scores, piece.tokens, starts, chain)
+            log_z, marginals, moves = self._expect(scores, starts, chain)
+            return log_z - true_log_z, np.subtract(marginals, true_marginals, out=marginals), moves - true_moves
 
-        move_counts = -self._gold_moves[self._allowed]
-        loss = move_counts @ scorer.moves[self._allowed]
+        loss, move_counts = 0.0, np.zeros(self._allowed.sum())
         counts, folded_counts = matrix(*scorer.table.shape), self._encoded.empty_fold(self._width)
         results = ordered_map(run, self._pieces, self._n_jobs)
         for piece, (piece_loss, errors, moves) in zip(self._pieces, results, strict=True):
@@ -88,12 +91,13 @@ class Likelihood:
         self._encoded.unfold(folded_counts, counts)
         return loss, counts, move_counts
 
+    def _expect(self, scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[float, np.ndarray, np.ndarray]:
+        lattice, log_z = smooth(scores, starts, chain)
+        count_moves(starts, chain, lattice, moves := matrix(*chain.moves.shape), 1.0)
+        return log_z, lattice.marginals, moves[:, : self._allowed.shape[1]][self._allowed]
 
-def _count_gold_moves(data: Labelled) -> np.ndarray:
-    n_labels, starts = len(data.scheme.labels), data.sentences.starts
-    previous = np.roll(data.labels, 1)
-    previous[starts[:-1]] = n_labels
-    counts = np.zeros((n_labels + 2, n_labels))
-    np.add.at(counts, (previous, data.labels), 1)
-    np.add.at(counts, (n_labels + 1, data.labels[starts[1:] - 1]), 1)
-    return counts
+    def _truth(
+        self, scores: np.ndarray, tokens: slice, starts: np.ndarray, chain: Chain
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """As `_expect`, over the paths that agree with the known tags."""
+        return self._expect(scores + self._bars[self._data.labels[tokens]], starts, chain)

@@ -1,7 +1,9 @@
 """A fitted tagger. It holds no state of any call, so threads can share it, and it needs no scikit-learn."""
 
+import functools
 import itertools
-from collections.abc import Callable, Iterable, Sequence, Sized
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -9,16 +11,21 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.engines.threads import ordered_map
-from fewlabel.errors import InputError
+from fewlabel.errors import InputError, TokenError
+from fewlabel.limits import MOST_PATHS
 from fewlabel.metrics.tagging import Evaluation
-from fewlabel.schemes import Scheme
-from fewlabel.tagger.data import Rows, Tagged, as_rows, intern
-from fewlabel.tagger.posteriors import span_probabilities, tag_probabilities
+from fewlabel.schemes import Scheme, Spans
+from fewlabel.tagger.constraints import Allowed, Restrictions, allowed_tags, as_restrictions
+from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
+from fewlabel.tagger.decoding import Decoder, narrow, span_probabilities
+from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.scorer import Scorer, best_labels, smooth
 from fewlabel.tagger.summary import Summary
-from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
+from fewlabel.text.cells import Token
+from fewlabel.text.sentences import Sentences, Tokens, cut_evenly, ranges, starts_of
 from fewlabel.text.tokenizer import Tokenizer
 
+Batch = Sequence[Sequence[Token]]
 Item = TypeVar("Item", bound=Sized)
 Answer = TypeVar("Answer")
 
@@ -59,68 +66,207 @@ def _cut(items: list[Answer], starts: np.ndarray) -> list[list[Answer]]:
     return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
 
 
+def _as_texts(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str) or not isinstance(texts, Iterable):
+        raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
+    texts = list(texts)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise InputError(f"texts[{index}] is {text!r:.60}, not a string. For token lists, use predict.")
+    return texts
+
+
+def _check_confidence(least: float) -> None:
+    if not (isinstance(least, numbers.Real) and 0 <= least <= 1):
+        raise InputError(f"The least confidence is {least!r}. Give a probability from 0 to 1.")
+
+
+def _batch_for_paths(n: int, size: int) -> int:
+    if not (isinstance(n, numbers.Integral) and 1 <= n <= MOST_PATHS):
+        raise InputError(f"Cannot give the {n!r} best answers. Ask for 1 to {MOST_PATHS:,}.")
+    return size // (1 + n // 20)
+
+
+class _Prose(NamedTuple):
+    """Texts, cut into tokens together."""
+
+    texts: Sequence[str]
+    tokens: Tokens
+    text_starts: np.ndarray  # in characters
+
+    def spans(self, found: Spans, kinds: Sequence[str], confidences: np.ndarray) -> list[list[Span]]:
+        begins, ends = self.tokens.begins[found.firsts], self.tokens.ends[found.lasts]
+        owners = self.text_starts.searchsorted(begins, "right") - 1
+        columns = owners, begins - self.text_starts[owners], ends - self.text_starts[owners], found.kinds, confidences
+        answers: list[list[Span]] = [[] for _ in self.texts]
+        for owner, start, end, kind, confidence in zip(*(column.tolist() for column in columns), strict=True):
+            answers[owner].append(Span(start, end, self.texts[owner][start:end], kinds[kind], confidence))
+        return answers
+
+
 @dataclass(frozen=True)
 class TaggerModel:
     scheme: Scheme
     tokenizer: Tokenizer
     scorer: Scorer
     summary: Summary
+    lessons: Lessons | None = None
+    is_compact: bool = False
 
-    def predict(self, sentences: Rows, n_jobs: int | None = None) -> list[list[str]]:
-        return _in_batches(self._tags, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+    def predict(
+        self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None, min_confidence: float = 0.0
+    ) -> list[list[str]]:
+        if allowed is None and not min_confidence:
+            return _in_batches(self._tags, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+        _check_confidence(min_confidence)
+        if allowed is None:
+            answer = functools.partial(self._confident_tags, min_confidence)
+            return _in_batches(answer, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+        if min_confidence:
+            raise InputError("A least confidence could drop a pinned span. Give one or the other.")
+        return self._decode(self._allowed_tags, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
-    def predict_marginals(self, sentences: Rows, n_jobs: int | None = None) -> list[list[dict[str, float]]]:
-        return _in_batches(self._marginals, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+    def predict_marginals(
+        self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None
+    ) -> list[list[dict[str, float]]]:
+        return self._decode(self._marginals, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
-    def predict_spans(self, texts: Iterable[str], n_jobs: int | None = None) -> list[list[Span]]:
-        if isinstance(texts, str) or not isinstance(texts, Iterable):
-            raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
-        texts = list(texts)
-        for index, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise InputError(f"texts[{index}] is {text!r:.60}, not a string. For token lists, use predict.")
-        return _in_batches(self._spans, texts, _CHARACTERS_A_BATCH, n_jobs)
+    def predict_nbest(
+        self, sentences: Rows, n: int, n_jobs: int | None = None, allowed: Allowed | None = None
+    ) -> list[list[tuple[list[str], float]]]:
+        size = _batch_for_paths(n, _TOKENS_A_BATCH)
+        return self._decode(functools.partial(self._best_tags, n), sentences, allowed, size, n_jobs)
+
+    def predict_spans(
+        self, texts: Iterable[str], n_jobs: int | None = None, min_confidence: float = 0.0
+    ) -> list[list[Span]]:
+        _check_confidence(min_confidence)
+        answer = functools.partial(self._spans, min_confidence)
+        return _in_batches(answer, _as_texts(texts), _CHARACTERS_A_BATCH, n_jobs)
+
+    def predict_nbest_spans(
+        self, texts: Iterable[str], n: int, n_jobs: int | None = None
+    ) -> list[list[tuple[list[Span], float]]]:
+        """The n best readings of each whole text, however many sentences it has."""
+        size = _batch_for_paths(n, _CHARACTERS_A_BATCH)
+        return _in_batches(functools.partial(self._best_spans, n), _as_texts(texts), size, n_jobs)
 
     def evaluate(self, data: Tagged) -> Evaluation:
         data.check_fits(self.scheme)
+        data.check_columns(len(self.scorer.features.design.columns), "X")
         return data.evaluate(self.scheme, self.scorer.decode(data.sentences))
 
-    def sentences_of(self, rows: Sequence[Sequence[str]], first: int = 0) -> Sentences:
-        return intern(rows, "X", first)
-
-    def _tags(self, rows: Sequence[Sequence[str]], first: int) -> list[list[str]]:
+    def sentences_of(self, rows: Batch, first: int = 0) -> Sentences:
+        """`first` is the index of `rows[0]` in the user's list."""
         sentences = intern(rows, "X", first)
+        check_columns(sentences, len(self.scorer.features.design.columns), "X")
+        return sentences
+
+    @functools.cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self.scheme, self.scorer.moves)
+
+    @functools.cached_property
+    def _state_tags(self) -> np.ndarray:
+        return np.array(self.scheme.tags, object)[self._decoder.tags]
+
+    def _tags(self, rows: Batch, first: int) -> list[list[str]]:
+        sentences = self.sentences_of(rows, first)
         spelt = self.scheme.write(self.scorer.decode(sentences), sentences.starts)
         return _cut(self.scheme.spellings.take(spelt).tolist(), sentences.starts)
 
-    def _marginals(self, rows: Sequence[Sequence[str]], first: int) -> list[list[dict[str, float]]]:
-        sentences, chain, tags = intern(rows, "X", first), self.scorer.chain, self.scheme.tags
-        tokens: list[dict[str, float]] = []
+    def _decode(
+        self,
+        answer: Callable[..., Iterable[Answer]],
+        sentences: Rows,
+        allowed: Allowed | None,
+        size: int,
+        n_jobs: int | None,
+    ) -> list[Answer]:
+        """`answer` takes some sentences' scores, by the decoder's states, and their starts."""
+        rows = as_rows(sentences, "X")
+        restrictions = None if allowed is None else as_restrictions(allowed, len(rows))
+
+        def run(batch: Batch, first: int) -> list[Answer]:
+            interned = self.sentences_of(batch, first)
+            possible = None
+            if restrictions is not None:
+                possible = self._possible(restrictions[first : first + len(batch)], interned.starts, first)
+            answers: list[Answer] = []
+            for piece, scores in self.scorer.scored(self.scorer.features.encode(interned)):
+                here = None if possible is None else possible[piece.tokens]
+                answers += answer(self._decoder.scores(scores, here), piece.sentences.starts)
+            return answers
+
+        return _in_batches(run, rows, size, n_jobs)
+
+    def _possible(self, restrictions: Sequence[Restrictions], starts: np.ndarray, first: int) -> np.ndarray:
+        possible = allowed_tags(restrictions, starts, self.scheme.tags, first).take(self._decoder.tags, axis=1)
+        if place := narrow(possible, starts, self._decoder.allowed):
+            raise TokenError(
+                "allowed",
+                first + place[0],
+                place[1],
+                f"no legal {self.scheme.name} tags meet this and the restrictions before it. Change one of them.",
+            )
+        return possible
+
+    def _allowed_tags(self, scores: np.ndarray, starts: np.ndarray) -> list[list[str]]:
+        return _cut(self._state_tags.take(best_labels(scores, starts, self._decoder.chain)).tolist(), starts)
+
+    def _marginals(self, scores: np.ndarray, starts: np.ndarray) -> list[list[dict[str, float]]]:
+        table = self._decoder.tag_probabilities(scores, starts).tolist()
+        return _cut([*map(dict, map(zip, itertools.repeat(self.scheme.tags), table))], starts)
+
+    def _best_tags(self, n: int, scores: np.ndarray, starts: np.ndarray) -> Iterator[list[tuple[list[str], float]]]:
+        paths, probabilities, counts = self._decoder.rank(scores, starts, starts, n)
+        answers = zip(*(_cut(tags, starts) for tags in self._state_tags.take(paths).tolist()), strict=True)
+        for tags, chances, count in zip(answers, probabilities.tolist(), counts.tolist(), strict=True):
+            yield list(zip(tags[:count], chances, strict=False))
+
+    def _read(self, sentences: Sentences) -> tuple[np.ndarray, Spans, np.ndarray]:
+        """The best labels, their spans, and each span's probability."""
+        chain, parts = self.scorer.chain, []
         for piece, scores in self.scorer.scored(self.scorer.features.encode(sentences)):
             starts = piece.sentences.starts
-            table = tag_probabilities(self.scheme, chain, smooth(scores, starts, chain)[0], starts)
-            tokens += map(dict, map(zip, itertools.repeat(tags), table.tolist()))
-        return _cut(tokens, sentences.starts)
-
-    def _spans(self, texts: Sequence[str], first: int) -> list[list[Span]]:
-        joined, chain, kinds = "\n".join(texts), self.scorer.chain, self.scheme.kinds
-        tokens = self.tokenizer.cut(joined)
-        text_starts = starts_of(texts) + np.arange(len(texts) + 1)
-        answers: list[list[Span]] = [[] for _ in texts]
-        for piece, scores in self.scorer.scored(self.scorer.features.encode(Sentences.of(tokens))):
-            starts = piece.sentences.starts
             labels = best_labels(scores.copy(), starts, chain)
+            lattice, _ = smooth(scores, starts, chain)
+            parts.append((labels, span_probabilities(chain, lattice, labels, self.scheme.spans(labels))))
+        labels, confidences = map(np.concatenate, zip(*parts, strict=True))
+        return labels, self.scheme.spans(labels), confidences
+
+    def _confident_tags(self, least: float, rows: Batch, first: int) -> list[list[str]]:
+        sentences = self.sentences_of(rows, first)
+        labels, spans, confidences = self._read(sentences)
+        dropped = ranges(spans.firsts[confidences < least], (1 + spans.lasts - spans.firsts)[confidences < least])
+        outside = np.flatnonzero(self.scheme.roles_and_kinds[1] < 0)
+        labels[dropped] = outside[0] if len(outside) else labels[dropped]
+        tags = self.scheme.spellings.take(self.scheme.write(labels, sentences.starts))
+        if not len(outside):
+            tags[dropped] = None
+        return _cut(tags.tolist(), sentences.starts)
+
+    def _prose(self, texts: Sequence[str]) -> _Prose:
+        return _Prose(texts, self.tokenizer.cut("\n".join(texts)), starts_of(texts) + np.arange(len(texts) + 1))
+
+    def _spans(self, least: float, texts: Sequence[str], first: int) -> list[list[Span]]:
+        prose = self._prose(texts)
+        _, spans, confidences = self._read(Sentences.of(prose.tokens))
+        kept = confidences >= least
+        return prose.spans(Spans(*(column[kept] for column in spans)), self.scheme.kinds, confidences[kept])
+
+    def _best_spans(self, n: int, texts: Sequence[str], first: int) -> list[list[tuple[list[Span], float]]]:
+        prose, chain = self._prose(texts), self.scorer.chain
+        pieces = self.scorer.scored(self.scorer.features.encode(Sentences.of(prose.tokens)))
+        scores, starts = np.concatenate([scores for _, scores in pieces]), prose.tokens.starts
+        lattice, _ = smooth(scores.copy(), starts, chain)
+        items = prose.tokens.begins.searchsorted(prose.text_starts)
+        paths, probabilities, counts = self._decoder.rank(self._decoder.scores(scores), starts, items, n)
+        answers: list[list[tuple[list[Span], float]]] = [[] for _ in texts]
+        for rank in range(counts.max(initial=0)):
+            labels = self._decoder.labels[np.where(np.repeat(rank < counts, np.diff(items)), paths[rank], paths[0])]
             spans = self.scheme.spans(labels)
-            confidences = span_probabilities(chain, smooth(scores, starts, chain)[0], labels, spans)
-            begins, ends = tokens.begins[piece.tokens][spans.firsts], tokens.ends[piece.tokens][spans.lasts]
-            owners = text_starts.searchsorted(begins, "right") - 1
-            columns = (
-                owners,
-                begins - text_starts[owners],
-                ends - text_starts[owners],
-                spans.kinds,
-                confidences,
-            )
-            for owner, start, end, kind, confidence in zip(*(column.tolist() for column in columns), strict=True):
-                answers[owner].append(Span(start, end, texts[owner][start:end], kinds[kind], confidence))
+            found = prose.spans(spans, self.scheme.kinds, span_probabilities(chain, lattice, labels, spans))
+            for i in np.flatnonzero(rank < counts):
+                answers[i].append((found[i], float(probabilities[i, rank])))
         return answers

@@ -21,13 +21,13 @@ _HMM_CELLS = 1 << 26  # rows times padded labels
 _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
-def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards) -> tuple[hmms.Emissions, np.ndarray, float]:
+def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards, name: str) -> tuple[hmms.Emissions, np.ndarray, float]:
     """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
-    counts = hmms.expect(scorer, coverage.features, raw, with_moves=True)
-    moves = counts.moves[:, : scorer.moves.shape[1]] + PRIOR
+    counts = hmms.Expectations(**raw.step(name, lambda: hmms.expect(scorer, coverage.features, raw, True)._asdict()))
+    moves = counts.moves + PRIOR
     log_moves = np.log(moves / moves.sum(axis=1, keepdims=True))
     log_moves[-1] = 0  # an HMM does not model where a sentence ends
-    return hmms.maximise(coverage, counts.table, PRIOR), log_moves, counts.log_z
+    return hmms.maximise(coverage, counts.table, PRIOR), log_moves, float(counts.log_z[0])
 
 
 def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:
@@ -58,11 +58,11 @@ def fit_paper(
             break
         old = emissions
         coverage = coverage or find_coverage(features, raw, _HMM_CELLS // data.width)
-        emissions, log_moves, _ = raw_step(scorer, coverage, raw)
-        settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
-        likelihood.theta = Theta(emissions.at(features), log_moves)
         n_rounds += 1
         stage = f"HMMs, round {n_rounds}"
+        emissions, log_moves, _ = raw_step(scorer, coverage, raw, stage)
+        settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
+        likelihood.theta = Theta(emissions.at(features), log_moves)
 
     if raw is None:
         stop_reason = "converged" if found.converged else "reached the cap on iterations"

@@ -1,16 +1,19 @@
 """The steps of the default method, each of which can run on any part of the labelled sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.vectors import learn_lexicon
+from fewlabel.corpus.workspace import Arrays
+from fewlabel.features.lexicon import NO_LEXICON, Lexicon
+from fewlabel.kernels.lanes import pad
 from fewlabel.tagger import hmms
 from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.online import Settings, Trainer
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY
@@ -30,54 +33,92 @@ _PRIOR = 0.3  # added to each of an HMM's counts, on average over the labels
 
 class Stage(NamedTuple):
     scorer: Scorer
+    curve: list[float]
     emissions: hmms.Emissions | None = None
 
 
+def _for_size(n_tokens: int) -> Settings:
+    """The fewer the labels, the more of the work is best left to the HMMs."""
+    return replace(_HMMS, rate=_HMMS.rate * min(1, (n_tokens / 100_000) ** 0.25))
+
+
+def labelled_step(trainer: Trainer, chosen: np.ndarray, emissions: hmms.Emissions, seed: int) -> Stage:
+    scorer, trust, curve = trainer.train(chosen, _for_size(trainer.n_tokens), seed, emissions.at(trainer.features))
+    return Stage(emissions.fold_into(scorer, trust), curve, emissions)
+
+
+def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
+    """For training on from a stage's weights. Small steps keep what they hold, but a new type needs full ones."""
+    settings = (_LABELS_ONLY, _WORD_FEATURES, _for_size(n_tokens))[stage]
+    if has_new_kinds:
+        return replace(settings, epochs=12, rate=0.15)
+    return replace(settings, epochs=5, vector_rate=0.03, move_rate=0.05)
+
+
 class Recipe:
-    """Without raw text: one stage."""
+    """Without raw text: one stage, or given the word features of an earlier fit, two."""
 
-    def __init__(self, data: Labelled, seed: int) -> None:
-        self._seed = seed
-        self._plain = Trainer(index_labelled(data), data)
+    def __init__(self, data: Labelled, seed: int, lexicon: Lexicon) -> None:
+        self._seed, self.lexicon = seed, lexicon
+        self._trainers = [Trainer(index_labelled(data), data)]
+        if lexicon is not NO_LEXICON:
+            self._trainers.append(Trainer(index_labelled(data, lexicon), data))
 
-    def labels_only(self, chosen: np.ndarray) -> Stage:
-        return Stage(self._plain.train(chosen, _LABELS_ONLY, self._seed).scorer)
+    def _train(self, chosen: np.ndarray, stage: int) -> Stage:
+        scorer, _, curve = self._trainers[stage].train(chosen, (_LABELS_ONLY, _WORD_FEATURES)[stage], self._seed)
+        return Stage(scorer, curve)
+
+    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
+        return (self._train(chosen, stage) for stage in range(len(self._trainers)))
+
+    def finish(self, chosen: np.ndarray, stage: int, first_round: np.ndarray | None) -> Stage:
+        """Train a stage for good."""
+        return self._train(chosen, stage)
+
+    def remembered(self, description: str, work: Callable[[], Arrays]) -> Arrays:
+        return work()
+
+    def with_hmms(self, lessons: Lessons, stage: Stage) -> Lessons:
+        return lessons
 
 
 class RawRecipe(Recipe):
     """With raw text. `stages` runs a first round of HMMs over `sample`, and `finish` a second over all of it."""
 
-    def __init__(self, data: Labelled, seed: int, raw: Shards, sample: Shards, never_held_out: np.ndarray) -> None:
-        super().__init__(data, seed)
-        self._raw, self._sample = raw, sample
-        # A held-out sentence must not shape its own words' vectors, as new text will not.
-        lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), np.random.default_rng(seed))
-        self._rich = Trainer(index_labelled(data, lexicon), data)
+    def __init__(self, data: Labelled, seed: int, lexicon: Lexicon, raw: Shards, sample: Shards) -> None:
+        super().__init__(data, seed, lexicon)
+        self._raw, self._sample, self._rich = raw, sample, self._trainers[WITH_WORD_FEATURES]
         self._coverage = find_coverage(self._rich.features, raw, _HMM_CELLS // data.width)
-        # The fewer the labels, the more of the work is best left to the HMMs.
-        self._with_hmms = replace(_HMMS, rate=_HMMS.rate * min(1, (data.sentences.n_tokens / 100_000) ** 0.25))
         # A flat prior would make every rare feature look like a sign of a rare label.
-        shares = np.sqrt(np.bincount(data.labels, minlength=data.width) + 1e-3)
-        self._prior = (_PRIOR * len(data.scheme.labels) * shares / shares.sum()).astype(np.float32)
+        shares = np.sqrt(data.label_counts() + 1e-3)
+        self._prior = (_PRIOR * len(shares) * shares / shares.sum()).astype(np.float32)
 
-    def _word_features(self, chosen: np.ndarray) -> Stage:
-        return Stage(self._rich.train(chosen, _WORD_FEATURES, self._seed).scorer)
+    def _count(self, teacher: Scorer, raw: Shards) -> np.ndarray:
+        return hmms.expect(teacher, self._coverage.features, raw).table
 
-    def _labelled_step(self, chosen: np.ndarray, emissions: hmms.Emissions) -> Stage:
-        scorer, trust = self._rich.train(chosen, self._with_hmms, self._seed, emissions.at(self._rich.features))
-        return Stage(emissions.fold_into(scorer, trust), emissions)
-
-    def _round(self, chosen: np.ndarray, teacher: Scorer, raw: Shards) -> Stage:
-        counts = hmms.expect(teacher, self._coverage.features, raw).table
-        return self._labelled_step(chosen, hmms.maximise(self._coverage, counts, self._prior))
+    def _round(self, chosen: np.ndarray, counts: np.ndarray) -> Stage:
+        return labelled_step(self._rich, chosen, hmms.maximise(self._coverage, counts, self._prior), self._seed)
 
     def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
-        yield self.labels_only(chosen)
-        yield (stage := self._word_features(chosen))
-        yield self._round(chosen, stage.scorer, self._sample)
+        for stage in super().stages(chosen):
+            yield stage
+        yield self._round(chosen, self._count(stage.scorer, self._sample))
 
-    def finish(self, chosen: np.ndarray, stage: int, first_round: hmms.Emissions | None) -> Scorer:
-        """Train a stage for good. The HMMs' first round, though it saw only part of the labels, is not run again."""
-        if stage == WITH_HMMS and first_round:
-            return self._round(chosen, self._labelled_step(chosen, first_round).scorer, self._raw).scorer
-        return (self.labels_only if stage == WITHOUT_RAW else self._word_features)(chosen).scorer
+    def finish(self, chosen: np.ndarray, stage: int, first_round: np.ndarray | None) -> Stage:
+        """The HMMs' first round, though it saw only part of the labels, is not run again."""
+        if stage != WITH_HMMS or first_round is None:
+            return super().finish(chosen, stage, None)
+
+        def count() -> Arrays:
+            emissions = hmms.Emissions(self._coverage.features, pad(first_round))
+            return {"counts": self._count(labelled_step(self._rich, chosen, emissions, self._seed).scorer, self._raw)}
+
+        return self._round(chosen, self.remembered("Training HMMs", count)["counts"])
+
+    def remembered(self, description: str, work: Callable[[], Arrays]) -> Arrays:
+        return self._raw.step(description, work)
+
+    def with_hmms(self, lessons: Lessons, stage: Stage) -> Lessons:
+        if stage.emissions is None:
+            return lessons
+        return lessons.with_hmms(*self._coverage, stage.emissions.log_theta[:, : len(self._prior)])

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,9 @@ class Scorer:
     def chain(self) -> Chain:
         return kernels.chain_of(self.moves)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.features, self.table[:, : self.moves.shape[1]], self.vector_weights, self.moves)
+
     def over(self, features: FeatureIndex) -> "Scorer":
         """The same weights in a table with the rows of `features`. Those that we lack get zeros."""
         if features is self.features:
@@ -67,3 +71,8 @@ class Scorer:
     def decode(self, sentences: Sentences) -> np.ndarray:
         pieces = self.scored(self.features.encode(sentences))
         return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
+
+
+def _unpickled(features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, moves: np.ndarray) -> Scorer:
+    """A cluster's worker gets the rows without their padding, and lays them out on cache lines again."""
+    return Scorer(features, pad(table), pad(vector_weights), moves)

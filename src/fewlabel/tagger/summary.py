@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 LABELS_ONLY = "labels only"
+WARM_START = "warm start"
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Summary:
     n_raw_tokens: int
     n_held_out: int  # sentences
     scores: dict[str, float]  # per stage, in order
+
+    @property
+    def is_inherited(self) -> bool:
+        """The stage and the scores are those of the model that a warm start began from."""
+        return self.stop_reason == WARM_START
 
     @property
     def without_raw(self) -> float | None:

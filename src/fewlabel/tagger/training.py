@@ -1,21 +1,34 @@
 """From checked data to a finished model, by any method."""
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from fewlabel.corpus.overlap import Overlap
-from fewlabel.corpus.shards import sharded
-from fewlabel.corpus.source import Raw
+from fewlabel.corpus.sharding import tokenise
+from fewlabel.corpus.shards import Shards
+from fewlabel.corpus.source import Corpus, Raw, as_source
+from fewlabel.corpus.workspace import digest, workspace
+from fewlabel.engines.cluster import Cluster, connected
+from fewlabel.engines.engine import Threads
 from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
+from fewlabel.features.design import WORDS_ONLY, Design
+from fewlabel.readers.choices import Column
+from fewlabel.readers.files import PathLike
+from fewlabel.tagger import retraining
 from fewlabel.tagger.auto import fit_auto
+from fewlabel.tagger.columns import learn_columns
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.paper import fit_paper
 from fewlabel.text import japanese
 from fewlabel.text.conventions import has_japanese_words, learn_tokenizer
+from fewlabel.text.tokenizer import Tokenizer
 
 METHODS = ("auto", "jess-cm", "crf")
 
@@ -27,37 +40,123 @@ def check_method(method: str) -> None:
         raise InputError(f"A tagger has no method {method!r}. Choose from {', '.join(METHODS)}.")
 
 
+@dataclass(frozen=True)
+class Options:
+    """`design` has no columns yet: they are the tokens'. `places` says where those stood in their file."""
+
+    method: str = "auto"
+    seed: int = 0
+    splitter: str = "auto"
+    design: Design = WORDS_ONLY
+    places: Sequence[Column] = ()
+    # The model depends on none of these.
+    n_jobs: int | None = None
+    scheduler: Any = None
+    work_dir: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        check_method(self.method)
+        thread_count(self.n_jobs)
+        if self.seed < 0:
+            raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
+
+
 def train(
     tagged: Tagged,
     raw: Raw | None,
     dev: Tagged | None,
-    method: str,
-    seed: int,
-    n_jobs: int | None,
-    splitter: str = "auto",
+    options: Options,
+    earlier: TaggerModel | None = None,
+    save: Callable[[TaggerModel], None] = lambda model: None,
 ) -> TaggerModel:
-    check_method(method)
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
-    n_jobs, data = thread_count(n_jobs), Labelled.of(tagged)
-    if dev is not None:
-        dev.check_fits(data.scheme)
-    tokenizer = learn_tokenizer(data.sentences, splitter)
-    if splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
-        _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
+    """`earlier` is the model of a warm start. `save` runs while a failure could still be resumed."""
+    if raw is not None and options.method == "crf":
+        _log.warning("The method crf learns from the labels alone, so the raw text is not read.")
+        raw = None
     with ExitStack() as stack:
         # BLAS rounds differently on different numbers of threads, and its threads would compete with ours.
         stack.enter_context(threadpool_limits(1, "blas"))
-        shards = None
-        if raw is not None and method == "crf":
-            _log.warning("The method crf learns from the labels alone, so the raw text is not read.")
-        elif raw is not None:
-            shards = stack.enter_context(sharded(raw, tokenizer, Overlap(data.sentences), n_jobs))
-            if not shards.n_tokens:
-                _log.warning("The raw text holds no new sentences, so the tagger learns from the labels alone.")
-                shards = None
-        if method == "auto":
-            scorer, summary = fit_auto(data, dev, shards, seed, n_jobs)
+        if earlier is not None and _is_warm(earlier, tagged, raw, options):
+            model = _retrain(earlier, tagged, dev, options)
         else:
-            scorer, summary = fit_paper(method, data, dev, shards, seed, n_jobs)
-    return TaggerModel(data.scheme, tokenizer, scorer, summary)
+            data, tokenizer = prepare(tagged, dev, options)
+            shards = None if raw is None else stack.enter_context(sharded(raw, data, tokenizer, options))
+            model = fit(data, tokenizer, dev, shards, options)
+        save(model)
+    return model
+
+
+def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Labelled, Tokenizer]:
+    """All that is learnt before any raw text is read."""
+    data = Labelled.of(tagged)
+    if dev is not None:
+        dev.check_fits(data.scheme)
+        dev.check_columns(len(tagged.column_values), "dev")
+    options.design.check_columns(len(tagged.column_values))
+    tokenizer = learn_tokenizer(data.sentences, options.splitter)
+    if options.splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
+        _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
+    design = replace(options.design, columns=learn_columns(tagged, options.places, options.seed))
+    return data.read_by(design), tokenizer
+
+
+@contextmanager
+def sharded(raw: Raw, data: Labelled, tokenizer: Tokenizer, options: Options) -> Iterator[Shards]:
+    """The raw text less the labelled sentences, in a folder that lasts as long as the block."""
+    source, identity = as_source(raw), []
+    if isinstance(source, Corpus):
+        source = source.with_columns([column.source for column in data.design.columns], frozenset(data.scheme.tags))
+        identity = source.places()
+    with ExitStack() as stack:
+        client = None if options.scheduler is None else stack.enter_context(connected(options.scheduler))
+        work = stack.enter_context(workspace(identity, options.work_dir))
+        engine = Threads(options.n_jobs) if client is None else Cluster(client, work.folder)
+        shards = Shards(tokenise(source, tokenizer, work, thread_count(options.n_jobs)), engine, work)
+        yield shards.without(Overlap(data.sentences))
+
+
+def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | None, options: Options) -> TaggerModel:
+    if raw is not None and not raw.n_tokens:
+        _log.warning("The raw text holds no new sentences, so the tagger learns from the labels alone.")
+        raw = None
+    if raw is not None:
+        lists = (word_list.keys for word_list in data.design.word_lists)
+        settings = options.method, options.seed, data.design.patterns, data.design.learns_moves, *lists
+        raw = replace(
+            raw, settings=digest(raw.settings, *settings, *data.tagged.parts(), *(dev.parts() if dev else ()))
+        )
+        raw = raw.rewritten("Adding columns", data.design.filled) if data.design.n_cells else raw
+    if options.method == "auto":
+        return TaggerModel(data.scheme, tokenizer, *fit_auto(data, dev, raw, options.seed, options.n_jobs))
+    return TaggerModel(data.scheme, tokenizer, *fit_paper(options.method, data, dev, raw, options.seed, options.n_jobs))
+
+
+def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Options) -> bool:
+    """Otherwise the earlier model has nothing that a fresh fit would lack."""
+    if earlier.is_compact:
+        raise InputError("A compact model only predicts. Retrain from the file that was saved without compact.")
+    if options.method != "auto":
+        raise InputError(f"A warm start needs the method auto, since {options.method} is fitted as published.")
+    if raw is None:
+        return True
+    if n_words := earlier.summary.n_raw_tokens:
+        _log.warning(
+            f"A warm start keeps what was learnt from {n_words:,} raw words, and reads no raw text. "
+            "To learn from other raw text, train afresh."
+        )
+    elif not retraining.starts_over(earlier, tagged):
+        raise InputError("To add raw text to a model, train afresh on all of its labelled sentences and the new ones.")
+    return n_words > 0
+
+
+def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
+    if retraining.starts_over(earlier, tagged):
+        data, tokenizer = prepare(tagged, dev, options)
+        return TaggerModel(
+            data.scheme, tokenizer, *retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
+        )
+    design = replace(options.design, columns=earlier.scorer.features.design.columns)
+    design.check_columns(len(design.columns))
+    tagged.check_columns(len(design.columns), "X")
+    scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)
+    return TaggerModel(scheme, earlier.tokenizer, *fitted)

@@ -1,5 +1,6 @@
 """Tables and counts over the 64-bit keys that stand for words and features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +17,15 @@ def number(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     ids, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
     n_distinct = hashing.number(keys, np.zeros(_n_slots(len(keys)), np.int32), ids, firsts)
     return ids, firsts[:n_distinct]
+
+
+def row_keys(rows: np.ndarray) -> np.ndarray:
+    """A key for each row of whole numbers. They are for telling rows apart, and are never stored."""
+    keys = np.zeros(len(rows), np.uint64)
+    for column in rows.T:
+        keys = (keys + column.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    return keys
 
 
 class KeyTable:
@@ -44,8 +54,9 @@ class Tally:
         ids, firsts = number(np.ascontiguousarray(keys))
         return cls(keys[firsts], np.bincount(ids, weights).astype(np.int64))
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally.of(np.concatenate([self.keys, other.keys]), np.concatenate([self.counts, other.counts]))
+    @classmethod
+    def total(cls, parts: Sequence["Tally"]) -> "Tally":
+        return cls.of(np.concatenate([part.keys for part in parts]), np.concatenate([part.counts for part in parts]))
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel.kernels import words as kernels
 from fewlabel.kernels.words import GAP
 from fewlabel.text.characters import character_table, code_points, string_of
-from fewlabel.text.keys import number
+from fewlabel.text.keys import number, row_keys
 
 
 class Tokens(NamedTuple):
@@ -65,13 +65,14 @@ class Sentences:
 
     `words` holds an id per token, with `GAP` boundary ids around each sentence so that a window never needs a
     bounds check. An index into it is a *position*. `starts` counts tokens only. Word w is spelt
-    `text[extents[w, 0] : extents[w, 1]]`.
+    `text[extents[w, 0] : extents[w, 1]]`. If tokens have more columns, a "word" is a word with its `cells`.
     """
 
     words: np.ndarray
     starts: np.ndarray
     text: np.ndarray
     extents: np.ndarray
+    cells: np.ndarray | None = None  # a row of keys per word
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Sentences":
@@ -106,6 +107,17 @@ class Sentences:
         kernels.describe(self.text, self.extents, character_table(), keys)
         return keys
 
+    def token_cells(self) -> np.ndarray:
+        if self.cells is None:
+            return np.empty((self.n_tokens, 0), np.uint64)
+        return self.cells[self.words[self.positions()]]
+
+    def with_cells(self, token_cells: np.ndarray) -> "Sentences":
+        positions, cells = self.positions(), np.zeros((len(self.words), token_cells.shape[1]), np.uint64)
+        cells[positions] = token_cells
+        words, firsts = number(row_keys(np.column_stack([self.words.astype(np.uint64), cells])))
+        return Sentences(words, self.starts, self.text, self.extents[self.words[firsts]], cells[firsts])
+
     def spellings(self) -> list[str]:
         text = string_of(self.text)
         return [text[begin:end] for begin, end in self.extents.tolist()]
@@ -115,18 +127,18 @@ class Sentences:
         if last - first == len(self):
             return self
         words = self.words[self.starts[first] + GAP * first : self.starts[last] + GAP * (last + 1)]
-        return Sentences(words, self.starts[first : last + 1] - self.starts[first], self.text, self.extents)
+        return Sentences(words, self.starts[first : last + 1] - self.starts[first], self.text, self.extents, self.cells)
 
     def select(self, chosen: np.ndarray) -> "Sentences":
         """The sentences with the given indices, over the same vocabulary."""
         lengths = np.diff(self.starts)[chosen]
         kept = ranges(self.starts[chosen] + GAP * (chosen + 1), lengths + GAP)
         words = np.concatenate([self.words[:GAP], self.words[kept]])
-        return Sentences(words, np.concatenate([[0], np.cumsum(lengths)]), self.text, self.extents)
+        return replace(self, words=words, starts=np.concatenate([[0], np.cumsum(lengths)]))
 
     def compact(self) -> "Sentences":
         """The same sentences, keeping of the text only one spelling of each word."""
         lengths = self.extents[:, 1] - self.extents[:, 0]
         text, ends = self.text[ranges(self.extents[:, 0], lengths)], np.cumsum(lengths)
         text.flags.writeable = False  # as `code_points` gives it, or kernels would be compiled a second time
-        return Sentences(self.words, self.starts, text, np.column_stack([ends - lengths, ends]))
+        return replace(self, text=text, extents=np.column_stack([ends - lengths, ends]))

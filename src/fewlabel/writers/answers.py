@@ -11,7 +11,10 @@ as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 class Answer(NamedTuple):
-    """`kind` is `label`, `spans` or `tags`. Spans are objects with the fields of `Span`."""
+    """`kind` is `label`, `spans`, `tags` or `nbest`.
+
+    Spans are objects with the fields of `Span`, and the n best are objects with a `probability`, and `tags` or `spans`.
+    """
 
     kind: str
     value: Any

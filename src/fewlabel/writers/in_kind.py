@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Container, Iterable
 from pathlib import Path
+from typing import Any
 
 from fewlabel.readers.records import Layout, Lines, Object, Reading, Record
 from fewlabel.writers.answers import Answer, Writer, as_json
@@ -51,16 +52,27 @@ class InKind(Writer):
         if answer is None or self._layout is None:
             return lines
         put = self._layout.put
+        if answer.kind == "nbest" and "tags" in answer.value[0]:
+            return self._ranked(original, answer.value)
         if answer.kind == "tags":
             for slot, tag in zip(slots, answer.value, strict=True):
                 lines[slot] = put(lines[slot], tag)
             self._gap = [""] * (slots[-1] == len(lines) - 1)
             return lines
-        cells = [as_json(answer.value) if answer.kind == "spans" else answer.value, answer.confidence]
+        cells = [as_json(answer.value) if answer.kind != "label" else answer.value, answer.confidence]
         for slot in slots:
             for cell in cells[: len(self._names)]:
                 lines[slot] = put(lines[slot], str(cell))
         return lines
+
+    def _ranked(self, original: Lines, ranking: list[dict[str, Any]]) -> list[str]:
+        """As CRF++ does: the sentence once for each answer, under its rank and probability."""
+        first, last = original.slots[0], original.slots[-1]
+        out = original.lines[:first]
+        for rank, answer in enumerate(ranking):
+            tagged = self._rows(original._replace(lines=original.lines.copy()), Answer("tags", answer["tags"]))
+            out += [""] * (rank > 0) + [f"# {rank} {answer['probability']:.6g}", *tagged[first : last + 1]]
+        return out + original.lines[last + 1 :]
 
     def _new_names(self, taken: Container[str]) -> list[str]:
         """Numbered if the user has them already, so that nothing of theirs is replaced."""

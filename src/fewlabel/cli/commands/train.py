@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, refuse
+from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
 from fewlabel.cli.output import check_output, line_writer
 from fewlabel.errors import InputError
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Format
@@ -25,9 +25,16 @@ def train(
     binary: Annotated[bool, Classifiers] = False,
     min_overlap: Annotated[float, Classifiers] = 0.0,
     search: Annotated[bool, Classifiers] = False,
+    compact: bool = False,
     threads: int | None = None,
     seed: int = 0,
-    splitter: Annotated[Literal["auto", "ja", "none"], Parameter(group="For taggers")] = "auto",
+    splitter: Annotated[Literal["auto", "ja", "none"], Taggers] = "auto",
+    templates: Annotated[Path | None, Taggers, Parameter(alias="--template")] = None,
+    only_templates: Annotated[bool, Taggers] = False,
+    word_list: Annotated[tuple[Path, ...], Taggers, Parameter(consume_multiple=True, show_default=False)] = (),
+    earlier: Annotated[Path | None, Taggers, Parameter(name="--from")] = None,
+    scheduler: Annotated[str | None, Taggers] = None,
+    work_dir: Annotated[Path | None, Taggers] = None,
     raw_format: Annotated[Format, Parameter(group="Reading", show_choices=False)] = "auto",
     reading: ReadingOptions = BY_CONTENT,
 ) -> None:
@@ -59,12 +66,26 @@ def train(
         Use only raw texts with at least this share (0 to 1) of their words in the labelled texts.
     search
         Choose a published method's settings from its paper's grid. This is slow.
+    compact
+        Write a smaller file, which only predicts.
     threads
         By default, all cores. The model does not depend on it.
     seed
         The same data and seed give the same model.
     splitter
         Whether Japanese text is split into words (the ja extra). By default, where that suits the labelled data.
+    templates
+        A CRF++ template file. Its features are added to the built-in ones.
+    only_templates
+        Leave out the built-in templates, as CRF++ would.
+    word_list
+        Files of names or terms, with an entry a line.
+    earlier
+        A model to retrain in seconds, keeping what it learnt from raw text. It may also be the output.
+    scheduler
+        The address of a Dask scheduler, whose workers then do the passes over the raw text.
+    work_dir
+        A folder in which to keep the tokenised raw text for later runs. Workers must be able to reach it.
     raw_format
         As --format, for the raw files.
     """
@@ -84,24 +105,34 @@ def train(
             text_column=reading.text_column,
             sheet=reading.sheet,
         )
-    check_output(output, [labelled, *filter(None, [dev]), *map(str, corpus.files() if corpus else [])])
-    data = gather(labelled, reading.choices(), splitter)
+    inputs = [labelled, dev, templates, *word_list, *(corpus.files() if corpus else [])]
+    check_output(output, [str(path) for path in inputs if path])
+    choices, own = reading.choices(), None
+    if templates or only_templates or word_list or earlier:
+        from fewlabel.cli.tagging import own_features
+
+        own = own_features(templates, only_templates, word_list, earlier)
+        choices = own.choices(choices)
+    data = gather(labelled, choices, splitter, own.earlier.tokenizer if own and own.earlier else None)
     held_out = None
     if dev:
-        choices = replace(reading.choices(), task=data.task)
+        choices = replace(choices, task=data.task, feature_columns=data.learnt_columns())
         held_out = gather(dev, choices, tokenizer=data.tokenizer if data.task == TAGGING else None)
 
     # Only now, so that a bad file is refused without a wait for Numba.
     from fewlabel.cli import classifying, tagging
 
     options: dict[str, Any] = {"shift": shift, "binary": binary, "min_overlap": min_overlap, "search": search}
+    running = {"scheduler": scheduler, "work_dir": work_dir}
     with show_progress():
         if data.task == CLASSIFICATION:
-            refuse({"splitter": splitter != "auto"}, f"taggers, and {data.name} holds documents")
+            given = {"templates": templates, "word_list": word_list, "from": earlier, "splitter": splitter != "auto"}
+            refuse(given | running | {"unknown_tag": reading.unknown_tag}, f"taggers, and {data.name} holds documents")
             options |= {"method": method, "seed": seed}
-            report = classifying.train(data, held_out, corpus, output, options, threads)
+            report = classifying.train(data, held_out, corpus, output, options, threads, compact)
         else:
             refuse(options, f"classifiers, and {data.name} holds tagged tokens")
-            report = tagging.train(data, held_out, corpus, output, method, seed, threads)
+            options = {"method": method, "seed": seed, "n_jobs": threads, **running}
+            report = tagging.train(data, held_out, corpus, output, options, own or tagging.OwnFeatures(), compact)
     with line_writer(None) as write:
         write(report)

@@ -7,15 +7,15 @@ from conllu.parser import parse_dict_value, parse_id_value
 
 from fewlabel import schemes
 from fewlabel.errors import InputError
-from fewlabel.readers import fields, token_lines
+from fewlabel.readers import feature_columns, fields, token_lines
 from fewlabel.readers.choices import Choices
+from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.files import Source
 from fewlabel.readers.grid import are_span_tags
 from fewlabel.readers.records import Layout, Reading
-from fewlabel.readers.token_rows import fit_model
 
 _COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
-_FORM, _UPOS, _MISC = 1, 3, 9
+_FORM, _UPOS, _HEAD, _DEPREL, _MISC = 1, 3, 6, 7, 9
 _UNIVERSAL_TAGS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 _ROW = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}\t*$")
 
@@ -65,8 +65,12 @@ def read(source: Source, choices: Choices) -> Reading:
     name = _tag_name(sample, keys, choices, source.name)
     column = _COLUMNS.index(name) if name in _COLUMNS else None
     word = fields.asked_text(_COLUMNS, choices, source.name) or _FORM
+    spare = [i for i in (*range(_FORM, _HEAD), _DEPREL) if i not in (word, column)]
+    if any(feature.values is not None for feature in choices.feature_columns):  # a model fills in a blank column
+        spare = [i for i in spare if _COLUMNS[i] == "FEATS" or any(cells[i] != "_" for cells in sample)]
+    features = feature_columns.find(_COLUMNS, lambda i: [cells[i] for cells in sample], spare, choices, source.name)
 
-    def parse(line: str, number: int) -> tuple[str, str | None] | None:
+    def parse(line: str, number: int) -> tuple[str | None, ...] | None:
         if line[0] == "#":
             return None
         cells = line.rstrip("\t ").split("\t")
@@ -81,9 +85,10 @@ def read(source: Source, choices: Choices) -> Reading:
             ) from None
         if not is_word:  # a multiword token or an empty node
             return None
+        more = [None if i is None else cells[i] for i in features]
         if column is None:
-            return cells[word], _misc(cells).get(name) or "O"
-        return cells[word], None if cells[column] == "_" and name != "FEATS" else cells[column]
+            return cells[word], _misc(cells).get(name) or "O", *more
+        return cells[word], None if cells[column] == "_" and name != "FEATS" else cells[column], *more
 
     def put(line: str, tag: str) -> str:
         cells = line.rstrip("\t\r ").split("\t")
@@ -96,4 +101,6 @@ def read(source: Source, choices: Choices) -> Reading:
 
     others = [other for other in ["UPOS", "XPOS", *keys] if other != name]
     description = f"CoNLL-U (tags in {name}; --label-column also takes {', '.join(others)})"
-    return Reading(description, token_lines.sentences(source, parse), layout=Layout(put))
+    return Reading(description, token_lines.sentences(source, parse), layout=Layout(put)).with_features(
+        _COLUMNS, features, spare
+    )

@@ -4,7 +4,7 @@ import collections
 import re
 
 from fewlabel.errors import InputError
-from fewlabel.readers import fields, token_lines
+from fewlabel.readers import feature_columns, fields, token_lines
 from fewlabel.readers.cells import extended
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
@@ -33,26 +33,39 @@ def fits(source: Source) -> bool:
     return bool(keys) and (not set(keys).isdisjoint(_WORD_KEYS) or (len(keys) > 1 and is_all_attributes))
 
 
+def _value(attribute: re.Pattern[str], line: str) -> str | None:
+    if not (match := attribute.search(line)):
+        return None
+    value = match[1].rstrip(" ") or match[1]
+    return _ESCAPE.sub(r"\1", _WEIGHT.sub(r"\1", value) or value) if ":" in value or "\\" in value else value
+
+
 def read(source: Source, choices: Choices) -> Reading:
     keys, notes = _common_keys(_rows(source)), Notes()
     if (index := fields.asked_text(keys, choices, source.name)) is None:
         known = [keys.index(key) for key in _WORD_KEYS if key in keys]
         index = fields.only(known[:1] or range(len(keys)), keys, "text", source.name)
-    attribute = re.compile(rf"\t{re.escape(keys[index])}(?:=|\\:)([^\t]*)")
+    attributes = [re.compile(rf"\t{re.escape(key)}(?:=|\\:)([^\t]*)") for key in keys]
+    spare = [i for i in range(len(keys)) if i != index]
 
-    def parse(line: str, number: int) -> tuple[str, str] | None:
+    def sampled(i: int) -> list[str]:
+        return [value for line in source.head[:200] if (value := _value(attributes[i], line.rstrip("\r")))]
+
+    features = feature_columns.find(keys, sampled, spare, choices, source.name)
+
+    def parse(line: str, number: int) -> tuple[str | None, ...] | None:
         if line.startswith("@") and "\t" not in line.strip():
             notes.add("Declarations, such as weights, that are not applied", f"{source.name}, line {number}")
             return None
-        if not (match := attribute.search(line)):
+        if (word := _value(attributes[index], line)) is None:
             raise InputError(
                 f"{source.name}, line {number}: has no attribute {keys[index]!r}, which spells the word. Add it."
             )
-        word = match[1].rstrip(" ") or match[1]
-        if ":" in word or "\\" in word:
-            word = _ESCAPE.sub(r"\1", _WEIGHT.sub(r"\1", word) or word)
-        return word, _ESCAPE.sub(r"\1", line.partition("\t")[0].strip())
+        more = [None if i is None else _value(attributes[i], line) for i in features]
+        return word, _ESCAPE.sub(r"\1", line.partition("\t")[0].strip()), *more
 
     description = f"CRFsuite data (words in the attribute {keys[index]!r}; the tagger makes its own other features)"
     layout = Layout(lambda line, tag: extended(line, f"\t{tag}"))
-    return Reading(description, token_lines.sentences(source, parse), notes, layout)
+    return Reading(description, token_lines.sentences(source, parse), notes, layout).with_features(
+        keys, features, spare
+    )

@@ -1,0 +1,101 @@
+"""Tokenising raw text, once, into shards."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from fewlabel.corpus.shards import Shard
+from fewlabel.corpus.source import Corpus
+from fewlabel.corpus.workspace import Workspace, digest, read_arrays, write_arrays
+from fewlabel.engines.threads import ordered_map
+from fewlabel.errors import InputError
+from fewlabel.text.cells import is_token, tokens_with_cells
+from fewlabel.text.characters import code_points
+from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
+from fewlabel.text.tokenizer import Tokenizer, in_pieces
+
+# About a million words. Cuts depend on the text alone, so the files' sizes and the threads change nothing.
+SHARD_CHARACTERS = 5_000_000
+_MOST_THREADS = 8  # each holds some 200 MB, and the one that reads cannot feed more
+
+_log = logging.getLogger(__name__)
+
+
+def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspace, n_threads: int) -> list[Shard]:
+    """Text that an earlier run has tokenised is only read; and not even that, if its files are untouched."""
+    rules = None if isinstance(source, Corpus) and source.tokenized else tokenizer.as_dict()
+    stamp = source.stamp() if isinstance(source, Corpus) else None
+    listing = work.folder / f"{digest(rules, stamp)}.list"
+    shards = _listed(work, read_arrays(listing)) if stamp else []
+    if shards:
+        _log.info("The raw text was tokenised in an earlier run.")
+    else:
+
+        def write(batch: str | list[Sequence[Any]]) -> Shard:
+            if isinstance(batch, str):
+                cut, key = tokenizer.cut if rules else tokens_of_lines, digest(rules, code_points(batch))
+                return Shard.at(work.folder / f"{key}.shard", lambda: _sentences(cut(batch), None))
+            tokens, cells = _tokens_of_raw_lists(batch)
+            return Shard.at(work.folder / f"{digest(*tokens, cells)}.shard", lambda: _sentences(tokens, cells))
+
+        batches = _batches(source.items() if isinstance(source, Corpus) else source)
+        shards = [shard for shard in ordered_map(write, batches, min(n_threads, _MOST_THREADS)) if shard.n_tokens]
+        if stamp:
+            keys = np.array([[*bytes.fromhex(shard.path.stem)] for shard in shards], np.uint8)
+            write_arrays(listing, {"keys": keys, "sizes": np.array([shard.n_tokens for shard in shards], np.int64)})
+    work.worth_keeping |= {listing.name, *(shard.path.name for shard in shards)}
+    return shards
+
+
+def _listed(work: Workspace, listing: dict[str, np.ndarray] | None) -> list[Shard]:
+    pairs = zip(listing["keys"], listing["sizes"].tolist(), strict=True) if listing else ()
+    shards = [Shard(work.folder / f"{key.tobytes().hex()}.shard", size) for key, size in pairs]
+    return shards if all(shard.path.exists() for shard in shards) else []
+
+
+def _sentences(tokens: Tokens, cells: np.ndarray | None) -> Sentences:
+    sentences = Sentences.of(in_pieces(tokens._replace(starts=np.unique(tokens.starts))))
+    return sentences if cells is None else sentences.with_cells(cells)
+
+
+def _tokens_of_raw_lists(batch: list[Sequence[Any]]) -> tuple[Tokens, np.ndarray | None]:
+    try:
+        return tokens_with_cells(batch)
+    except TypeError:
+        item = next(item for item in batch if not all(map(is_token, item)))
+        raise InputError(f"raw holds {item!r:.80}. Each item must be a text or a list of strings.") from None
+
+
+def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[str | list[Sequence[str]]]:
+    """A shard's worth at a time: lines joined into one text, or token lists."""
+    texts: list[str] = []
+    lists: list[Sequence[str]] = []
+    n_characters = n_tokens = 0
+    for item in items:
+        if not isinstance(item, str):
+            lists.append(item)
+            n_tokens += len(item) + 1
+            if n_tokens >= SHARD_CHARACTERS // 5:
+                yield lists
+                lists, n_tokens = [], 0
+            continue
+        begin = 0
+        while n_characters + len(item) - begin >= SHARD_CHARACTERS and begin < len(item):
+            end = _line_end(item, begin + SHARD_CHARACTERS - n_characters)
+            yield "\n".join([*texts, item[begin:end]])
+            texts, n_characters, begin = [], 0, end + 1
+        if begin < len(item):
+            texts.append(item[begin:])
+            n_characters += len(item) - begin + 1
+    yield from filter(None, ("\n".join(texts), lists))
+
+
+def _line_end(text: str, start: int) -> int:
+    """The next line end. In a line too long for any shard, a space has to do."""
+    limit = start + SHARD_CHARACTERS // 4
+    end = text.find("\n", start, limit)
+    if end < 0 and limit < len(text):
+        end = text.find(" ", start, limit)
+    return end if end >= 0 else min(limit, len(text))

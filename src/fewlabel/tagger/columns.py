@@ -1,0 +1,50 @@
+"""Checking the feature columns of training data, and learning to guess them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fewlabel.errors import InputError
+from fewlabel.features.design import Column
+from fewlabel.readers.choices import Column as Place
+from fewlabel.readers.choices import FeatureColumn
+from fewlabel.schemes import plain_scheme
+from fewlabel.tagger.coverage import index_labelled
+from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.guessers import ByTagger, ByWord, forms_of
+from fewlabel.tagger.online import Settings, Trainer
+from fewlabel.text.cells import cell_keys
+from fewlabel.text.keys import KeyTable, number
+
+_SETTINGS = Settings(epochs=5, rate=0.15, margin=3, miss_margin=0)
+
+
+def learn_columns(data: Tagged, places: Sequence[Place], seed: int) -> list[Column]:
+    """`places` are where the columns stood in their file, if they come from one."""
+    columns, tag_keys = [], cell_keys(data.tags)[data.ids]
+    for i, (cells, values) in enumerate(zip(data.sentences.token_cells().T, data.column_values, strict=True)):
+        place = places[i] if places else i + 2
+        name = f"The feature column {place!r}" if places else f"Item {i + 1} of the tokens"
+        if not values:
+            raise InputError(f"{name} is always empty. Leave it out.")
+        if len(values) > 1 and np.array_equal(cells[data.ids >= 0], tag_keys[data.ids >= 0]):
+            raise InputError(f"{name} holds the tags themselves, which new text will not have. Leave it out.")
+        source = FeatureColumn.learnt(place, values)
+        guess = _learn_tagger(data, cells, values, seed) if source.values else _learn_by_word(data, cells)
+        columns.append(Column(source, guess))
+    return columns
+
+
+def _learn_by_word(data: Tagged, cells: np.ndarray) -> ByWord:
+    words, cells = forms_of(data.sentences)[cells > 0], cells[cells > 0]
+    pairs, firsts = number(words * np.uint64(3) + cells)
+    commonest_first = firsts[np.argsort(-np.bincount(pairs), kind="stable")]
+    distinct, chosen = np.unique(words[commonest_first], return_index=True)
+    return ByWord(distinct, cells[commonest_first[chosen]])
+
+
+def _learn_tagger(data: Tagged, cells: np.ndarray, values: Sequence[str], seed: int) -> ByTagger:
+    keys = cell_keys(values)
+    column = Labelled.of(Tagged(data.sentences, list(values), KeyTable(keys).find(cells) - 1), plain_scheme(values))
+    trained = Trainer(index_labelled(column), column).train(np.arange(len(data.sentences)), _SETTINGS, seed)
+    return ByTagger(trained.scorer.pruned(), keys)

@@ -1,0 +1,106 @@
+"""A warm start: new labels, and what an earlier model learnt from raw text, with no pass over that text."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fewlabel.errors import InputError
+from fewlabel.kernels.chain import FORBIDDEN
+from fewlabel.kernels.lanes import pad
+from fewlabel.modelfile.quantised import restored
+from fewlabel.schemes import PLAIN, Scheme, joined
+from fewlabel.tagger import recipe
+from fewlabel.tagger.auto import Fitted, biased, fit_auto
+from fewlabel.tagger.coverage import covering, index_labelled
+from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.hmms import Emissions
+from fewlabel.tagger.lessons import Lessons, keys_by_pattern
+from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.online import Trainer
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.summary import WARM_START, Summary
+
+_ENOUGH_OF_THE_OLD = 0.7  # users also drop and correct sentences
+
+
+def starts_over(earlier: TaggerModel, data: Tagged) -> bool:
+    """Whether the labelled step can begin from zero, which is best, without forgetting anything."""
+    lessons = earlier.lessons
+    return lessons is not None and lessons.share_in(data.sentences) >= _ENOUGH_OF_THE_OLD
+
+
+def relearn(earlier: TaggerModel, data: Labelled, dev: Tagged | None, seed: int, n_jobs: int | None) -> Fitted:
+    """Train as a first fit would, on the earlier word features and HMMs."""
+    lessons = earlier.lessons
+    assert lessons is not None
+    shares_tags = set(data.scheme.kinds) & set(earlier.scheme.kinds)
+    if not (lessons.hmms and shares_tags):  # word features know no labels, so they can be put to the test again
+        fitted = fit_auto(data, dev, None, seed, n_jobs, lessons.lexicon)
+        return fitted._replace(summary=replace(fitted.summary, n_raw_tokens=earlier.summary.n_raw_tokens))
+
+    trainer = Trainer(index_labelled(data, lessons.lexicon), data)
+    emissions, kept = _carried_hmms(
+        earlier, Lessons.of(data.sentences, lessons.bias, lessons.lexicon), trainer, data.scheme
+    )
+    stage = recipe.labelled_step(trainer, np.arange(len(data.sentences)), emissions, seed)
+    scorer = biased(stage.scorer, data.scheme, lessons.bias).cooled(recipe.TEMPERATURES[recipe.WITH_HMMS])
+    return Fitted(scorer, _summary(earlier.summary, seed), kept)
+
+
+def go_on(earlier: TaggerModel, data: Labelled, seed: int) -> tuple[Scheme, Fitted]:
+    """Train on from the earlier weights, which are all that is left of the earlier sentences."""
+    old, new = earlier.scheme, data.scheme
+    if (old.name == PLAIN) != (new.name == PLAIN) and not set(new.labels) <= set(old.labels):
+        raise InputError(f"The model's tags are {old.name}, but these are {new.name}. Write them as the model's.")
+    data = data.within(joined(old, new))
+    stage = recipe.STAGES.index(earlier.summary.stage) if earlier.summary.stage in recipe.STAGES else 0
+    features = index_labelled(data, earlier.scorer.features.lexicon)
+    everything = covering(features, keys_by_pattern(earlier.scorer.features, features.templates.patterns)).features
+    start = _relabelled(earlier.scorer.over(everything), old, data.scheme).cooled(1 / recipe.TEMPERATURES[stage])
+    is_larger = len(data.scheme.kinds) > len(old.kinds)
+    settings = recipe.going_on(stage, data.sentences.n_tokens, is_larger)
+    trainer = Trainer(features, data)
+    trained = trainer.train(np.arange(len(data.sentences)), settings, seed, start=start)
+    start.table[features.rows_in(everything)] = trained.scorer.table
+    scorer = replace(trained.scorer, features=everything, table=start.table).pruned().cooled(recipe.TEMPERATURES[stage])
+    lessons = earlier.lessons and earlier.lessons.with_sentences(data.sentences)
+    if lessons and lessons.hmms:
+        _, lessons = _carried_hmms(earlier, lessons, trainer, data.scheme)
+    return data.scheme, Fitted(scorer, _summary(earlier.summary, seed), lessons)
+
+
+def _carried_hmms(
+    earlier: TaggerModel, lessons: Lessons, trainer: Trainer, scheme: Scheme
+) -> tuple[Emissions, Lessons]:
+    """The earlier HMMs for the new features and labels, and `lessons` with them."""
+    assert earlier.lessons is not None
+    hmms, patterns = earlier.lessons.hmms, trainer.features.templates.patterns
+    emitted = replace(earlier.scorer.features, keys=np.split(hmms["keys"], np.cumsum(hmms["counts"])[:-1]))
+    coverage = covering(trainer.features, keys_by_pattern(emitted, patterns))
+    stored = Emissions(emitted, pad(restored(hmms, "log_theta") @ _carried(earlier.scheme, scheme)))
+    emissions = Emissions(coverage.features, stored.at(coverage.features))
+    if scheme.labels == earlier.scheme.labels and patterns == emitted.templates.patterns:
+        return emissions, replace(lessons, hmms=hmms)
+    return emissions, lessons.with_hmms(*coverage, emissions.log_theta[:, : len(scheme.labels)])
+
+
+def _summary(earlier: Summary, seed: int) -> Summary:
+    """The held-out scores stay the first fit's: its HMMs have seen the labels that could be held out now."""
+    return replace(earlier, method="auto", seed=seed, stop_reason=WARM_START)
+
+
+def _carried(old: Scheme, new: Scheme) -> np.ndarray:
+    """[old label, new label]: a label that is new starts as the mean of the old ones with its role."""
+    same = np.array(old.labels, object)[:, None] == np.array(new.labels, object)
+    alike = old.roles_and_kinds[0][:, None] == new.roles_and_kinds[0]
+    weights = np.where(same.any(axis=0), same, alike | ~alike.any(axis=0))
+    return (weights / weights.sum(axis=0)).astype(np.float32)
+
+
+def _relabelled(scorer: Scorer, old: Scheme, new: Scheme) -> Scorer:
+    carried, n = _carried(old, new), len(old.labels)
+    moves = np.where(old.allowed, scorer.moves, 0) @ carried
+    shares = np.maximum(old.allowed @ carried, 1e-9)
+    moves = np.vstack([carried.T @ moves[:n] / (carried.T @ shares[:n]), moves[n:] / shares[n:]])
+    table, vector_weights = (pad(weights[:, :n] @ carried) for weights in (scorer.table, scorer.vector_weights))
+    return Scorer(scorer.features, table, vector_weights, np.where(new.allowed, moves, FORBIDDEN).astype(np.float32))

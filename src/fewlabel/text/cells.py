@@ -1,0 +1,50 @@
+"""Tokens that bring more columns than their word, such as ("flew", "VBD")."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fewlabel.kernels.words import BOUNDARY, FORM
+from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lists
+
+Token = str | Sequence[str | None]
+MISSING = np.uint64(0)  # the key of a cell that is None or absent
+
+
+def is_token(token: Any) -> bool:
+    if not isinstance(token, tuple | list | np.ndarray):
+        return isinstance(token, str)
+    return len(token) > 0 and isinstance(token[0], str) and all(isinstance(cell, str | None) for cell in token)
+
+
+def columns_of(rows: Sequence[Sequence[Token]]) -> list[Sequence[Any]]:
+    """Every token's word, then every token's first cell, and so on. Raises TypeError on what is no token."""
+    tokens = [(token,) if isinstance(token, str) else token for token in itertools.chain.from_iterable(rows)]
+    if not all(issubclass(kind, tuple | list | np.ndarray) for kind in set(map(type, tokens))):
+        raise TypeError("a token is neither a string nor a sequence")
+    return [*itertools.zip_longest(*tokens)] or [[None] * len(tokens)]
+
+
+def cell_keys(values: Sequence[str | None]) -> np.ndarray:
+    """The key of each value, which is that of a word with the same spelling."""
+    spelt = Sentences.of_lists([["" if value is None else value for value in values]])
+    keys = spelt.attributes()[:, FORM]
+    keys[BOUNDARY] = MISSING
+    return keys[spelt.words[spelt.positions()]]
+
+
+def tokens_with_cells(rows: Sequence[Sequence[Any]]) -> tuple[Tokens, np.ndarray | None]:
+    """From lists of strings, or of tuples: the words, and a row of cells per token. Raises TypeError on all else."""
+    try:
+        return tokens_of_lists(rows), None
+    except TypeError:
+        words, *others = columns_of(rows)
+    tokens = tokens_of_lists([words])._replace(starts=starts_of(rows))
+    return tokens, np.column_stack([*map(cell_keys, others)]) if others else None
+
+
+def sentences_of(rows: Sequence[Sequence[Token]]) -> Sentences:
+    tokens, cells = tokens_with_cells(rows)
+    return Sentences.of(tokens) if cells is None else Sentences.of(tokens).with_cells(cells)

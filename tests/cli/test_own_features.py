@@ -1,0 +1,110 @@
+import json
+
+import pytest
+
+import fewlabel
+from fewlabel.cli import main
+from tests.language import as_columns, sample
+from tests.tagger.test_own_features import with_kinds
+from tests.tagger.test_unknown_tags import hidden
+
+TRAIN, TEST = sample(80, seed=0), sample(60, seed=1)
+
+
+def wide(sentences, tags):
+    return as_columns([[" ".join(token) for token in row] for row in with_kinds(sentences)], tags)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"train": wide(*TRAIN), "test": wide(*TEST), "narrow": as_columns(*TEST)}.items():
+        (tmp_path / name).write_text(text)
+
+    def run(command, status=0):
+        assert main(command.split()) == status, capsys.readouterr().err
+        return capsys.readouterr()[status]
+
+    return run
+
+
+def f1(run, file):
+    return json.loads(run(f"evaluate model {file} --json"))["f1"]
+
+
+@pytest.mark.parametrize("option", ["--feature-columns 2", "--templates template"])
+def test_a_column_is_found_again_or_filled_in(run, tmp_path, option):
+    (tmp_path / "template").write_text("U0:%x[0,1]\nB\n")
+    run(f"train train {option} -o model")
+    model = fewlabel.load("model")
+    assert f1(run, "test") == model.score(with_kinds(TEST[0]), TEST[1]) > 0.9
+    assert f1(run, "narrow") == model.score(*TEST) < 0.9
+    rows = [{"tokens": [w for w, _ in row], "kinds": [k for _, k in row]} for row in with_kinds(TEST[0])]
+    (tmp_path / "json").write_text("\n".join(map(json.dumps, rows)))
+    expected = model.predict(with_kinds(TEST[0]))
+    assert [json.loads(line)["prediction"] for line in run("predict model json").splitlines()] == expected
+    (tmp_path / "untagged").write_text(as_columns(TEST[0], [[kind for _, kind in row] for row in with_kinds(TEST[0])]))
+    for file in ("test", "untagged"):
+        answers = [line.split()[-1] for line in run(f"predict model {file}").splitlines() if line]
+        assert answers == [tag for row in expected for tag in row]
+
+
+def test_every_format_with_columns_gives_the_same_tokens(tmp_path):
+    rows = [
+        [(*token, tag) for token, tag in zip(*pair, strict=True)]
+        for pair in zip(with_kinds(TRAIN[0]), TRAIN[1], strict=True)
+    ]
+
+    def lines(line):
+        return "".join("".join(line(i + 1, *token) + "\n" for i, token in enumerate(row)) + "\n" for row in rows)
+
+    files = {
+        "Kind": "word;kind;tag\n" + lines(lambda i, w, k, t: f"{w};{k};{t}"),
+        "lemma": lines(lambda i, w, k, t: f"{i}\t{w}\t{k}\t{t}\t_\t_\t0\t_\t_\t_"),
+        "k[0]": lines(lambda i, w, k, t: f"{t}\tw[0]={w}\tk[0]={k}"),
+        "k": "\n".join(json.dumps(dict(zip(["tokens", "k", "tags"], zip(*r, strict=True), strict=True))) for r in rows),
+    }
+    for column, text in files.items():
+        (tmp_path / "data").write_text(text)
+        data = fewlabel.read(tmp_path / "data", feature_columns=[column])
+        assert (data.X, data.y) == (with_kinds(TRAIN[0]), TRAIN[1])
+
+
+def test_columns_that_cannot_be_features_are_refused(run, tmp_path):
+    (tmp_path / "template").write_text("U0:%x[0,2]\n")
+    assert "holds the words or tags" in run("train train --feature-columns 3 -o model", 1)
+    assert "templates read column 2" in run("train train --templates template -o model", 1)
+
+
+@pytest.mark.parametrize(("mark", "option"), [("_", ""), ("?", ""), ("TODO", "--unknown-tag TODO")])
+def test_unknown_tags_in_a_file(run, tmp_path, mark, option):
+    tags = hidden(TRAIN[1], 0.4)
+    (tmp_path / "partial").write_text(as_columns(TRAIN[0], [[tag or mark for tag in row] for row in tags]))
+    assert "with unknown tags" in run(f"train partial {option} -o model")
+    assert fewlabel.load("model").predict(TEST[0]) == fewlabel.Tagger().fit(TRAIN[0], tags).predict(TEST[0])
+
+
+def test_nbest_pins_and_threshold(run, tagger, tmp_path):
+    tagger.save("model")
+    (tmp_path / "one").write_text("nobody _\nremembers O\nZuzu B-LOC|B-ORG\n. ?\n")
+    words, allowed = ["nobody", "remembers", "Zuzu", "."], [None, "O", {"B-LOC", "B-ORG"}, None]
+    blocks = [block.splitlines() for block in run("predict model one --nbest 3 --pinned").split("\n\n")]
+    for rank, (tags, probability) in enumerate(tagger.predict_nbest([words], 3, allowed=[allowed])[0]):
+        assert blocks[rank][0] == f"# {rank} {probability:.6g}"
+        assert [line.split()[-1] for line in blocks[rank][1:]] == tags
+    (tmp_path / "bad").write_text("a O\n\nnobody O\nremembers I-PER\n")
+    assert "bad, line 3, token 2 of that sentence: no legal" in run("predict model bad --pinned", 1)
+    (tmp_path / "text").write_text("nobody remembers Zuzu , so it goes .\n")
+    assert len(json.loads(run("predict model text --nbest 2"))["nbest"]) == 2
+    assert json.loads(run("predict model text"))["spans"] != []
+    assert json.loads(run("predict model text --min-confidence 1"))["spans"] == []
+
+
+def test_retraining_in_place_keeps_the_raw_text_and_the_features(run, tmp_path):
+    (tmp_path / "raw").write_text("\n".join(map(" ".join, sample(3000, seed=2)[0])))
+    (tmp_path / "list").write_text("today\n")
+    (tmp_path / "more").write_text(wide(*sample(130, seed=0)))
+    run("train train --feature-columns 2 --word-list list --raw raw -o model")
+    n_raw_tokens = fewlabel.load("model").summary_.n_raw_tokens
+    assert f"what was learnt from {n_raw_tokens:,} raw words" in run("train more --from model -o model")
+    assert list(fewlabel.load("model").word_lists) == ["list"] and f1(run, "test") > 0.9
