@@ -1,7 +1,9 @@
 """The model file: a safetensors file whose metadata holds a version, a checksum and a JSON header."""
 
 import json
+import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +18,15 @@ import xxhash
 from fewlabel.errors import ModelFileError
 from fewlabel.modelfile.atomic import atomic_writer
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 FORMAT_VERSION = 2
+# Rounded weights have few distinct values but no repeated runs, so looking for short matches only costs bits.
+_PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7, zstd.CompressionParameter.hash_log: 8}
+_MOST_UNPACKED_BYTES = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -41,8 +51,17 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
     header = json.dumps(stored.header, sort_keys=True)
     # One metadata entry, since several are written in a random order and equal models would differ as files.
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
+    if stored.header.get("compact"):
+        envelope["packed"] = {name: (array.dtype.str, array.shape) for name, array in sorted(arrays.items())}
+        arrays = {name: np.frombuffer(zstd.compress(array.tobytes(), options=_PACKING), np.uint8) for name, array in arrays.items()}
     with atomic_writer(path, scratch) as file:
         file.write(safetensors.numpy.save(arrays, {"fewlabel": json.dumps(envelope)}))
+
+
+def _unpacked(packed: np.ndarray, dtype: np.dtype, shape: list[int]) -> np.ndarray:
+    if not 0 <= (size := dtype.itemsize * math.prod(shape)) <= _MOST_UNPACKED_BYTES:
+        raise ValueError("an array is too large")
+    return np.frombuffer(bytearray(zstd.ZstdDecompressor().decompress(packed.data, size)), dtype).reshape(shape)
 
 
 @contextmanager
@@ -59,12 +78,14 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
                     f"{FORMAT_VERSION}. Upgrade fewlabel."
                 )
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
+        for name, (dtype, shape) in envelope.get("packed", {}).items():
+            arrays[name] = _unpacked(arrays[name], np.dtype(dtype), shape)
         if _checksum(envelope["header"], arrays) != envelope["checksum"]:
             raise ModelFileError(f"{path}: is damaged (its checksum is wrong). Copy it again, or retrain.")
         yield Stored(json.loads(envelope["header"]), arrays)
     except ModelFileError:
         raise
-    except (safetensors.SafetensorError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (safetensors.SafetensorError, zstd.ZstdError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ModelFileError(
             f"{path}: is damaged, or is not a fewlabel model. Check the path, copy it again, or retrain."
         ) from error

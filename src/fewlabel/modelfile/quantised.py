@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 
-def quantised(name: str, matrix: np.ndarray) -> dict[str, np.ndarray]:
-    """The arrays to store. No value moves by more than 1/254 of its row's largest."""
-    scales = (np.abs(matrix).max(axis=1, initial=0) / 127).astype(np.float32)
+def quantised(name: str, matrix: np.ndarray, step: float = 0.0) -> dict[str, np.ndarray]:
+    """The arrays to store. A value moves by at most half a `step`, or 1/254 of its row's largest if that is more."""
+    scales = np.maximum(np.abs(matrix).max(axis=1, initial=0) / 127, step).astype(np.float32)
     steps = np.rint(matrix / np.maximum(scales, np.float32(1e-30))[:, None])
     return {name: steps.astype(np.int8), f"{name}_scales": scales}
 

@@ -59,8 +59,7 @@ def fit_auto(
         n_held_out=sum(len(split.held_out.sentences) for split in splits),
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
     )
-    scorer = biased(finished.scorer, data.scheme, bias)
-    scorer = (scorer if stage == WITH_HMMS else scorer.pruned()).cooled(TEMPERATURES[stage])
+    scorer = biased(finished.scorer, data.scheme, bias).pruned().cooled(TEMPERATURES[stage])
     return Fitted(scorer, summary, recipe.with_hmms(Lessons.of(data.sentences, bias, recipe.lexicon), finished))
 
 

@@ -43,7 +43,7 @@ def relearn(earlier: TaggerModel, data: Labelled, dev: Tagged | None, seed: int,
         earlier, Lessons.of(data.sentences, lessons.bias, lessons.lexicon), trainer, data.scheme
     )
     stage = recipe.labelled_step(trainer, np.arange(len(data.sentences)), emissions, seed)
-    scorer = biased(stage.scorer, data.scheme, lessons.bias).cooled(recipe.TEMPERATURES[recipe.WITH_HMMS])
+    scorer = biased(stage.scorer, data.scheme, lessons.bias).pruned().cooled(recipe.TEMPERATURES[recipe.WITH_HMMS])
     return Fitted(scorer, _summary(earlier.summary, seed), kept)
 
 
@@ -90,10 +90,11 @@ def _summary(earlier: Summary, seed: int) -> Summary:
 
 
 def _carried(old: Scheme, new: Scheme) -> np.ndarray:
-    """[old label, new label]: a label that is new starts as the mean of the old ones with its role."""
+    """[old label, new label]: a label that is new starts near O, which its tokens had, and the old ones with its role."""
     same = np.array(old.labels, object)[:, None] == np.array(new.labels, object)
     alike = old.roles_and_kinds[0][:, None] == new.roles_and_kinds[0]
-    weights = np.where(same.any(axis=0), same, alike | ~alike.any(axis=0))
+    alike |= ~alike.any(axis=0)
+    weights = np.where(same.any(axis=0), same, alike / alike.sum(axis=0) + 4 * old.outside[:, None])
     return (weights / weights.sum(axis=0)).astype(np.float32)
 
 

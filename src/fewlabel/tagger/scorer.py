@@ -52,7 +52,8 @@ class Scorer:
 
     def pruned(self) -> "Scorer":
         """Without the features whose weights are all zero, which the online trainer leaves in plenty."""
-        used = (block.any(axis=(1, 2)) for block in self.features.blocks(self.table))
+        sizes = np.einsum("ij,ij->i", self.table, self.table)[:, None]
+        used = (np.einsum("foy->f", block) > 0 for block in self.features.blocks(sizes))
         keys = [keys[kept] for keys, kept in zip(self.features.keys, used, strict=True)]
         return self.over(replace(self.features, keys=keys))
 

@@ -20,7 +20,7 @@ from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
 from fewlabel.readers.choices import FeatureColumn
 from fewlabel.schemes import Scheme
-from fewlabel.tagger.compacting import compacted
+from fewlabel.tagger.compacting import VECTOR_STEP, WEIGHT_STEP, compacted
 from fewlabel.tagger.guessers import ByTagger, ByWord
 from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.model import TaggerModel
@@ -35,7 +35,7 @@ Header = Mapping[str, Any]
 
 
 def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
-    compact, features = compact or model.is_compact, model.scorer.features
+    features = model.scorer.features
     header, arrays = _store_scorer(model.scorer, compact)
     header |= {
         "task": TASK,
@@ -47,7 +47,7 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
     if features.design.n_cells or features.design.templates:
         header["design"], more = _store_design(features.design, compact)
         arrays |= more
-    if compact:
+    if compact or model.is_compact:
         header["compact"] = True
     elif lessons := model.lessons:
         header["lessons"] = {"bias": lessons.bias}
@@ -66,7 +66,7 @@ def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[s
     arrays = {
         "feature_keys": np.concatenate(features.keys),
         "feature_counts": np.array([len(keys) for keys in features.keys], np.int64),
-        **(quantised("weights", weights) if compact else {"weights": weights}),
+        **(quantised("weights", weights, WEIGHT_STEP) if compact else {"weights": weights}),
         "vector_weights": scorer.vector_weights[:, :n_labels],
         "moves": scorer.moves,
     }
@@ -76,7 +76,7 @@ def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[s
 def _store_lexicon(lexicon: Lexicon, compact: bool) -> dict[str, np.ndarray]:
     if lexicon is NO_LEXICON:
         return {}
-    vectors = quantised("word_vectors", lexicon.vectors) if compact else {"word_vectors": lexicon.vectors}
+    vectors = quantised("word_vectors", lexicon.vectors, VECTOR_STEP) if compact else {"word_vectors": lexicon.vectors}
     return {"word_keys": lexicon.keys, "word_entries": lexicon.key_entries, "word_classes": lexicon.classes, **vectors}
 
 
