@@ -25,7 +25,11 @@ else:
 
 FORMAT_VERSION = 2
 # Rounded weights have few distinct values but no repeated runs, so looking for short matches only costs bits.
-_PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.min_match: 7, zstd.CompressionParameter.hash_log: 8}
+_PACKING: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.min_match: 7,
+    zstd.CompressionParameter.hash_log: 8,
+}
 _MOST_UNPACKED_BYTES = 1 << 31
 
 
@@ -53,7 +57,10 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
     if stored.header.get("compact"):
         envelope["packed"] = {name: (array.dtype.str, array.shape) for name, array in sorted(arrays.items())}
-        arrays = {name: np.frombuffer(zstd.compress(array.tobytes(), options=_PACKING), np.uint8) for name, array in arrays.items()}
+        arrays = {
+            name: np.frombuffer(zstd.compress(array.tobytes(), options=_PACKING), np.uint8)
+            for name, array in arrays.items()
+        }
     with atomic_writer(path, scratch) as file:
         file.write(safetensors.numpy.save(arrays, {"fewlabel": json.dumps(envelope)}))
 
@@ -85,7 +92,15 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
         yield Stored(json.loads(envelope["header"]), arrays)
     except ModelFileError:
         raise
-    except (safetensors.SafetensorError, zstd.ZstdError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (
+        safetensors.SafetensorError,
+        zstd.ZstdError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         raise ModelFileError(
             f"{path}: is damaged, or is not a fewlabel model. Check the path, copy it again, or retrain."
         ) from error

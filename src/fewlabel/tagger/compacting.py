@@ -16,5 +16,7 @@ def compacted(scorer: Scorer) -> Scorer:
     keys = [
         keys[block.max(axis=(1, 2)) >= _LEAST_EFFECT] for keys, block in zip(scorer.features.keys, blocks, strict=True)
     ]
-    centred = replace(scorer, table=weights - weights.mean(axis=1, keepdims=True))  # which changes no probability, and saves range
+    centred = replace(
+        scorer, table=weights - weights.mean(axis=1, keepdims=True)
+    )  # which changes no probability, and saves range
     return centred.over(replace(scorer.features, keys=keys))

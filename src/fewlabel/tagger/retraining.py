@@ -90,7 +90,7 @@ def _summary(earlier: Summary, seed: int) -> Summary:
 
 
 def _carried(old: Scheme, new: Scheme) -> np.ndarray:
-    """[old label, new label]: a label that is new starts near O, which its tokens had, and the old ones with its role."""
+    """[old label, new label]: a new one starts as a mix of O, which its tokens had, and those with its role."""
     same = np.array(old.labels, object)[:, None] == np.array(new.labels, object)
     alike = old.roles_and_kinds[0][:, None] == new.roles_and_kinds[0]
     alike |= ~alike.any(axis=0)
