@@ -2,7 +2,7 @@
 
 from html.parser import HTMLParser
 
-from fewlabel.metrics.evidence import Evidence
+from fewlabel.metrics.evidence import Evidence, evidence_in
 from fewlabel.modelfile import container
 
 # Text that would be markup, a template, or another direction, if it were not kept as text.
@@ -59,5 +59,5 @@ class Parsed(HTMLParser):
 def stored_words(path):
     """Every spelling in a model file's evidence."""
     with container.opened(path) as stored:
-        evidence = Evidence.unpacked(stored.arrays)
+        evidence = Evidence.unpacked(evidence_in(stored.arrays))
     return {word for lists in (evidence.strongest, evidence.raw_only) for words in lists.values() for word, _ in words}

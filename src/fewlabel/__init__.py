@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from fewlabel.errors import ClusterError, FewlabelError, InputError, ModelFileError
     from fewlabel.labelled.data import LabelledData, read, read_columns
     from fewlabel.loading import load
+    from fewlabel.reporting.compare.planning import compare
+    from fewlabel.reporting.report.assembly import report
     from fewlabel.tagger.estimator import Tagger
     from fewlabel.tagger.model import Span
 
@@ -24,10 +26,12 @@ __all__ = [
     "ModelFileError",
     "Span",
     "Tagger",
+    "compare",
     "document_overlap",
     "load",
     "read",
     "read_columns",
+    "report",
     "show_progress",
     "vocabulary_overlap",
 ]
@@ -43,10 +47,12 @@ _HOMES = {
     "ModelFileError": "errors",
     "Span": "tagger.model",
     "Tagger": "tagger.estimator",
+    "compare": "reporting.compare.planning",
     "document_overlap": "classifier.overlap",
     "load": "loading",
     "read": "labelled.data",
     "read_columns": "labelled.data",
+    "report": "reporting.report.assembly",
     "show_progress": "cli.display",
     "vocabulary_overlap": "classifier.overlap",
 }

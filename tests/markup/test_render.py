@@ -1,12 +1,8 @@
-import copy
-import json
-import pickle
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewlabel.markup import blocks, notebook, render
+from fewlabel.markup import blocks, render
 from fewlabel.markup.charts import LineChart, Series, round_ticks
 from tests.pages import HOSTILE, Parsed
 
@@ -17,7 +13,7 @@ def test_text_stays_text_in_every_block(text):
         blocks.Heading(text, [text]),
         blocks.Section(text, [blocks.Tiles([blocks.Tile(text, text, text)])], text),
         blocks.Folded(text, [blocks.Table([text, text, ""], [[text, text, blocks.Bar(0.5, 0.1, 0.6)]])]),
-        blocks.SideBySide([blocks.Grid(text, [text], [text], [[1]], 1), blocks.Words([(text, [(text, text)])])]),
+        blocks.SideBySide([blocks.Grid(text, [text], [[1]]), blocks.Words([(text, [(text, text)])])]),
         blocks.Quote([(text, [blocks.Piece(text), blocks.Piece(text, text)])], [text]),
         LineChart(text, text, [Series(text, [1, 2], [3, 4])]),
     ]
@@ -48,11 +44,3 @@ def test_a_log_axis_spaces_equal_ratios_evenly_and_higher_values_lie_higher():
     assert (middle, name) == ((first + last) / 2, "1k")
     dots = layout["series"][0][3]
     assert [dot[:2] for dot in dots] == [(first, LineChart.bottom), (middle, 97), (last, LineChart.top)]
-
-
-def test_a_shown_list_is_an_ordinary_one_to_programs():
-    items = notebook.shown([["a"], ["b"]], lambda items, source: [blocks.Text(source)], "secret")
-    assert Parsed(items._repr_html_()).text == "secret"
-    assert items == [["a"], ["b"]] == json.loads(json.dumps(items)) == copy.deepcopy(items)
-    assert type(pickle.loads(pickle.dumps(items))) is list
-    assert b"secret" not in pickle.dumps(items)

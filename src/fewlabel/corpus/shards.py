@@ -102,7 +102,8 @@ def _each(change: Callable[[Shard], Shard], group: Sequence[Shard]) -> list[Shar
 
 
 def _without(labelled: Overlap, shard: Shard) -> Shard:
-    matches = labelled.matches(sentences := shard.load())
+    matches = labelled.matches(sentences := shard._replace(left_out=()).load())
+    matches[list(shard.left_out)] = True
     return Shard(shard.path, int(np.diff(sentences.starts)[~matches].sum()), tuple(np.flatnonzero(matches).tolist()))
 
 

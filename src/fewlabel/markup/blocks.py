@@ -73,13 +73,15 @@ class Table(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """Counts, each shaded by its share of its row. The first rows and columns have the same names."""
+    """A square of counts, of which those on the diagonal are right and the others wrong."""
 
     corner: str
-    rows: Sequence[str]
-    columns: Sequence[str]
+    names: Sequence[str]
     counts: Sequence[Sequence[int]]
-    n_shared: int
+
+    @property
+    def most_wrong(self) -> int:
+        return max((n for i, row in enumerate(self.counts) for j, n in enumerate(row) if i != j), default=0)
 
 
 class Piece(NamedTuple):

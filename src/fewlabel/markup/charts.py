@@ -55,10 +55,10 @@ class LineChart:
     def layout(self) -> dict[str, list]:
         """Ticks as (position, text), and per series its line, band and dots."""
         xs = [x for series in self.series for x in series.xs]
-        x_ticks = list(self.series[0].xs) if self.log_x else round_ticks(min(xs), max(xs), least_step=1)
+        x_ticks = self.series[0].xs if self.log_x else round_ticks(min(xs), max(xs), least_step=1)
         y_ticks = self.y_ticks or y_ticks_of(self.series)
         stretch = math.log if self.log_x else float
-        first, last = stretch(min(xs + x_ticks)), stretch(max(xs + x_ticks))
+        first, last = stretch(min(xs)), stretch(max(xs))
 
         def across(x: float) -> float:
             share = (stretch(x) - first) / (last - first) if last > first else 0.5
@@ -78,7 +78,7 @@ class LineChart:
             dots = [(across(x), down(y), f"{amount(x)}: {amount(y)}") for x, y in points if has_dots]
             drawn.append((series, path(points), path(lows + highs[::-1]), dots))
         return {
-            "x_ticks": [(across(x), amount(x)) for x in x_ticks],
+            "x_ticks": [(across(x), amount(x)) for x in x_ticks if min(xs) <= x <= max(xs)],
             "y_ticks": [(down(y), amount(y, 5)) for y in y_ticks],
             "series": drawn,
         }

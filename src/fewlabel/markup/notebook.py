@@ -1,9 +1,8 @@
 """How results show in a notebook. Nothing here loads the templates until something is shown."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from fewlabel.markup.blocks import Quote, Text, pieces_of
+from fewlabel.markup.blocks import Text
 
 MOST_SHOWN = 20
 
@@ -15,28 +14,20 @@ def html(*blocks: Any) -> str:
 
 
 class Shown(list):
-    """An ordinary list, to programs and to pickle, that a notebook shows as `view(self, source)`."""
+    """An ordinary list, to programs and to pickle, that a notebook shows with the help of its `source`."""
 
-    __slots__ = ("source", "view")
+    __slots__ = ("source",)
     source: Any
-    view: Callable[[Any, Any], list[Any]]
+
+    def blocks(self) -> list[Any]:
+        raise NotImplementedError
 
     def __reduce__(self) -> tuple[Any, ...]:
         return list, (), None, iter(self)
 
-    def _repr_html_(self) -> str:
-        return html(*self.view(self, self.source))
-
-
-def shown(items: list[Any], view: Callable[[Any, Any], list[Any]], source: Any) -> Any:
-    result = Shown(items)
-    result.view, result.source = view, source
-    return result
-
-
-def highlighted(text: str, spans: Sequence[Sequence[Any]]) -> Quote:
-    """`spans` are (start, end, label)."""
-    return Quote([("", pieces_of(text, ((start, end, label, "") for start, end, label in spans)))])
+    def _repr_html_(self) -> str | None:
+        """Helpers that copy a list by calling its type leave the source behind, and the copy shows as any list."""
+        return html(*self.blocks()) if hasattr(self, "source") else None
 
 
 def the_rest(n_items: int) -> list[Text]:

@@ -16,8 +16,9 @@ from fewlabel.metrics.outcomes import Trial
 NAME = "evidence"
 # Where the held-out labels come from. With OWN_FOLDS and OWN_DEV they also steered the fit that they score.
 FOLDS, OWN_FOLDS, DEV, OWN_DEV = "folds", "own folds", "dev", "own dev"
-# The `keys`: sketches of the training and the dev items, and a tagger's sorted 32-bit keys of words.
-TRAINING_ITEMS, DEV_ITEMS, LABELLED_WORDS, RAW_WORDS = "training_items", "dev_items", "labelled_words", "raw_words"
+# The `keys`: sketches of the items of this fit and of the one that a warm start went on from; a tagger's word sets.
+TRAINING_ITEMS, DEV_ITEMS, EARLIER_ITEMS = "training_items", "dev_items", "earlier_items"
+LABELLED_WORDS, RAW_WORDS = "labelled_words", "raw_words"
 
 WORDS_A_LABEL = 10
 LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
@@ -63,11 +64,11 @@ class Evidence:
                 int(fields["n_labelled"]),
                 fields["held_out"] and Trial.from_dict(fields["held_out"]),
                 fields["source"],
-                [Curve(*curve) for curve in fields["curves"]],
+                [_curve(*curve) for curve in fields["curves"]],
                 _word_lists(fields["strongest"]),
                 _word_lists(fields["raw_only"]),
                 tuple(map(int, fields["vocabulary"])),
-                {name.removeprefix(f"{NAME}_"): keys for name, keys in packed.items() if name != NAME},
+                {name.removeprefix(f"{NAME}_"): _keys(name, keys) for name, keys in packed.items() if name != NAME},
             )
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise ModelFileError("The model's record of its training is damaged. Retrain it.") from error
@@ -88,6 +89,16 @@ def strongest_first(strengths: np.ndarray) -> np.ndarray:
 
 def _rounded(values: list[float]) -> list[float]:
     return [float(f"{value:.6g}") for value in values]
+
+
+def _curve(title: str, step: str, first: int, lines: dict[str, Any]) -> Curve:
+    return Curve(
+        title, step, int(first), {name: np.asarray_chkfinite(ys, float).tolist() for name, ys in lines.items()}
+    )
+
+
+def _keys(name: str, keys: np.ndarray) -> np.ndarray:
+    return keys.astype(np.uint32 if name.endswith("_words") else np.uint8, casting="equiv", copy=False).ravel()
 
 
 def _word_lists(lists: dict[str, Any]) -> WordLists:

@@ -1,7 +1,7 @@
 """The default method: try the recipe's stages on held-out labels, then train the best one on all labels."""
 
 import functools
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,16 @@ from fewlabel.corpus.workspace import Arrays
 from fewlabel.engines.threads import ordered_map, thread_count
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.vectors import learn_lexicon
+from fewlabel.metrics.evidence import OWN_DEV, OWN_FOLDS
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.evidence import HeldOut, Record, epoch_curve
 from fewlabel.tagger.holdout import Split, splits_of
 from fewlabel.tagger.lessons import Lessons
+from fewlabel.tagger.reading import Reading, read
 from fewlabel.tagger.recipe import STAGES, TEMPERATURES, WITH_HMMS, WITH_WORD_FEATURES, WITHOUT_RAW, RawRecipe, Recipe
 from fewlabel.tagger.scorer import Scorer
-from fewlabel.tagger.summary import Summary
+from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
 _BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
@@ -29,6 +32,7 @@ class Fitted(NamedTuple):
     scorer: Scorer
     summary: Summary
     lessons: Lessons | None
+    record: Record
 
 
 def fit_auto(
@@ -40,14 +44,17 @@ def fit_auto(
     splits = [Split(everything, dev)] if dev is not None else splits_of(data.tagged) if has_stages else []
     recipe = Recipe(data, seed, lexicon) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
     # One distinct sentence leaves none to hold out.
-    stage, tried, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, {}, None
+    stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
+    readings: dict[int, list[list[Reading]]] = {}  # per stage, split and bias
     if has_stages and splits:
         found = recipe.remembered("Trying stages", lambda: _try_stages(recipe, splits, data.scheme, n_jobs))
-        tried, first_round = dict(enumerate(found["counts"])), found.get("first_round")
-        stage = _choose(list(found["counts"]))
+        readings, first_round = _readings_in(found, len(splits)), found.get("first_round")
+    tried = {i: _count(parts, splits, data.scheme) for i, parts in readings.items()}
+    stage = _choose(list(tried.values())) if tried else stage
     finished = recipe.finish(everything, stage, first_round)
     if dev is not None:  # the finished model has not seen these labels either, so it can speak for itself
-        tried[stage] = _count(finished.scorer, dev, data.scheme)
+        readings[stage] = [_read(finished.scorer, stage, dev, data.scheme)]
+        tried[stage] = _count(readings[stage], splits, data.scheme)
     bias = float(_BIASES[_best_bias(tried[stage])]) if tried else 0.0
     summary = Summary(
         method="auto",
@@ -60,7 +67,11 @@ def fit_auto(
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
     )
     scorer = biased(finished.scorer, data.scheme, bias).pruned().cooled(TEMPERATURES[stage])
-    return Fitted(scorer, summary, recipe.with_hmms(Lessons.of(data.sentences, bias, recipe.lexicon), finished))
+    lessons = recipe.with_hmms(Lessons.of(data.sentences, bias, recipe.lexicon), finished)
+    best = {STAGES[i]: [by_bias[_best_bias(tried[i])] for by_bias in parts] for i, parts in readings.items()}
+    sides = (best.get(name, [None] * len(splits)) for name in (LABELS_ONLY, summary.raw_stage or ""))
+    record = Record(epoch_curve(finished.curve), [*map(HeldOut, splits, *sides)], OWN_FOLDS if dev is None else OWN_DEV)
+    return Fitted(scorer, summary, lessons, record)
 
 
 def _raw_recipe(data: Labelled, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
@@ -71,20 +82,28 @@ def _raw_recipe(data: Labelled, splits: list[Split], raw: Shards, seed: int, n_j
 
 
 def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int | None) -> Arrays:
-    """`counts`: per stage, `_count` summed over the splits. `first_round`: the first split's log Θ, if it has one."""
+    """Each field of each split's readings, as [stage, bias, token]; and `first_round`, the first split's log Θ."""
     with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
 
-        def try_split(split: Split) -> Arrays:
-            counts, found = [], {}
-            for stage in recipe.stages(split.training):
-                counts.append(_count(stage.scorer, split.held_out, scheme))
-                if stage.emissions and split is splits[0]:
+        def try_split(index: int) -> Arrays:
+            readings, found = [], {}
+            for number, stage in enumerate(recipe.stages(splits[index].training)):
+                readings.append(_read(stage.scorer, number, splits[index].held_out, scheme))
+                if stage.emissions and index == 0:
                     found["first_round"] = stage.emissions.log_theta[:, : len(scheme.labels)]
                 advance(1)
-            return found | {"counts": np.array(counts)}
+            for i, name in enumerate(Reading._fields):
+                found[f"{name} {index}"] = np.array([[reading[i] for reading in by_bias] for by_bias in readings])
+            return found
 
-        results = list(ordered_map(try_split, splits, min(thread_count(n_jobs), _MOST_SPLITS_AT_ONCE)))
-    return results[0] | {"counts": np.sum([result["counts"] for result in results], axis=0)}
+        results = ordered_map(try_split, range(len(splits)), min(thread_count(n_jobs), _MOST_SPLITS_AT_ONCE))
+        return {name: array for result in results for name, array in result.items()}
+
+
+def _readings_in(found: Arrays, n_splits: int) -> dict[int, list[list[Reading]]]:
+    splits = [[found[f"{name} {index}"] for name in Reading._fields] for index in range(n_splits)]
+    stages = range(len(splits[0][0]))
+    return {i: [[*map(Reading, *(field[i] for field in fields))] for fields in splits] for i in stages}
 
 
 def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
@@ -93,12 +112,19 @@ def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
     return replace(scorer, moves=moves)
 
 
-def _count(scorer: Scorer, held_out: Tagged, scheme: Scheme) -> np.ndarray:
-    """Per bias: how many spans were correct, predicted and gold."""
-    biases = _BIASES if scheme.outside.any() else np.zeros(1)
-    results = (held_out.evaluate(scheme, biased(scorer, scheme, float(b)).decode(held_out.sentences)) for b in biases)
-    counts = [(result.overall.correct, result.overall.predicted, result.overall.gold) for result in results]
-    return np.broadcast_to(counts, (len(_BIASES), 3))
+def _read(scorer: Scorer, stage: int, held_out: Tagged, scheme: Scheme) -> list[Reading]:
+    """One per bias."""
+    scorers = [biased(scorer, scheme, float(bias)) for bias in (_BIASES if scheme.outside.any() else [0])]
+    return read(scorers, scheme, held_out.sentences, TEMPERATURES[stage]) * (len(_BIASES) // len(scorers))
+
+
+def _count(readings: list[list[Reading]], splits: list[Split], scheme: Scheme) -> np.ndarray:
+    """Per bias: how many spans of all splits were correct, predicted and gold."""
+    counts = [
+        [astuple(split.held_out.evaluate(scheme, reading.labels).overall) for reading in by_bias]
+        for split, by_bias in zip(splits, readings, strict=True)
+    ]
+    return np.sum(counts, axis=0)
 
 
 def _f1(counts: np.ndarray) -> np.ndarray:

@@ -18,10 +18,11 @@ from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
 from fewlabel.readers.listing import Listing
-from fewlabel.tagger import storage, training
+from fewlabel.tagger import storage, suggesting, training
 from fewlabel.tagger.constraints import Allowed
-from fewlabel.tagger.data import Rows, Tagged, TagRows
-from fewlabel.tagger.model import Span, TaggerModel
+from fewlabel.tagger.data import Rows, Tagged, TagRows, as_rows
+from fewlabel.tagger.model import Span, TaggerModel, as_texts
+from fewlabel.tagger.showing import shown_spans, shown_tags
 
 
 class Tagger(BaseEstimator):
@@ -137,7 +138,8 @@ class Tagger(BaseEstimator):
         min_confidence
             Spans that are less probable become O, or None if the model has no O.
         """
-        return self._fitted.predict(X, self.n_jobs, allowed, min_confidence)
+        model, rows = self._fitted, X if isinstance(X, list) else as_rows(X, "X")
+        return shown_tags(rows, model.predict(rows, self.n_jobs, allowed, min_confidence), model.scheme)
 
     def predict_marginals(self, X: Rows, *, allowed: Allowed | None = None) -> list[list[dict[str, float]]]:
         """For each token of each list of tokens, the probability of every tag, given what is `allowed`."""
@@ -151,7 +153,8 @@ class Tagger(BaseEstimator):
 
     def predict_spans(self, texts: Iterable[str], *, min_confidence: float = 0.0) -> list[list[Span]]:
         """The spans in each untokenised text, with character offsets. With plain tags, each token is a span."""
-        return self._fitted.predict_spans(texts, self.n_jobs, min_confidence)
+        texts = texts if isinstance(texts, list) else as_texts(texts)
+        return shown_spans(texts, self._fitted.predict_spans(texts, self.n_jobs, min_confidence))
 
     def evaluate(self, X: Rows, y: TagRows) -> Evaluation:
         """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""
@@ -160,6 +163,13 @@ class Tagger(BaseEstimator):
     def score(self, X: Rows, y: TagRows) -> float:
         """Span F1, or token accuracy for plain tags, from 0 to 1."""
         return self.evaluate(X, y).score
+
+    def suggest(self, items: Any, n: int = 50, *, exclude: Any = None) -> list[Any]:
+        """Up to `n` of the unlabelled `items` that are most worth labelling next, best first and as they were given.
+
+        `items` is like `fit`'s `raw`. So is `exclude`, which has the sentences that are labelled already.
+        """
+        return suggesting.suggest(self._fitted, items, n, self.n_jobs, exclude)
 
     def save(self, path: PathLike, compact: bool = False) -> None:
         """Write the model to one file, which `fewlabel.load` opens. A `compact` one is smaller, and only predicts."""

@@ -4,7 +4,7 @@ import functools
 import itertools
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +13,7 @@ from fewlabel import progress
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError, TokenError
 from fewlabel.limits import MOST_PATHS
+from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
 from fewlabel.tagger.constraints import Allowed, Restrictions, allowed_tags, as_restrictions
@@ -66,7 +67,7 @@ def _cut(items: list[Answer], starts: np.ndarray) -> list[list[Answer]]:
     return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
 
 
-def _as_texts(texts: Iterable[str]) -> list[str]:
+def as_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
     texts = list(texts)
@@ -112,6 +113,7 @@ class TaggerModel:
     summary: Summary
     lessons: Lessons | None = None
     is_compact: bool = False
+    evidence: Packed = field(default_factory=dict)
 
     def predict(
         self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None, min_confidence: float = 0.0
@@ -142,14 +144,14 @@ class TaggerModel:
     ) -> list[list[Span]]:
         _check_confidence(min_confidence)
         answer = functools.partial(self._spans, min_confidence)
-        return _in_batches(answer, _as_texts(texts), _CHARACTERS_A_BATCH, n_jobs)
+        return _in_batches(answer, as_texts(texts), _CHARACTERS_A_BATCH, n_jobs)
 
     def predict_nbest_spans(
         self, texts: Iterable[str], n: int, n_jobs: int | None = None
     ) -> list[list[tuple[list[Span], float]]]:
         """The n best readings of each whole text, however many sentences it has."""
         size = _batch_for_paths(n, _CHARACTERS_A_BATCH)
-        return _in_batches(functools.partial(self._best_spans, n), _as_texts(texts), size, n_jobs)
+        return _in_batches(functools.partial(self._best_spans, n), as_texts(texts), size, n_jobs)
 
     def evaluate(self, data: Tagged) -> Evaluation:
         data.check_fits(self.scheme)

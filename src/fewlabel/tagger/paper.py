@@ -4,11 +4,16 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
+from fewlabel.metrics.evidence import DEV, Curve
 from fewlabel.optimize.lbfgs import minimize
 from fewlabel.tagger import hmms
+from fewlabel.tagger.auto import Fitted
 from fewlabel.tagger.coverage import Coverage, find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.evidence import HeldOut, Record
+from fewlabel.tagger.holdout import Split
 from fewlabel.tagger.likelihood import Likelihood, Theta
+from fewlabel.tagger.reading import Reading, read
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
@@ -38,7 +43,7 @@ def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) ->
 
 def fit_paper(
     method: str, data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
-) -> tuple[Scorer, Summary]:
+) -> Fitted:
     """`dev` is only scored. Without raw text Θ stays uniform, which leaves the supervised CRF."""
     features = index_labelled(data)
     likelihood = Likelihood(features, data, VARIANCE, n_jobs)
@@ -46,14 +51,18 @@ def fit_paper(
     emissions: hmms.Emissions | None = None
     coverage: Coverage | None = None
     n_rounds, settled = 0, False
+    losses: list[float] = []
+    readings: list[Reading] = []
     while True:
         with progress.task("Training", _MOST_ITERATIONS, "iterations") as advance:
             found = minimize(likelihood, vector, _MOST_ITERATIONS, _TOLERANCE, lambda: advance(1))
         vector = found.weights
+        losses += (loss / data.sentences.n_tokens for loss in found.losses[1:])
         scorer, trust = likelihood.unpack(vector)
         scorer = emissions.fold_into(scorer, trust) if emissions else scorer
         if dev is not None:
-            scores[stage] = dev.evaluate(data.scheme, scorer.decode(dev.sentences)).score
+            readings += read([scorer], data.scheme, dev.sentences)
+            scores[stage] = dev.evaluate(data.scheme, readings[-1].labels).score
         if raw is None or settled or n_rounds == MOST_ROUNDS:
             break
         old = emissions
@@ -69,4 +78,11 @@ def fit_paper(
     else:
         stop_reason = "converged" if settled else "reached the cap on rounds"
     n_raw_tokens, n_held_out = 0 if raw is None else raw.n_tokens, 0 if dev is None else len(dev.sentences)
-    return scorer, Summary(method, seed, stage, stop_reason, n_rounds, n_raw_tokens, n_held_out, scores)
+    summary = Summary(method, seed, stage, stop_reason, n_rounds, n_raw_tokens, n_held_out, scores)
+    record = Record(
+        Curve("Loss per labelled token", "iteration" + ", over all rounds" * (n_rounds > 0), 1, {"": losses})
+    )
+    if dev is not None:
+        split = Split(np.arange(len(data.sentences)), dev)
+        record = Record(record.curve, [HeldOut(split, readings[0], readings[-1] if n_rounds else None)], DEV)
+    return Fitted(scorer, summary, None, record)

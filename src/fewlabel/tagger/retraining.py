@@ -13,6 +13,7 @@ from fewlabel.tagger import recipe
 from fewlabel.tagger.auto import Fitted, biased, fit_auto
 from fewlabel.tagger.coverage import covering, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.evidence import Record, epoch_curve
 from fewlabel.tagger.hmms import Emissions
 from fewlabel.tagger.lessons import Lessons, keys_by_pattern
 from fewlabel.tagger.model import TaggerModel
@@ -44,7 +45,7 @@ def relearn(earlier: TaggerModel, data: Labelled, dev: Tagged | None, seed: int,
     )
     stage = recipe.labelled_step(trainer, np.arange(len(data.sentences)), emissions, seed)
     scorer = biased(stage.scorer, data.scheme, lessons.bias).pruned().cooled(recipe.TEMPERATURES[recipe.WITH_HMMS])
-    return Fitted(scorer, _summary(earlier.summary, seed), kept)
+    return Fitted(scorer, _summary(earlier.summary, seed), kept, Record(epoch_curve(stage.curve)))
 
 
 def go_on(earlier: TaggerModel, data: Labelled, seed: int) -> tuple[Scheme, Fitted]:
@@ -66,7 +67,7 @@ def go_on(earlier: TaggerModel, data: Labelled, seed: int) -> tuple[Scheme, Fitt
     lessons = earlier.lessons and earlier.lessons.with_sentences(data.sentences)
     if lessons and lessons.hmms:
         _, lessons = _carried_hmms(earlier, lessons, trainer, data.scheme)
-    return data.scheme, Fitted(scorer, _summary(earlier.summary, seed), lessons)
+    return data.scheme, Fitted(scorer, _summary(earlier.summary, seed), lessons, Record(epoch_curve(trained.curve)))
 
 
 def _carried_hmms(

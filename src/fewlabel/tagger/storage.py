@@ -8,7 +8,7 @@ import numpy as np
 
 from fewlabel.features.crfpp import read_templates
 from fewlabel.features.design import WORDS_ONLY, Column, Design
-from fewlabel.features.index import FeatureIndex
+from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.templates import MOST_REACH, SKIP, Pattern, Templates
 from fewlabel.features.word_lists import WordList
@@ -16,6 +16,7 @@ from fewlabel.kernels.chain import FORBIDDEN
 from fewlabel.kernels.lanes import LANES, matrix, padded_width
 from fewlabel.kernels.rows import N_VECTORS, WINDOW
 from fewlabel.kernels.words import GAP, N_ATTRIBUTES
+from fewlabel.metrics.evidence import evidence_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
 from fewlabel.readers.choices import FeatureColumn
@@ -29,6 +30,7 @@ from fewlabel.tagger.summary import Summary
 from fewlabel.text.tokenizer import Tokenizer
 
 TASK = "tagging"
+_SORTED_RUN = 16384  # features
 
 Arrays = Mapping[str, np.ndarray]
 Header = Mapping[str, Any]
@@ -52,17 +54,43 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
     elif lessons := model.lessons:
         header["lessons"] = {"bias": lessons.bias}
         spare = _store_lexicon(lessons.lexicon, False) if features.lexicon is NO_LEXICON else {}
-        arrays |= _under("lessons.", {"marks": lessons.marks, **spare, **_under("hmms.", lessons.hmms)})
-    return Stored(header, arrays)
+        hmms = _under("hmms.", _store_hmms(lessons.hmms, features))
+        arrays |= _under("lessons.", {"marks": lessons.marks, **spare, **hmms})
+    return Stored(header, arrays | ({} if compact else dict(model.evidence)))
 
 
 def _under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
     return {prefix + name: array for name, array in arrays.items()}
 
 
+def _reordered(features: FeatureIndex) -> tuple[FeatureIndex, np.ndarray]:
+    """The same features in the order of the file, and the former place of each row.
+
+    They are numbered as the text brought them, from which a dictionary would spell out its first sentences. So
+    they are sorted by key; but only within long runs, since common features gain from sharing pages of memory.
+    """
+    orders = [
+        np.concatenate([at + np.argsort(keys[at : at + _SORTED_RUN]) for at in range(0, len(keys) + 1, _SORTED_RUN)])
+        for keys in features.keys
+    ]
+    blocks = features.blocks(np.arange(features.n_rows)[:, None])
+    rows = [np.arange(N_UNKNOWN_ROWS), *(block[order].ravel() for block, order in zip(blocks, orders, strict=True))]
+    keys = [keys[order] for keys, order in zip(features.keys, orders, strict=True)]
+    return replace(features, keys=keys), np.concatenate(rows)
+
+
+def _store_hmms(hmms: Arrays, features: FeatureIndex) -> Arrays:
+    if not hmms:
+        return {}
+    emitted, rows = _reordered(replace(features, keys=_keys(hmms, "", features.templates)))
+    by_row = {name: hmms[name][rows] for name in hmms if name.startswith("log_theta")}
+    return {**hmms, "keys": np.concatenate(emitted.keys), **by_row}
+
+
 def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     scorer, n_labels = compacted(scorer) if compact else scorer, scorer.moves.shape[1]
-    features, weights = scorer.features, scorer.table[:, :n_labels]
+    features, rows = _reordered(scorer.features)
+    weights = scorer.table[rows, :n_labels]
     arrays = {
         "feature_keys": np.concatenate(features.keys),
         "feature_counts": np.array([len(keys) for keys in features.keys], np.int64),
@@ -111,6 +139,7 @@ def from_stored(stored: Stored) -> TaggerModel:
         Summary.from_dict(header["summary"]),
         _lessons(header["lessons"], _within("lessons.", arrays), scorer) if "lessons" in header else None,
         bool(header.get("compact")),
+        evidence_in(arrays),
     )
 
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fewlabel.markup import notebook
+from fewlabel.markup.blocks import Bar, Table, Text, percent
+
 LABELS_ONLY = "labels only"
 WARM_START = "warm start"
 
@@ -30,11 +33,26 @@ class Summary:
         return self.scores.get(LABELS_ONLY)
 
     @property
-    def with_raw(self) -> float | None:
-        """The score of the chosen stage; or, if the raw text was left out, of the best stage that used it."""
+    def raw_stage(self) -> str | None:
+        """The chosen stage; or, if the raw text was left out, the best stage that used it."""
         if self.stage != LABELS_ONLY:
-            return self.scores.get(self.stage)
-        return max((score for stage, score in self.scores.items() if stage != LABELS_ONLY), default=None)
+            return self.stage
+        return max((stage for stage in self.scores if stage != LABELS_ONLY), key=self.scores.__getitem__, default=None)
+
+    @property
+    def with_raw(self) -> float | None:
+        return self.scores.get(self.raw_stage or "")
+
+    def stage_table(self) -> Table:
+        rows: list[list[str | Bar]] = [
+            [name + " (chosen)" * (name == self.stage), percent(score), Bar(score)]
+            for name, score in self.scores.items()
+        ]
+        return Table(["Stage, on held-out labels", "Score", ""], rows)
+
+    def _repr_html_(self) -> str:
+        sizes = f"Method {self.method}, {self.n_raw_tokens:,} raw words, {self.n_held_out:,} held-out sentences."
+        return notebook.html(Text(sizes, "note"), *([self.stage_table()] if self.scores else []))
 
     def as_dict(self) -> dict[str, Any]:
         return {**vars(self), "scores": list(self.scores.items())}

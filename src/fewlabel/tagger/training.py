@@ -20,10 +20,12 @@ from fewlabel.errors import InputError
 from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
+from fewlabel.schemes import Scheme
 from fewlabel.tagger import retraining
-from fewlabel.tagger.auto import fit_auto
+from fewlabel.tagger.auto import Fitted, fit_auto
 from fewlabel.tagger.columns import learn_columns
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.evidence import RawWords, with_evidence
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.paper import fit_paper
 from fewlabel.text import japanese
@@ -126,9 +128,16 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
             raw, settings=digest(raw.settings, *settings, *data.tagged.parts(), *(dev.parts() if dev else ()))
         )
         raw = raw.rewritten("Adding columns", data.design.filled) if data.design.n_cells else raw
+    raw_words = RawWords.of(raw, data) if raw else None
     if options.method == "auto":
-        return TaggerModel(data.scheme, tokenizer, *fit_auto(data, dev, raw, options.seed, options.n_jobs))
-    return TaggerModel(data.scheme, tokenizer, *fit_paper(options.method, data, dev, raw, options.seed, options.n_jobs))
+        fitted = fit_auto(data, dev, raw, options.seed, options.n_jobs)
+    else:
+        fitted = fit_paper(options.method, data, dev, raw, options.seed, options.n_jobs)
+    return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.sentences, raw_words)
+
+
+def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: Fitted) -> TaggerModel:
+    return TaggerModel(scheme, tokenizer, fitted.scorer, fitted.summary, fitted.lessons)
 
 
 def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Options) -> bool:
@@ -152,11 +161,11 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Opt
 def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
     if retraining.starts_over(earlier, tagged):
         data, tokenizer = prepare(tagged, dev, options)
-        return TaggerModel(
-            data.scheme, tokenizer, *retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
-        )
+        fitted = retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
+        return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.sentences, None, earlier)
     design = replace(options.design, columns=earlier.scorer.features.design.columns)
     design.check_columns(len(design.columns))
     tagged.check_columns(len(design.columns), "X")
     scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)
-    return TaggerModel(scheme, earlier.tokenizer, *fitted)
+    model = _model(scheme, earlier.tokenizer, fitted)
+    return with_evidence(model, fitted.record, tagged.sentences, None, earlier, keeps_weights=True)

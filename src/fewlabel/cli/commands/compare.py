@@ -1,0 +1,122 @@
+"""`fewlabel compare`"""
+
+from json import dumps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
+from fewlabel.cli.output import check_output, line_writer
+from fewlabel.readers.choices import TAGGING, Format
+
+
+def compare(
+    labelled: str,
+    /,
+    *,
+    raw: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    tokenized: bool = False,
+    test: str | None = None,
+    output: Annotated[Path | None, Output] = None,
+    json: bool = False,
+    methods: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    no_curves: bool = False,
+    folds: int | None = None,
+    threads: int | None = None,
+    seed: int = 0,
+    shift: Annotated[bool, Classifiers] = False,
+    binary: Annotated[bool, Classifiers] = False,
+    splitter: Annotated[Literal["auto", "ja", "none"], Taggers] = "auto",
+    templates: Annotated[Path | None, Taggers, Parameter(alias="--template")] = None,
+    only_templates: Annotated[bool, Taggers] = False,
+    word_list: Annotated[tuple[Path, ...], Taggers, Parameter(consume_multiple=True, show_default=False)] = (),
+    scheduler: Annotated[str | None, Taggers] = None,
+    work_dir: Annotated[Path | None, Taggers] = None,
+    raw_format: Annotated[Format, Parameter(group="Reading", show_choices=False)] = "auto",
+    reading: ReadingOptions = BY_CONTENT,
+) -> None:
+    """Score every method side by side, and say whether to get more raw text or more labels.
+
+    Parameters
+    ----------
+    labelled
+        Labelled data, as for `train`.
+    raw
+        Unlabelled text, as for `train`.
+    tokenized
+        The raw text has one sentence a line, with spaces between its tokens.
+    test
+        Labelled data to score on. By default, parts of the labelled data are held out in turn.
+    output
+        An HTML file to write, with the learning curves drawn.
+    json
+        Print one JSON object in place of the tables, with scores from 0 to 1.
+    methods
+        Only these methods. The learning curves are those of the first.
+    no_curves
+        Leave out the learning curves.
+    folds
+        Without --test, the most parts to hold out. By default five for small data, and fewer for large.
+    threads
+        By default, all cores. Only the times depend on it.
+    seed
+        The same data and seed give the same scores.
+    shift
+        As for `train`.
+    binary
+        As for `train`.
+    splitter
+        As for `train`.
+    templates
+        As for `train`.
+    only_templates
+        As for `train`.
+    word_list
+        As for `train`.
+    scheduler
+        As for `train`.
+    work_dir
+        As for `train`.
+    raw_format
+        As --format, for the raw files.
+    """
+    from fewlabel.cli.display import show_progress
+    from fewlabel.cli.inputs import raw_corpus, read_like
+    from fewlabel.cli.tagging import own_features
+    from fewlabel.cli.understood import say_notes
+    from fewlabel.labelled.data import gather
+    from fewlabel.reporting.compare import planning
+
+    corpus = raw_corpus(raw, [labelled, test], tokenized, raw_format, reading)
+    if output:
+        inputs = [labelled, test, templates, *word_list, *(corpus.files() if corpus else [])]
+        check_output(output, [str(path) for path in inputs if path])
+    choices = own_features(templates, only_templates, (), None).choices(reading.choices())
+    data = gather(labelled, choices, splitter)
+    held_out = read_like(test, data, choices) if test else None
+    for part in filter(None, (data, held_out)):
+        say_notes(part)
+
+    for_taggers = {
+        "templates": templates,
+        "only_templates": only_templates,
+        "scheduler": scheduler,
+        "work_dir": work_dir,
+    }
+    for_classifiers = {"shift": shift, "binary": binary}
+    settings: dict[str, Any] = for_classifiers
+    if data.task == TAGGING:
+        refuse(for_classifiers, f"classifiers, and {data.name} holds tagged tokens")
+        settings = {**for_taggers, "word_lists": word_list}
+    else:
+        given = {**for_taggers, "word_list": word_list, "splitter": splitter != "auto"}
+        refuse(given, f"taggers, and {data.name} holds documents")
+    settings = {"curves": not no_curves, "folds": folds, "n_jobs": threads, "random_state": seed, **settings}
+    names = [name for part in methods for name in part.split(",") if name]
+    with show_progress():
+        result = planning.compare(data, raw=corpus, test=held_out, methods=names, **settings)
+    with line_writer(None) as write:
+        write([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])
+    if output:
+        result.save(output)

@@ -1,0 +1,46 @@
+"""`fewlabel report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from fewlabel.cli.models import choices_for, open_model
+from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
+from fewlabel.cli.output import check_output, line_writer
+from fewlabel.readers.choices import TAGGING
+
+
+def report(
+    model: Path,
+    file: str | None = None,
+    /,
+    *,
+    output: Annotated[Path, Output],
+    reading: ReadingOptions = BY_CONTENT,
+) -> None:
+    """Write a page on whether the raw text helped a model, and where it still fails.
+
+    Parameters
+    ----------
+    model
+        A file that `train` wrote.
+    file
+        Labelled data that the model was not trained on, as for `train`. The sections that quote text need it.
+    output
+        The HTML file to write.
+    """
+    from fewlabel.cli.display import show_progress
+    from fewlabel.cli.understood import say_notes
+    from fewlabel.labelled.data import gather
+    from fewlabel.reporting.report import assembly
+
+    check_output(output, [str(model), *filter(None, [file])])
+    opened, data = open_model(model), None
+    if file:
+        choices = choices_for(opened, reading.choices())
+        data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
+        say_notes(data)
+    with show_progress():
+        page = assembly.report(opened, data, title=model.name)
+        page.save(output)
+    with line_writer(None) as write:
+        write([str(page), f"Saved {output}"])

@@ -1,0 +1,1 @@
+"""Methods side by side, and learning curves. `tagger.py` and `classifier.py` train; the rest serves both."""

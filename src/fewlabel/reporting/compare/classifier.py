@@ -1,0 +1,116 @@
+"""Classifiers in a comparison. The texts are counted once."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fewlabel.classifier import inputs
+from fewlabel.classifier.dataset import Dataset, gather
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.options import METHODS, Options
+from fewlabel.classifier.problem import Labelled, deal_folds
+from fewlabel.classifier.training import fit, probabilities, uses_raw
+from fewlabel.corpus.documents import raw_documents
+from fewlabel.errors import InputError
+from fewlabel.features.terms import Vocabulary, copy_groups, count_all
+from fewlabel.readers.choices import CLASSIFICATION
+from fewlabel.reporting.compare.contest import Rules, Setting, copies_note
+from fewlabel.reporting.examples import Examples
+
+__all__ = ["METHODS", "SETTINGS", "prepared"]
+
+SETTINGS = ("shift", "binary", "min_overlap")
+_N_FOLDS = 5
+_ENOUGH_HELD_OUT = 2000
+_WORK = 1.5e8  # raw counts times classes, over all folds: about two minutes for all of the fits
+
+
+@contextmanager
+def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) -> Iterator["Classifiers"]:
+    options = Options(seed=rules.seed, **rules.settings)
+    if labelled.unlabelled:
+        raw = itertools.chain(labelled.unlabelled, () if raw is None else raw_documents(raw))
+    yield Classifiers(
+        gather(labelled.X, labelled.y, raw, None, None, rules.n_jobs, rules.seed), test, rules.most_folds, options
+    )
+
+
+class Classifiers:
+    task, measure, items, raw_items, least_raw = CLASSIFICATION, "accuracy", "texts", "texts", 20
+    uses_raw = staticmethod(uses_raw)
+
+    def __init__(self, data: Dataset, test: Examples | None, most_folds: int | None, options: Options) -> None:
+        labelled, keys = data.labelled, copy_groups(data.labelled.rows, data.terms)
+        self._options, seed = options, options.seed
+        if test:
+            with test.named_in_errors():
+                held_out, self.groups = _counted(data, test)
+            self._folds = [(~np.isin(keys, self.groups), held_out)]
+            if len(np.unique(labelled.y[self._folds[0][0]])) < 2:
+                raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
+        else:
+            # The same text with two labels stays in one fold.
+            _, firsts, ids = np.unique(keys, return_index=True, return_inverse=True)
+            folds = deal_folds(labelled.y[firsts], _N_FOLDS, seed)[ids]
+            affordable = max(int(_WORK // max(len(data.raw.values) * len(data.classes), 1)), 1)
+            n_folds = most_folds or min(affordable, -(-_ENOUGH_HELD_OUT * _N_FOLDS // len(folds)))
+            parts = [folds == fold for fold in range(min(n_folds, folds.max() + 1))]
+            if not parts:
+                raise InputError("No label can be held out, since no class has two texts. Label more, or give --test.")
+            self._folds = [(~part, labelled.select(part)) for part in parts]
+            self.groups = np.concatenate([keys[part] for part in parts])
+        copied = np.isin(copy_groups(data.raw, data.terms), self.groups)
+        self._data, self.n_folds = replace(data, raw=data.raw[~copied]), len(self._folds)
+        self.notes = [
+            *copies_note(int((~self._folds[0][0]).sum()) if test else 0, "labelled texts"),
+            *copies_note(int(copied.sum()), "raw texts"),
+        ]
+        if len(data.raw) < data.n_raw_given:
+            self.notes.append(f"A fit holds a sample of {len(data.raw):,} of the {data.n_raw_given:,} raw texts.")
+        rng = np.random.default_rng(seed)
+        self._label_tickets, self._raw_order = rng.random(len(keys)), rng.permutation(len(self._data.raw))
+
+    def n_labelled(self, fold: int, share: float) -> int:
+        return len(self._chosen(fold, share))
+
+    def n_raw(self, share: float) -> int:
+        return round(share * len(self._raw_order))
+
+    def fit(self, fold: int, setting: Setting) -> ClassifierModel:
+        data = self._data
+        labelled = data.labelled.select(self._chosen(fold, setting.labels))
+        present, y = np.unique(labelled.y, return_inverse=True)  # a class may be all copies of test texts
+        raw = data.raw[np.sort(self._raw_order[: self.n_raw(setting.raw)])]
+        part = replace(data, labelled=labelled._replace(y=y), raw=raw, classes=present)
+        return fit(part, replace(self._options, method=setting.method)).model
+
+    def counts(self, fold: int, model: ClassifierModel) -> np.ndarray:
+        rows, y, _ = self._folds[fold][1]
+        right = model.classes[probabilities(model, self._data, rows).argmax(axis=1)] == y
+        return np.column_stack([right, np.ones((len(y), 2), int)])
+
+    def _chosen(self, fold: int, share: float) -> np.ndarray:
+        """That share of each class, and at least one."""
+        training = np.flatnonzero(self._folds[fold][0])
+        y = self._data.labelled.y[training]
+        order = np.lexsort((self._label_tickets[training], y))
+        ranks = np.arange(len(y)) - np.searchsorted(y[order], y[order])
+        return np.sort(training[order[ranks < share * np.bincount(y)[y[order]]]])
+
+
+def _counted(data: Dataset, test: Examples) -> tuple[Labelled, np.ndarray]:
+    """The test documents over the data's features, and the keys that copies share."""
+    texts, matrix = inputs.texts_or_matrix(test.X, "X")
+    if (texts is None) != (data.terms is None):
+        raise InputError("give the labelled and the test documents both as texts, or both as matrices.")
+    if texts is None or data.terms is None:
+        rows = inputs.checked_rows(matrix, "X", data.labelled.rows.n_columns, None)
+        groups = copy_groups(rows, None)
+    else:
+        rows, groups = Vocabulary(data.terms).count(texts), copy_groups(*count_all(texts, None))
+    _, y = test.class_indices(data.classes, len(rows))
+    return Labelled(rows, y, np.ones(len(y), np.float32)), groups

@@ -1,0 +1,204 @@
+"""A finished comparison, as JSON, as tables and as a page."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from fewlabel.markup.blocks import Bar, Heading, Headline, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.markup.charts import LineChart, Series, y_ticks_of
+from fewlabel.metrics import bootstrap
+from fewlabel.metrics.bootstrap import Interval
+from fewlabel.reporting.compare.advice import Advice, advise
+from fewlabel.reporting.compare.contest import Contest, Result, Setting
+from fewlabel.reporting.page import Page, counted
+
+
+class Plan(NamedTuple):
+    """The curves are those of the first method, and the baseline is that method with no raw text."""
+
+    first: Setting
+    baseline: Setting
+    others: list[Setting]
+    label_shares: list[float]
+    raw_shares: list[float]
+
+    def table(self) -> list[Setting]:
+        return list(dict.fromkeys([self.first, self.baseline, *self.others]))
+
+    def by_labels(self, setting: Setting) -> list[Setting]:
+        return [setting._replace(labels=share) for share in self.label_shares]
+
+    def by_raw(self) -> list[Setting]:
+        return [self.first._replace(raw=share) for share in (0.0, *self.raw_shares) if self.raw_shares]
+
+    def settings(self) -> list[Setting]:
+        curves = (*self.by_labels(self.first), *self.by_labels(self.baseline), *self.by_raw())
+        return list(dict.fromkeys([*self.table(), *curves]))
+
+
+class Point(NamedTuple):
+    """A method with an amount of data. `gain` is over the first method with the same labels and no raw text."""
+
+    method: str
+    n_labelled: int
+    n_raw: int
+    score: Interval
+    gain: Interval | None
+    seconds: float
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Page):
+    """Shows itself in a notebook. `print` gives its tables, `as_dict()` its numbers, and `save(path)` the page."""
+
+    task: str
+    measure: str
+    items: str
+    raw_items: str
+    test_name: str | None
+    n_held_out: int
+    n_folds: int
+    reading_seconds: float
+    methods: list[Point]
+    raw_curve: list[Point]
+    label_curve: list[Point]
+    label_curve_without_raw: list[Point]
+    advice: Advice | None
+    notes: list[str]
+
+    title = "Methods and learning curves"
+
+    @classmethod
+    def of(
+        cls, contest: Contest, plan: Plan, results: dict[Setting, Result], test_name: str | None, seconds: float
+    ) -> "Comparison":
+        def point(setting: Setting) -> Point:
+            result, base = results[setting], results[plan.baseline._replace(labels=setting.labels)]
+            gain = None if result is base else bootstrap.difference(result.counts, base.counts, contest.groups)
+            return Point(setting.method, result.n_labelled, result.n_raw, result.score, gain, result.seconds)
+
+        parts = plan.by_labels(plan.first), plan.by_labels(plan.baseline), plan.by_raw()
+        by_labels, labels_alone, by_raw = ([results[setting] for setting in part] for part in parts)
+        units = contest.items, contest.raw_items
+        return cls(
+            contest.task,
+            contest.measure,
+            *units,
+            test_name,
+            len(contest.groups),
+            contest.n_folds,
+            seconds,
+            methods=sorted(map(point, plan.table()), key=lambda point: -point.score.value),
+            raw_curve=list(map(point, parts[2])),
+            label_curve=list(map(point, parts[0])) if plan.first.raw else [],
+            label_curve_without_raw=list(map(point, parts[1])),
+            advice=advise(by_labels, labels_alone, by_raw, contest.groups, *units) if by_labels else None,
+            notes=contest.notes,
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `compare --json` prints. Scores run from 0 to 1, with the ends of their 95 % intervals."""
+
+        def plain(value: Any) -> Any:
+            if hasattr(value, "_asdict"):
+                return {name: plain(part) for name, part in value._asdict().items()}
+            return list(map(plain, value)) if isinstance(value, list) else value
+
+        return {name: plain(value) for name, value in vars(self).items()}
+
+    def blocks(self) -> list[Any]:
+        source = f"Test data: {self.test_name}" if self.test_name else "Held-out labels"
+        blocks: list[Any] = [Heading(self.title, [self.task.title(), *self._facts()])]
+        if self.advice:
+            tone = "unsure" if self.advice.choice == "unclear" else "good"
+            answer = [Headline(self.advice.headline, tone), *map(Text, self.advice.reasons)]
+            caveat = Text(
+                "A curve usually flattens, so expect less from the next such step than from the last.", "note"
+            )
+            blocks.append(Section("More raw text, or more labels?", [*answer, caveat], source))
+            tables = SideBySide(self._curve_tables())
+            blocks.append(Section(self._curves_title(), [SideBySide(self._charts()), tables], source))
+        notes = [Text(note, "note") for note in (self._legend(), *self.notes)]
+        return [*blocks, Section("Methods", [self._method_table(), *notes], source)]
+
+    def __repr__(self) -> str:
+        parts = [[", ".join(self._facts())], self._method_table().lines(), [self._legend(), *self.notes]]
+        if self.advice:
+            first, *others = (table.lines() for table in self._curve_tables())
+            parts += [[self._curves_title(), *first], *others, [self.advice.headline, *self.advice.reasons]]
+        return "\n\n".join("\n".join(lines) for lines in parts)
+
+    def _facts(self) -> list[str]:
+        scored = counted(self.n_held_out, f"{'test' if self.test_name else 'held-out'} {self.items}")
+        return [
+            f"{self._measure()} on {scored}" + f" in {self.n_folds} folds" * (self.n_folds > 1),
+            f"{counted(self.methods[0].n_labelled, f'labelled {self.items}')} a fit",
+            counted(max(point.n_raw for point in self.methods), f"raw {self.raw_items}"),
+        ]
+
+    def _measure(self) -> str:
+        return self.measure[0].upper() + self.measure[1:]
+
+    def _legend(self) -> str:
+        baseline = next(point.method for point in self.methods if point.gain is None)
+        return (
+            f"Intervals are 95 % ones from a bootstrap, paired for the gain, which is over {baseline} with no raw text."
+            f"\nSeconds are those of one fit; reading the data, once for all, took {self.reading_seconds:.1f} more."
+        )
+
+    def _curves_title(self) -> str:
+        return f"Learning curves of {self.label_curve_without_raw[0].method}"
+
+    def _method_table(self) -> Table:
+        low, high = min(p.score.low for p in self.methods), max(p.score.high for p in self.methods)
+        rows = [
+            [
+                point.method,
+                "yes" if point.n_raw else "no",
+                percent(point.score.value),
+                point.score.ends(),
+                Bar(*((value - low) / max(high - low, 1e-9) for value in point.score)),
+                *((signed(point.gain.value), point.gain.ends(signed)) if point.gain else ("", "")),
+                f"{point.seconds:.2f}",
+            ]
+            for point in self.methods
+        ]
+        return Table(["Method", "Raw text", self._measure(), "Interval", "", "Gain", "Interval", "Seconds"], rows, 2)
+
+    def _curve_tables(self) -> list[Table]:
+        def scores(point: Point) -> list[str]:
+            return [percent(point.score.value), point.score.ends()]
+
+        alone, labelled = self.label_curve_without_raw, f"Labelled {self.items}"
+        if not self.raw_curve:
+            return [
+                Table([labelled, self._measure(), "Interval"], [[f"{p.n_labelled:,}", *scores(p)] for p in alone], 0)
+            ]
+        by_raw = [[f"{point.n_raw:,}", *scores(point)] for point in self.raw_curve]
+        by_labels = [
+            [f"{point.n_labelled:,}", percent(without.score.value), *scores(point)]
+            for point, without in zip(self.label_curve, alone, strict=True)
+        ]
+        return [
+            Table([f"Raw {self.raw_items}", self._measure(), "Interval"], by_raw, 0),
+            Table([labelled, "No raw text", "All of it", "Interval"], by_labels, 0),
+        ]
+
+    def _charts(self) -> list[LineChart]:
+        def series(name: str, xs: list[int], points: list[Point]) -> Series:
+            bands = [(100 * point.score.low, 100 * point.score.high) for point in points]
+            return Series(name, xs, [100 * point.score.value for point in points], bands)
+
+        sizes = [point.n_labelled for point in self.label_curve_without_raw]
+        curves = {"with raw text": self.label_curve, "without": self.label_curve_without_raw}
+        by_labels = [series(name * bool(self.raw_curve), sizes, points) for name, points in curves.items() if points]
+        charts = [("labels", f"labelled {self.items}", by_labels)]
+        if self.raw_curve:
+            none, *points = self.raw_curve
+            amounts = [point.n_raw for point in points]
+            level = Series("without", [amounts[0], amounts[-1]], [100 * none.score.value] * 2, is_reference=True)
+            charts.insert(0, ("raw text", f"raw {self.raw_items}", [series("with raw text", amounts, points), level]))
+        ticks = y_ticks_of([line for _, _, lines in charts for line in lines])  # the same, so that slopes compare
+        return [
+            LineChart(f"{self._measure()} against {name}", f"{unit} (log scale)", lines, log_x=True, y_ticks=ticks)
+            for name, unit, lines in charts
+        ]

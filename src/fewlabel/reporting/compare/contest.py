@@ -1,0 +1,94 @@
+"""What a comparison needs of a task, and the fits that it runs."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from fewlabel import progress
+from fewlabel.metrics import bootstrap
+from fewlabel.metrics.bootstrap import Interval
+from fewlabel.reporting.page import counted
+
+LABEL_SHARES = (1 / 8, 1 / 4, 1 / 2, 1.0)
+RAW_SHARES = (1 / 64, 1 / 16, 1 / 4, 1.0)
+
+
+class Setting(NamedTuple):
+    """A method, with shares of the labelled data and of the raw text. A smaller share is part of a larger one."""
+
+    method: str
+    labels: float = 1.0
+    raw: float = 1.0
+
+
+class Rules(NamedTuple):
+    """What holds for every fit. `settings` are more of the estimator's parameters."""
+
+    most_folds: int | None
+    seed: int
+    n_jobs: int | None
+    settings: dict[str, Any]
+
+
+class Contest(Protocol):
+    """Labelled data cut into folds, and raw text that has been read. No fold trains on what it is scored on."""
+
+    task: str
+    measure: str
+    items: str  # what is labelled
+    raw_items: str  # what raw text is counted in
+    least_raw: int  # for a point on the curve
+    n_folds: int
+    groups: np.ndarray  # per held-out item, fold after fold: a key that its copies share
+    notes: list[str]
+
+    def uses_raw(self, method: str) -> bool: ...
+
+    def n_labelled(self, fold: int, share: float) -> int: ...
+
+    def n_raw(self, share: float) -> int: ...
+
+    def fit(self, fold: int, setting: Setting) -> Any: ...
+
+    def counts(self, fold: int, model: Any) -> np.ndarray:
+        """Per held-out item: its correct, predicted and gold answers."""
+
+
+class Result(NamedTuple):
+    """Of one setting. Sizes and seconds are those of one fit, as a mean over the folds."""
+
+    n_labelled: int
+    n_raw: int
+    seconds: float
+    counts: np.ndarray
+    score: Interval
+
+
+def copies_note(n: int, what: str) -> list[str]:
+    return [f"Left out of training, as copies of what is scored: {counted(n, what)}."] if n else []
+
+
+def n_labelled(contest: Contest, share: float) -> int:
+    return round(np.mean([contest.n_labelled(fold, share) for fold in range(contest.n_folds)]))
+
+
+def run(contest: Contest, settings: Sequence[Setting]) -> dict[Setting, Result]:
+    # A fit's time is taken to grow with the labels and the raw text alike, which is enough for a progress bar.
+    costs = {setting: setting.labels + 3 * setting.raw for setting in settings}
+    results = {}
+    with progress.task("Comparing", len(settings) * contest.n_folds, "fits") as advance:
+        for setting in settings:
+            seconds, counts = 0.0, []
+            for fold in range(contest.n_folds):
+                with progress.shown_by(progress.silent):
+                    started = time.perf_counter()
+                    model = contest.fit(fold, setting)
+                    seconds += (time.perf_counter() - started) / contest.n_folds
+                    counts.append(contest.counts(fold, model))
+                advance(costs[setting] * len(costs) / sum(costs.values()))
+            table = np.vstack(counts)
+            sizes = n_labelled(contest, setting.labels), contest.n_raw(setting.raw)
+            results[setting] = Result(*sizes, seconds, table, bootstrap.score(table, contest.groups))
+    return results

@@ -1,0 +1,125 @@
+"""From a user's arguments to the fits of a comparison."""
+
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from fewlabel import progress
+from fewlabel.errors import InputError
+from fewlabel.labelled.data import LabelledData
+from fewlabel.reporting.compare.comparison import Comparison, Plan
+from fewlabel.reporting.compare.contest import LABEL_SHARES, RAW_SHARES, Contest, Rules, Setting, n_labelled, run
+from fewlabel.reporting.examples import examples_of
+from fewlabel.reporting.page import counted
+
+_LEAST_LABELLED = 4  # for a point on the curve
+
+_log = logging.getLogger(__name__)
+
+
+def compare(
+    X: Any,
+    y: Any = None,
+    raw: Any = None,
+    *,
+    test: Any = None,
+    methods: Sequence[str] | None = None,
+    curves: bool = True,
+    folds: int | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+    **settings: Any,
+) -> "Comparison":
+    """Train every method of the task, and draw learning curves against the raw text and against the labels.
+
+    Parameters
+    ----------
+    X, y, raw
+        As for `fit`. Lists of tags in `y` mean tagging, and anything else classification. `X` may instead be
+        what `read` returns, with no `y`.
+    test
+        Labelled data to score on: a pair `(X, y)`, or what `read` returns. By default, parts of `X` are held out.
+    methods
+        By default, all of the task's. The curves are those of the first.
+    curves
+        Whether to draw the curves.
+    folds
+        Without `test`, the most parts to hold out in turn. By default five for small data, and fewer for large.
+    n_jobs, random_state
+        As for the estimators.
+    **settings
+        For taggers: `splitter`, `templates`, `only_templates`, `word_lists`, `scheduler` and `work_dir`.
+        For classifiers: `shift`, `binary` and `min_overlap`.
+    """
+    if (y is None) != isinstance(X, LabelledData):
+        raise InputError("Pass compare(X, y, raw), or a file as compare(fewlabel.read(path), raw=raw).")
+    labelled = examples_of(X if y is None else (X, y), "X")
+    held_out = None if test is None else examples_of(test, "test")
+    if folds is not None and (folds < 1 or test is not None):
+        raise InputError(f"folds is {folds}. Give a number from 1 up, and none together with test data.")
+    if random_state < 0:
+        raise InputError(f"The seed is {random_state}. Give a whole number from 0 up.")
+    task = _task_of(labelled.y)
+    chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or task.METHODS))
+    for method in (method for method in chosen if method not in task.METHODS):
+        raise InputError(f"This task has no method {method!r}. Choose from {', '.join(task.METHODS)}.")
+    for name in (name for name in settings if name not in task.SETTINGS):
+        raise InputError(f"This task takes no {name!r} in a comparison. It takes {', '.join(task.SETTINGS)}.")
+
+    started = time.perf_counter()
+    with task.prepared(labelled, raw, held_out, Rules(folds, random_state, n_jobs, settings)) as contest:
+        seconds = time.perf_counter() - started
+        plan = _plan(contest, chosen, curves)
+        fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
+        _announce(contest, plan, len(fits))
+        _warm_up(contest, chosen)
+        return Comparison.of(contest, plan, run(contest, fits), held_out and held_out.name, seconds)
+
+
+def _task_of(y: Any) -> Any:
+    first = next(iter(y), None) if hasattr(y, "__iter__") else None
+    if hasattr(first, "__len__") and not isinstance(first, str):
+        from fewlabel.reporting.compare import tagger
+
+        return tagger
+    from fewlabel.reporting.compare import classifier  # it brings scikit-learn
+
+    return classifier
+
+
+def _plan(contest: Contest, methods: list[str], curves: bool) -> Plan:
+    has_raw = contest.n_raw(1) > 0
+    if not has_raw and (idle := [method for method in methods[1:] if method != "auto" and contest.uses_raw(method)]):
+        contest.notes.append(f"There is no raw text, so these methods were not run: {', '.join(idle)}.")
+        methods = [method for method in methods if method not in idle]
+    first, *others = (Setting(method, raw=float(has_raw and contest.uses_raw(method))) for method in methods)
+    baseline = first._replace(raw=0.0)
+    if not curves:
+        return Plan(first, baseline, others, [], [])
+    # Small data may have no smaller share, and then has no point for it.
+    by_labels = {n_labelled(contest, share): share for share in LABEL_SHARES}
+    labels = [share for n, share in by_labels.items() if n >= _LEAST_LABELLED or share == 1]
+    raws = [share for share in RAW_SHARES if first.raw and (contest.n_raw(share) >= contest.least_raw or share == 1)]
+    return Plan(first, baseline, others, labels, raws)
+
+
+def _announce(contest: Contest, plan: Plan, n_settings: int) -> None:
+    methods = ", ".join(setting.method for setting in (plan.first, *plan.others))
+    curves = f", and the learning curves of {plan.first.method}" if plan.label_shares else ""
+    folds = f" on {contest.n_folds} folds" if contest.n_folds > 1 else ""
+    _log.info(f"Comparing {methods}{curves}: {counted(n_settings * contest.n_folds, 'fits')}{folds}.")
+    _log.info(
+        f"A fit has up to {counted(n_labelled(contest, 1), f'labelled {contest.items}')} and "
+        f"{counted(contest.n_raw(1), f'raw {contest.raw_items}')}. --methods, --no-curves and --folds make it fewer."
+    )
+
+
+def _warm_up(contest: Contest, methods: list[str]) -> None:
+    """A tiny fit of each method loads or compiles its kernels, which must not count as its time."""
+    labels = min(2 * _LEAST_LABELLED / n_labelled(contest, 1), 1)
+    raw = min(contest.least_raw / contest.n_raw(1), 1) if contest.n_raw(1) else 0
+    for method in methods:
+        with suppress(InputError), progress.shown_by(progress.silent):  # so little may hold no word to learn from
+            contest.fit(0, Setting(method, labels, raw * contest.uses_raw(method)))

@@ -1,0 +1,113 @@
+"""Taggers in a comparison. The raw text is tokenised once."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from fewlabel.corpus.overlap import Overlap, copy_groups
+from fewlabel.corpus.shards import Shards
+from fewlabel.corpus.thinning import thinned
+from fewlabel.errors import InputError
+from fewlabel.features.design import Design
+from fewlabel.metrics.outcomes import Outcomes
+from fewlabel.readers.choices import TAGGING
+from fewlabel.reporting.compare.contest import Rules, Setting, copies_note
+from fewlabel.reporting.examples import Examples
+from fewlabel.schemes import PLAIN
+from fewlabel.tagger import training
+from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.holdout import Split, splits_of
+from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.reading import matching_of
+from fewlabel.tagger.training import METHODS, Options
+from fewlabel.text.tokenizer import Tokenizer
+
+__all__ = ["METHODS", "SETTINGS", "prepared"]
+
+SETTINGS = ("splitter", "templates", "only_templates", "word_lists", "scheduler", "work_dir")
+_WORK = 12_000_000  # raw words, over all folds: a few minutes for all of the fits
+
+
+@contextmanager
+def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) -> Iterator["Taggers"]:
+    settings = {"splitter": labelled.splitter, **rules.settings}
+    design = Design.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
+    options = Options(seed=rules.seed, design=design, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings)
+    with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1, "blas"))  # as in any fit
+        data, tokenizer = training.prepare(Tagged.of(labelled.X, labelled.y), None, options)
+        splits = [_test_split(data, test)] if test else splits_of(data.tagged)
+        if not splits:
+            raise InputError("No label can be held out, since there is only one sentence. Label more, or give --test.")
+        shards = None if raw is None else stack.enter_context(training.sharded(raw, data, tokenizer, options))
+        if shards and test:  # new text would not be in the raw text either
+            shards = shards.without(Overlap(splits[0].held_out.sentences))
+        n_folds = rules.most_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
+        contest = Taggers(data, tokenizer, splits[:n_folds], shards, options)
+        if test:
+            contest.notes += copies_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
+        yield contest
+
+
+def _test_split(data: Labelled, test: Examples) -> Split:
+    with test.named_in_errors():
+        held_out = Tagged.of(test.X, test.y)
+        held_out.check_fits(data.scheme)
+        held_out.check_columns(len(data.design.columns), "X")
+    others = np.flatnonzero(~np.isin(copy_groups(data.sentences), copy_groups(held_out.sentences)))
+    if not len(others):
+        raise InputError("All of the labelled sentences are in the test data too. Give other test data.")
+    return Split(others, held_out)
+
+
+class Taggers:
+    task, items, raw_items, least_raw = TAGGING, "sentences", "words", 500
+
+    def __init__(
+        self, data: Labelled, tokenizer: Tokenizer, splits: Sequence[Split], raw: Shards | None, options: Options
+    ) -> None:
+        self._data, self._tokenizer, self._splits, self._options = data, tokenizer, splits, options
+        self._raw = functools.cache(lambda share: thinned(raw, share) if raw and share else None)
+        self._tickets = np.random.default_rng(options.seed).random(len(data.sentences))
+        self.measure = "accuracy" if data.scheme.name == PLAIN else "span F1"
+        self.n_folds, self.groups = len(splits), np.concatenate([copy_groups(s.held_out.sentences) for s in splits])
+        self.notes: list[str] = []
+
+    def uses_raw(self, method: str) -> bool:
+        return method != "crf"
+
+    def n_labelled(self, fold: int, share: float) -> int:
+        return int(np.ceil(share * len(self._splits[fold].training)))
+
+    def n_raw(self, share: float) -> int:
+        return raw.n_tokens if (raw := self._raw(share)) else 0
+
+    def fit(self, fold: int, setting: Setting) -> TaggerModel:
+        pool = self._splits[fold].training
+        chosen = np.sort(pool[np.argsort(self._tickets[pool])[: self.n_labelled(fold, setting.labels)]])
+        data = replace(Labelled.of(self._data.tagged.select(chosen)), design=self._data.design)
+        raw, options = (
+            self._raw(setting.raw) if self.n_raw(setting.raw) else None,
+            replace(self._options, method=setting.method),
+        )
+        with _tidied(raw):
+            return training.fit(data, self._tokenizer, None, raw, options)
+
+    def counts(self, fold: int, model: TaggerModel) -> np.ndarray:
+        gold = self._splits[fold].held_out
+        matching = matching_of(gold, model.scheme, model.scorer.decode(gold.sentences))
+        return Outcomes.of_spans(matching, gold.sentences.starts).counts
+
+
+@contextmanager
+def _tidied(raw: Shards | None) -> Iterator[None]:
+    """What a fit keeps to resume from would pile up over many fits."""
+    before = set(raw.workspace.folder.iterdir()) if raw else set()
+    yield
+    for path in set(raw.workspace.folder.iterdir()) - before if raw else ():
+        path.unlink()

@@ -1,0 +1,124 @@
+"""From a model, and perhaps test data, to the report."""
+
+import importlib
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.errors import InputError
+from fewlabel.markup.blocks import Heading, signed
+from fewlabel.metrics.bootstrap import Interval
+from fewlabel.reporting.examples import examples_of
+from fewlabel.reporting.page import Page
+from fewlabel.reporting.report import scores, verdict, words
+from fewlabel.reporting.report.subject import Scored, Subject, Tested
+from fewlabel.reporting.report.training import training
+from fewlabel.tagger.model import TaggerModel
+
+
+def report(model: Any, test: Any = None, *, title: str | None = None) -> "Report":
+    """Whether the raw text helped a model, and where it still fails.
+
+    Parameters
+    ----------
+    model
+        A fitted `Tagger` or `Classifier`.
+    test
+        Labelled data that it was not trained on, for the sections that quote text: a pair `(X, y)`, or what
+        `read` returns.
+    title
+        Of the page.
+    """
+    plain = getattr(model, "model_", model)
+    if not isinstance(plain, TaggerModel | ClassifierModel):
+        remedy = "Open it with fewlabel.load." if isinstance(model, str | os.PathLike) else "Fit one first."
+        raise InputError(f"report got {model!r:.60}, but takes a fitted Tagger or Classifier. {remedy}")
+    # Each side has imports that the other should not wait for.
+    task = importlib.import_module(f"{__package__}.{'tagger' if isinstance(plain, TaggerModel) else 'classifier'}")
+    subject = task.describe(plain)
+    if test is None:
+        return Report(title or subject.kind, subject, None, "")
+    examples = examples_of(test, "test")
+    with examples.named_in_errors():
+        tested = task.test(plain, subject, examples)
+    return Report(title or subject.kind, subject, tested, examples.name)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Page):
+    """Shows itself in a notebook. `print` gives its verdict, `as_dict()` the numbers, and `save(path)` the page."""
+
+    title: str
+    _subject: Subject = field(compare=False)
+    _tested: Tested | None = field(compare=False)
+    _test_name: str
+
+    def blocks(self) -> list[Any]:
+        subject, tested, (held_out, test) = self._subject, self._tested, self._scored()
+        sources = [scored for scored in (test, held_out) if scored]
+        if test and verdict.share_trained_on(subject, test.trial):
+            sources.reverse()
+        test_name = test.name if test else ""
+        return [
+            Heading(self.title, subject.facts),
+            verdict.verdict(subject, held_out),
+            *([verdict.on_test_data(subject, test, list(tested.remarks))] if test and tested else []),
+            training(subject),
+            scores.section("Scores per label", scores.per_label, subject, sources),
+            scores.section("Confusions", scores.confusions, subject, sources),
+            scores.section("Calibration", scores.calibration, subject, sources),
+            words.mistakes(subject, tested, test_name),
+            words.strongest(subject, tested, test_name),
+            words.raw_only(subject),
+            *([self._unseen_words(sources)] if subject.kind == "Tagger" else []),
+            words.overlaps(subject),
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Scores run from 0 to 1, each as its `value` and the `low` and `high` end of its 95 % interval."""
+
+        def numbers(**intervals: Interval | None) -> dict[str, Any]:
+            return {name: interval and interval._asdict() for name, interval in intervals.items()}
+
+        subject, (held_out, test) = self._subject, self._scored()
+        result: dict[str, Any] = {
+            "verdict": verdict.headline(subject).text,
+            "measure": subject.measure,
+            "held_out": None,
+            "test": None,
+        }
+        if held_out:
+            trial = held_out.trial
+            without, with_raw = (trial.score(side) if side else None for side in (trial.without_raw, trial.with_raw))
+            result["held_out"] = {"n": len(trial), **numbers(without_raw=without, with_raw=with_raw, gain=trial.gain())}
+        if test:
+            result["test"] = {
+                "n": len(test.trial),
+                **numbers(score=test.trial.score(test.outcomes)),
+                "warnings": verdict.flattery(subject, test.trial),
+            }
+        return result
+
+    def __repr__(self) -> str:
+        subject = self._subject
+        lines = [verdict.headline(subject).text]
+        if subject.held_out and (gain := subject.held_out.gain()):
+            lines[0] += f" Held-out {subject.measure} changed by {gain.ends(signed)} points (95 % interval)."
+        if self._tested:
+            lines += (f"Warning: {self._test_name}: {text}" for text in verdict.flattery(subject, self._tested.trial))
+        return "\n".join(lines)
+
+    def _scored(self) -> tuple[Scored | None, Scored | None]:
+        own, held_out, test = self._subject.own, self._subject.held_out, self._tested
+        return (
+            Scored("Held-out labels" + " of the earlier fit" * self._subject.is_inherited, held_out, own(held_out))
+            if held_out
+            else None,
+            Scored(f"Test data: {self._test_name}", test.trial, own(test.trial)) if test else None,
+        )
+
+    def _unseen_words(self, sources: list[Scored]) -> Any:
+        # The held-out labels lead here, since only they have both sides of the paper's table.
+        sources = sorted(sources, key=lambda scored: not (scored.trial.with_raw and scored.trial.without_raw))
+        return scores.section("Sentences with unseen words", scores.unseen_words, self._subject, sources)

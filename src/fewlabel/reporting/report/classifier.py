@@ -1,0 +1,138 @@
+"""A classifier's side of the report."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fewlabel.classifier.evidence_words import strongest_words
+from fewlabel.classifier.excerpts import Excerpts
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.record import accuracy_curves, objective_curves, remarks_on_fit, remarks_on_scores
+from fewlabel.errors import InputError
+from fewlabel.features.terms import copy_groups, count_all, located_terms
+from fewlabel.markup.blocks import Piece, Quote, Text, pieces_of
+from fewlabel.metrics.evidence import FOLDS, OWN_FOLDS, Curve, Evidence
+from fewlabel.metrics.outcomes import Outcomes
+from fewlabel.reporting.examples import Examples
+from fewlabel.reporting.page import counted
+from fewlabel.reporting.report.subject import Subject, Tested, sureness, worst_first
+from fewlabel.text.keys import KeyTable
+
+_CHARACTERS_QUOTED = 420
+_WORDS_MARKED = 4
+
+
+def describe(model: ClassifierModel) -> Subject:
+    record, evidence = model.training, Evidence.unpacked(model.evidence)
+    method, n_raw = record["options"]["method"], record["n_raw"]
+    how_to_hold_out = "There were too few labels to hold any out: a score needs two examples of two classes."
+    if method != "auto":
+        how_to_hold_out = (
+            "No labels were held out, since a published method does that only when asked. Use `fewlabel train`, "
+            "or pass `cross_validate=True` or `dev=` to `fit`. A score needs two examples of a class."
+        )
+    remarks, history = list(remarks_on_fit(model)), record["history"]
+    if evidence and evidence.held_out and evidence.source in (FOLDS, OWN_FOLDS):
+        remarks += remarks_on_scores(model, evidence.held_out)
+    curves = [*(evidence.curves if evidence else ()), *accuracy_curves([history])]
+    return Subject(
+        kind="Classifier",
+        facts=[
+            f"Classifier, method {method}",
+            f"{len(model.classes):,} classes",
+            counted(record["n_labelled"], "distinct labelled texts"),
+            counted(n_raw, "raw texts"),
+        ],
+        measure="accuracy",
+        items="texts",
+        answers="answers",
+        has_raw=n_raw > 0,
+        uses_raw=n_raw > 0,
+        evidence=evidence,
+        how_to_hold_out=how_to_hold_out,
+        remarks=remarks,
+        curves=[*curves, *objective_curves(history)],
+        on_curves=_on_curves(method, len(history), curves),
+    )
+
+
+def _on_curves(method: str, n_rounds: int, accuracies: list[Curve]) -> list[Text]:
+    if not n_rounds:
+        return [Text("This model was fitted in one step, with no rounds over raw text, so it has no curve.")]
+    if not accuracies and method in ("mlr-mer", "tsvm"):
+        return [Text("This method has no two halves, and records only its objective.", "note")]
+    if not accuracies:
+        missing = "The accuracy per round was not kept. It needs held-out labels, as `fewlabel train` has them."
+        return [Text(missing, "missing")]
+    halves = "The discriminative half is logistic regression, and the generative half naive Bayes."
+    if method == "auto":
+        halves += " The default keeps the first half fixed, and after the last round blends in one more regression."
+    return [Text(halves, "note")] if len(accuracies[0].lines) > 1 else []
+
+
+def test(model: ClassifierModel, subject: Subject, examples: Examples) -> Tested:
+    texts, scores, groups = _answered(model, examples.X)
+    (names, gold), probabilities = examples.class_indices(model.classes, len(scores)), model.probabilities(scores)
+    answers = probabilities.argmax(axis=1)
+
+    def quote(i: int) -> Quote:
+        details = [f"Gold: {names[gold[i]]}", f"Answer: {names[answers[i]]}", sureness(probabilities[i].max())]
+        lines = [("", _marked(model, texts[i], answers[i], gold[i]))] if texts else []
+        return Quote(lines, [*details, examples.place(i)])
+
+    remarks = []
+    if n_alien := int((gold >= len(model.classes)).sum()):
+        remarks.append(f"The model has no class for the label of {counted(n_alien, 'texts')}, which count as mistakes.")
+    return Tested(
+        subject.trial_of(Outcomes.of_classes(names, gold, probabilities), groups),
+        [quote(i) for i in worst_first(probabilities.max(axis=1) * (answers != gold), groups)],
+        {} if subject.evidence else strongest_words(model, Excerpts.of(texts))[0],
+        remarks,
+    )
+
+
+def _answered(model: ClassifierModel, X: Any) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The texts, if they are that; their scores; and the keys that copies share."""
+    if model.terms is None:
+        from fewlabel.classifier import inputs  # it brings scikit-learn
+
+        if inputs.texts_or_matrix(X, "X")[0] is not None:
+            raise InputError("this classifier was trained on a feature matrix, and cannot read texts.")
+        rows = inputs.checked_rows(X, "X", model.n_features, None)
+        return [], model.scores(rows), copy_groups(rows, None)
+    texts = [X] if isinstance(X, str) else list(X)
+    if isinstance(X, str) or not all(isinstance(text, str) for text in texts):
+        raise InputError("this classifier was trained on texts. Pass a list of strings.")
+    return texts, model.text_scores(texts, None), copy_groups(*count_all(texts, None))
+
+
+def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[Piece]:
+    """The part of a text around the word that pushed most toward the wrong answer, with such words marked."""
+    text, keys, extents = located_terms(text)
+    distinct, firsts = np.unique(keys, return_index=True)
+    found = KeyTable(distinct).find(np.asarray(model.terms))
+    features = np.flatnonzero(found)
+    weights = model.weights[features]
+    rival = weights[:, gold] if gold < weights.shape[1] else weights.mean(axis=1)
+    pushes = (weights[:, answer] - rival) * model.weighting.scale[features]
+    places = extents[firsts[found[features] - 1]]
+
+    focus = int(places[pushes.argmax(), 0]) if len(pushes) else 0
+    start = max(min(focus - _CHARACTERS_QUOTED // 3, len(text) - _CHARACTERS_QUOTED), 0)
+    start = start and max(text.find(" ", start, min(start + 20, focus)) + 1, start)
+    end = start + _CHARACTERS_QUOTED
+    pushes *= (places[:, 0] >= start) & (places[:, 1] <= end)
+    strongest = [i for i in np.argsort(-pushes, kind="stable")[:_WORDS_MARKED] if pushes[i] > 0]
+    before, after = "… " * (start > 0), " …" * (end < len(text))
+    marks = _joined(sorted((places[strongest] - start + len(before)).tolist()))
+    return pieces_of(before + text[start:end] + after, ((begin, stop, "", "wrong") for begin, stop in marks))
+
+
+def _joined(extents: list[list[int]]) -> Iterator[list[int]]:
+    """Pairs of characters may overlap."""
+    for extent, following in zip(extents, [*extents[1:], None], strict=False):
+        if following and following[0] <= extent[1]:
+            following[:] = extent[0], max(extent[1], following[1])
+        else:
+            yield extent

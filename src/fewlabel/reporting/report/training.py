@@ -1,0 +1,20 @@
+"""The section on how training went."""
+
+from typing import Any
+
+from fewlabel.markup.blocks import Section, SideBySide
+from fewlabel.markup.charts import LineChart, Series
+from fewlabel.metrics.evidence import Curve
+from fewlabel.reporting.report.subject import Subject
+
+
+def training(subject: Subject) -> Section:
+    parts: list[Any] = [_chart(curve) for curve in subject.curves if any(curve.lines.values())]
+    parts += [subject.stages] if subject.stages else []
+    return Section("Training curve", [*([SideBySide(parts)] if parts else []), *subject.on_curves])
+
+
+def _chart(curve: Curve) -> LineChart:
+    lines = curve.lines.items()
+    series = [Series(name, range(curve.first, curve.first + len(values)), values) for name, values in lines if values]
+    return LineChart(curve.title, curve.step, series)

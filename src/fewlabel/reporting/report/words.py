@@ -1,0 +1,79 @@
+"""The sections that show the user's text and words."""
+
+from typing import Any
+
+from fewlabel.markup.blocks import Folded, Section, Table, Text, Words, percent
+from fewlabel.metrics.evidence import WordLists
+from fewlabel.reporting.page import counted
+from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested
+
+_LISTS_SHOWN = 20
+
+
+def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
+    title = "Worst mistakes"
+    if tested is None:
+        needed = (
+            "The model file holds no sentence of your data, so quoting mistakes needs a labelled file that the model "
+            "was not trained on: `fewlabel report MODEL FILE`, or `report(model, test)` in Python."
+        )
+        return Section(title, [Text(needed, "missing")])
+    if not (n_wrong := int((~subject.own(tested.trial).flawless).sum())):
+        return Section(title, [Text("There were no mistakes.")], source)
+    marks = "Green was missed, and red is wrong." if subject.kind == "Tagger" else "Marked words pushed most."
+    note = (
+        f"Of {counted(n_wrong, subject.items)} with a mistake, those that the model was surest of. "
+        f"Here the gold label is often the wrong one, so check it. {marks}"
+    )
+    return Section(title, [Text(note, "note"), *tested.mistakes], source)
+
+
+def strongest(subject: Subject, tested: Tested | None, source: str) -> Section:
+    title = "Strongest features"
+    note = f"Per label, strongest first. A word shows only if two different {subject.items} have it."
+    if subject.kind == "Tagger":
+        note += (
+            " A word marked after or before is a neighbour of the token, and … stands for the rest of a word. "
+            "Word pairs, vectors, clusters and extra columns count too, but are not listed."
+        )
+    if subject.evidence:
+        return Section(title, _lists(subject.evidence.strongest, note))
+    missing = NOT_KEPT.format("the spellings of its words")
+    if tested is None:
+        return Section(title, [Text(f"{missing} Or give a labelled FILE, whose words are then looked up.", "missing")])
+    return Section(title, _lists(tested.strongest, f"{note} These are the test data's words only."), source)
+
+
+def raw_only(subject: Subject) -> Section:
+    title = "Words known only from raw text"
+    if not subject.uses_raw:
+        return Section(title, [Text("None: the model uses no raw text.")])
+    if not (subject.evidence and subject.evidence.vocabulary):
+        return Section(title, [Text(NOT_KEPT.format("the spellings of its words"), "missing")])
+    note = "Words that the labelled data lacks, under the label that they speak for. Odd ones are a bad sign."
+    return Section(title, _lists(subject.evidence.raw_only, note))
+
+
+def overlaps(subject: Subject) -> Section:
+    """MHLE's table 2."""
+    title = "Vocabulary overlap"
+    if not subject.has_raw:
+        return Section(title, [Text("There is no raw text to compare the labelled words with.")])
+    if not (subject.evidence and subject.evidence.vocabulary):
+        return Section(title, [Text(NOT_KEPT.format("the counts of its words"), "missing")])
+    labelled, raw, shared = subject.evidence.vocabulary
+    sizes = {"the labelled data (r_l)": labelled, "the raw text (r_u)": raw, "either (r_a)": labelled + raw - shared}
+    note = (
+        f"The labelled data and the raw text share {counted(shared, 'words')}. A low r_l means that the raw text is "
+        "small or from another domain; a low r_u, that it has many new words to teach."
+    )
+    rows = [[name, f"{size:,}", percent(shared / max(size, 1))] for name, size in sizes.items()]
+    return Section(title, [Table(["Distinct words of", "Number", "In both, %"], rows), Text(note, "note")])
+
+
+def _lists(lists: WordLists, note: str) -> list[Any]:
+    filled = [(label, words) for label, words in lists.items() if words]
+    if not filled:
+        return [Text("There are no words to show: a word must occur in two different sentences or texts.")]
+    first, rest = filled[:_LISTS_SHOWN], filled[_LISTS_SHOWN:]
+    return [Text(note, "note"), Words(first), *([Folded(f"{len(rest):,} more", [Words(rest)])] if rest else [])]

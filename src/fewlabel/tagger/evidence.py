@@ -1,0 +1,120 @@
+"""What a tagger's file keeps for its report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fewlabel.corpus.overlap import copy_groups
+from fewlabel.corpus.shards import Shards
+from fewlabel.corpus.workspace import Arrays
+from fewlabel.metrics.evidence import (
+    DEV_ITEMS,
+    EARLIER_ITEMS,
+    LABELLED_WORDS,
+    OWN_FOLDS,
+    RAW_WORDS,
+    TRAINING_ITEMS,
+    Curve,
+    Evidence,
+)
+from fewlabel.metrics.outcomes import Trial
+from fewlabel.metrics.sketch import sketch_of
+from fewlabel.schemes import Scheme
+from fewlabel.tagger import evidence_words, word_sets
+from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.holdout import Split
+from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.reading import Reading, matching_of
+from fewlabel.tagger.summary import LABELS_ONLY
+from fewlabel.text.characters import code_points, string_of
+from fewlabel.text.sentences import Sentences
+
+
+class HeldOut(NamedTuple):
+    """A split's held-out sentences, as read by models without and with raw text."""
+
+    split: Split
+    without_raw: Reading | None
+    with_raw: Reading | None
+
+
+class Record(NamedTuple):
+    """What a method saw while it trained."""
+
+    curve: Curve
+    held_out: Sequence[HeldOut] = ()
+    source: str = OWN_FOLDS
+
+
+class RawWords(NamedTuple):
+    """The raw text's set of words, and some that the labelled data lacks."""
+
+    known: np.ndarray | None
+    new: list[str]
+
+    @classmethod
+    def of(cls, raw: Shards, data: Labelled) -> "RawWords":
+        def listed() -> Arrays:
+            new = evidence_words.commonest_new(raw, data.sentences, data.scheme)
+            return {"known": word_sets.of_raw(raw), "new": code_points("\0".join(new))}
+
+        found = raw.step("Listing words", listed)
+        return cls(found["known"], [*filter(None, string_of(found["new"]).split("\0"))])
+
+
+def epoch_curve(shortfalls: Sequence[float]) -> Curve:
+    return Curve("Training loss: how unsure of the right tags, %", "epoch", 1, {"": [100 * s for s in shortfalls]})
+
+
+def with_evidence(
+    model: TaggerModel,
+    record: Record,
+    labelled: Sentences,
+    raw: RawWords | None,
+    earlier: TaggerModel | None = None,
+    keeps_weights: bool = False,
+) -> TaggerModel:
+    """A warm start takes over what the `earlier` model knew of the raw text, and with its weights, of its labels."""
+    old = (earlier and Evidence.unpacked(earlier.evidence)) or Evidence()
+    groups, words = copy_groups(labelled), word_sets.of(labelled)
+    keys = {TRAINING_ITEMS: sketch_of(groups)}
+    if keeps_weights and old.keys:
+        keys[EARLIER_ITEMS] = old.keys.get(EARLIER_ITEMS, old.keys[TRAINING_ITEMS])
+        words = np.union1d(words, old.keys[LABELLED_WORDS])
+    keys[LABELLED_WORDS] = words
+    raw_words, new_words = raw or (old.keys.get(RAW_WORDS), evidence_words.still_new(old.raw_only, labelled))
+    vocabulary: tuple[int, ...] = ()
+    if raw_words is not None:
+        keys[RAW_WORDS], vocabulary = (
+            raw_words,
+            (len(words), len(raw_words), int(word_sets.holds(raw_words, words).sum())),
+        )
+    if record.held_out and record.source != OWN_FOLDS:
+        keys[DEV_ITEMS] = sketch_of(copy_groups(record.held_out[0].split.held_out.sentences))
+
+    has_new_words = new_words and model.summary.stage != LABELS_ONLY
+    trials = [_trial(part, model.scheme, labelled, raw_words) for part in record.held_out]
+    evidence = Evidence(
+        len(labelled),
+        sum(trials[1:], trials[0]) if trials else None,
+        record.source,
+        [record.curve],
+        evidence_words.strongest_features(model.scorer, model.scheme, labelled, groups),
+        evidence_words.strongest_words(model.scorer, model.scheme, new_words) if has_new_words else {},
+        vocabulary,
+        keys,
+    )
+    if model.summary.is_inherited:
+        dev = {DEV_ITEMS: old.keys[DEV_ITEMS]} if DEV_ITEMS in old.keys else {}
+        evidence = replace(evidence, held_out=old.held_out, source=old.source, keys=keys | dev)
+    return replace(model, evidence=evidence.packed())
+
+
+def _trial(part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None) -> Trial:
+    gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
+    without, with_raw = (
+        side.outcomes(matching_of(gold, scheme, side.labels), gold) if side else None for side in part[1:]
+    )
+    return Trial(without, with_raw, copy_groups(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))
