@@ -46,10 +46,11 @@ def shown_tags(sentences: Batch, answers: list[list[str]], scheme: Scheme) -> li
 
 
 def shown_spans(texts: Sequence[str], answers: list[list[Span]]) -> list[list[Span]]:
-    shown = ShownTexts(map(ShownSpans, answers))
-    for spans, text in zip(shown, texts, strict=True):
-        spans.source = text
-    shown.source = shown[:MOST_SHOWN]
+    """Only the first texts' spans can also be shown alone, since wrapping all would slow bulk tagging."""
+    shown = ShownTexts(answers)
+    shown.source = first = [*map(ShownSpans, answers[:MOST_SHOWN])]
+    for i, spans in enumerate(first):
+        shown[i], spans.source = spans, texts[i]
     return shown
 
 
