@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from fewlabel.classifier.overlap import document_overlap, vocabulary_overlap
     from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
+    from fewlabel.crf.estimator import CRF
     from fewlabel.errors import ClusterError, FewlabelError, InputError, ModelFileError
     from fewlabel.labelled.data import LabelledData, read, read_columns
     from fewlabel.loading import load
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from fewlabel.tagger.model import Span
 
 __all__ = [
+    "CRF",
     "Classifier",
     "ClusterError",
     "Corpus",
@@ -38,6 +40,7 @@ __all__ = [
 
 # Names load on first use, so that `fewlabel --help` waits for neither Numba nor scikit-learn.
 _HOMES = {
+    "CRF": "crf.estimator",
     "Classifier": "classifier.estimator",
     "ClusterError": "errors",
     "Corpus": "corpus.source",
@@ -59,6 +62,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("metrics", "scorers"):
+        return importlib.import_module(f"fewlabel.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
     return getattr(importlib.import_module(f"fewlabel.{_HOMES[name]}"), name)

@@ -2,14 +2,18 @@
 
 from fewlabel.classifier import model as classifier_model
 from fewlabel.classifier.estimator import Classifier
+from fewlabel.crf import model as crf_model
+from fewlabel.crf.estimator import CRF
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
 from fewlabel.tagger.estimator import Tagger
 
 
-def load(path: PathLike) -> Tagger | Classifier:
+def load(path: PathLike) -> Tagger | Classifier | CRF:
     """Open a model that `save` or `fewlabel train` wrote. The file holds data only: no code in it is run."""
     with container.opened(path) as stored:
         if stored.header["task"] == classifier_model.TASK:
             return Classifier.from_stored(stored)
+        if stored.header["task"] == crf_model.TASK:
+            return CRF.from_stored(stored)
         return Tagger.from_stored(stored)

@@ -32,6 +32,9 @@ def test_a_step_follows_the_finite_difference_gradient(name, is_general):
         labels, margins = np.int32([17, N_LABELS, 5]), np.vstack([margins, np.arange(N_LABELS) >= 4])
         values = rng.normal(size=ROWS.shape).astype(np.float32)
     factors = np.ones(ROWS.shape) if values is None else values
+    features = (ROWS, None)
+    if is_general:
+        features = ROWS.reshape(1, -1), online.Ragged(np.arange(4) * 4, values.ravel(), np.int32(ROWS.ravel() % 4))
 
     def loss(value):
         now = {**start, name: value}
@@ -46,9 +49,7 @@ def test_a_step_follows_the_finite_difference_gradient(name, is_general):
     shared = [online.Shared(v, matrix(*v.shape), matrix(*v.shape), 0.1) for v in list(weights.values())[1:]]
     dropouts = online.Dropout(kept, np.float32(1.5)), online.Dropout(hmms_kept, np.float32(2))
     learner = online.Learner(weights["weights"], matrix(*weights["weights"].shape), 0.1, *shared, *dropouts)
-    examples = online.Examples(
-        np.array([0, 3]), labels, ROWS, values, entries, pad(vectors), pad(log_theta), pad(margins)
-    )
+    examples = online.Examples(np.array([0, 3]), labels, *features, entries, pad(vectors), pad(log_theta), pad(margins))
     lattices = [Lattice(*(matrix(3, 32) for _ in range(3))) for _ in range(2)]
     online.train(
         examples,

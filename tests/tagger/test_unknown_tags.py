@@ -26,7 +26,6 @@ def test_the_loss_sums_over_the_paths_that_agree_with_the_known_tags(name, seed)
     data = Labelled.of(Tagged.of(WORDS * 2, tags))
     likelihood, scheme = Likelihood(index_labelled(data), data, 1e9, 1), data.scheme
     point, direction = np.random.default_rng(seed).normal(size=(2, likelihood.n_weights)) * 0.02
-    point, direction = (vector / np.maximum(likelihood._scales, 10) * 10 for vector in (point, direction))
     scorer, expected = likelihood.unpack(point)[0], 0
     for i, row in enumerate(tags):
         ((_, scores),) = scorer.scored(scorer.features.encode(data.sentences.select(np.array([i]))))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fewlabel.cli.options import refuse
+from fewlabel.errors import ModelFileError
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
 
 
@@ -15,6 +16,10 @@ def open_model(path: Path) -> Any:
     from fewlabel.tagger import storage
 
     with container.opened(path) as stored:
+        if stored.header["task"] not in (TASK, storage.TASK):
+            raise ModelFileError(
+                f"{path}: reads feature dicts, which only your program makes. Use fewlabel.load there."
+            )
         return ClassifierModel.from_stored(stored) if stored.header["task"] == TASK else storage.from_stored(stored)
 
 

@@ -63,6 +63,21 @@ def find(slots: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 
 
 @kernel
+def enrol(slots: np.ndarray, keys: np.ndarray, n_known: int, ids: np.ndarray, firsts: np.ndarray) -> int:
+    """As `number`, going on from a table with room that maps `n_known` keys to 1, 2 and so on. Counts the new keys."""
+    n_new = 0
+    for i in range(len(keys)):
+        prefetch(slots, _home(keys[min(i + _LOOKAHEAD, len(keys) - 1)], len(slots)), 0)
+        slot = _slot(slots, keys[i])
+        if slots[slot, 0] == 0:
+            firsts[n_new] = i
+            n_new += 1
+            slots[slot, 0], slots[slot, 1] = keys[i], n_known + n_new
+        ids[i] = slots[slot, 1] - np.uint64(1)
+    return n_new
+
+
+@kernel
 def number(keys: np.ndarray, slots: np.ndarray, ids: np.ndarray, firsts: np.ndarray) -> int:
     """Number the distinct keys from 0 as they appear, and return their count. `slots` starts as zeros."""
     n_distinct = 0

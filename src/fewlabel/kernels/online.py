@@ -19,11 +19,19 @@ _SETTLED = 0.05
 _BATCH = 64  # tokens learnt from, between steps of the shared weights
 
 
+class Ragged(NamedTuple):
+    """For tokens with any number of features: token t has the entries `starts[t] : starts[t + 1]` of `rows[0]`."""
+
+    starts: np.ndarray
+    values: np.ndarray  # per entry
+    owners: np.ndarray  # per row of the weights, its HMM
+
+
 class Examples(NamedTuple):
     starts: np.ndarray
     labels: np.ndarray  # per token, its set of labels; below the count of labels, that one label
     rows: np.ndarray  # per token and template
-    values: np.ndarray | None  # what each of those rows is multiplied by; None is all ones
+    ragged: Ragged | None  # which of the two is settled when compiling
     entries: np.ndarray  # per token, N_VECTORS rows of `vectors`
     vectors: np.ndarray  # no columns without word vectors
     log_theta: np.ndarray
@@ -73,27 +81,40 @@ def _step_shared(shared: Shared) -> None:
 
 
 @helper
-def _fetch(table: np.ndarray, rows: np.ndarray, t: int, kept: np.ndarray, draw: int) -> None:
-    for k in range(kept.shape[1]):
-        prefetch_row(table, rows[t, kept[draw, k]])
+def _n_kept(ragged: Ragged | None, t: int, kept: np.ndarray, draw: int) -> int:
+    if ragged is None:
+        return kept.shape[1]
+    n = 0
+    while n < kept.shape[1] and ragged.starts[t] + kept[draw, n] < ragged.starts[t + np.uintp(1)]:
+        n += 1
+    return n
 
 
 @helper
-def _times_value(row: Any, values: np.ndarray | None, t: int, j: int) -> Any:
-    if values is None:  # settled when compiling
-        return row
-    return row * values[t, j]
+def _feature(rows: np.ndarray, ragged: Ragged | None, t: int, j: int) -> tuple[Any, Any, Any]:
+    """A token's feature j: its row, its value and its HMM."""
+    if ragged is None:
+        return rows[t, j], np.float32(1), np.uintp(j)
+    entry = np.uintp(ragged.starts[t] + j)
+    return rows[0, entry], ragged.values[entry], np.uintp(ragged.owners[rows[0, entry]])
+
+
+@helper
+def _fetch(table: np.ndarray, examples: Examples, t: int, kept: np.ndarray, draw: int) -> None:
+    for k in range(_n_kept(examples.ragged, t, kept, draw)):
+        prefetch_row(table, _feature(examples.rows, examples.ragged, t, kept[draw, k])[0])
 
 
 @helper
 def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int) -> Any:
-    rows, kept, hmms_kept = examples.rows, learner.dropout.kept, learner.hmm_dropout.kept
+    rows, ragged, kept, hmms_kept = examples.rows, examples.ragged, learner.dropout.kept, learner.hmm_dropout.kept
     own = generative = splat(0)
-    for k in range(kept.shape[1]):
-        own += _times_value(load(learner.weights, rows[t, kept[draw, k]], column), examples.values, t, kept[draw, k])
-    for k in range(hmms_kept.shape[1]):
-        j = hmms_kept[draw, k]
-        generative += load(examples.log_theta, rows[t, j], column) * learner.trust.values[0, j]
+    for k in range(_n_kept(ragged, t, kept, draw)):
+        row, value, _ = _feature(rows, ragged, t, kept[draw, k])
+        own += load(learner.weights, row, column) * value
+    for k in range(_n_kept(ragged, t, hmms_kept, draw)):
+        row, _, hmm = _feature(rows, ragged, t, hmms_kept[draw, k])
+        generative += load(examples.log_theta, row, column) * learner.trust.values[0, hmm]
     score = own * learner.dropout.scale + generative * learner.hmm_dropout.scale
     n, weights = examples.vectors.shape[1], learner.vector_weights.values
     for slot in range(N_VECTORS if n else 0):
@@ -105,17 +126,17 @@ def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int)
 @helper
 def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.ndarray, at: int) -> None:
     """Take in one token's gradient, `errors[at]`."""
-    rows, kept, hmms_kept = examples.rows, learner.dropout.kept, learner.hmm_dropout.kept
+    rows, ragged, kept, hmms_kept = examples.rows, examples.ragged, learner.dropout.kept, learner.hmm_dropout.kept
     n, width = examples.vectors.shape[1], errors.shape[1]
     for column in range(0, width, LANES):
         error = load(errors, at, column)
-        for k in range(kept.shape[1]):
-            gradient = _times_value(error * learner.dropout.scale, examples.values, t, kept[draw, k])
-            _step(learner.weights, learner.squares, rows[t, kept[draw, k]], column, gradient, learner.rate)
-        for k in range(hmms_kept.shape[1]):
-            j = hmms_kept[draw, k]
-            slope = total(error * load(examples.log_theta, rows[t, j], column))
-            learner.trust.gradient[0, j] += slope * learner.hmm_dropout.scale
+        for k in range(_n_kept(ragged, t, kept, draw)):
+            row, value, _ = _feature(rows, ragged, t, kept[draw, k])
+            _step(learner.weights, learner.squares, row, column, error * (learner.dropout.scale * value), learner.rate)
+        for k in range(_n_kept(ragged, t, hmms_kept, draw)):
+            row, _, hmm = _feature(rows, ragged, t, hmms_kept[draw, k])
+            slope = total(error * load(examples.log_theta, row, column))
+            learner.trust.gradient[0, hmm] += slope * learner.hmm_dropout.scale
         for slot in range(N_VECTORS if n else 0):
             entry = np.uintp(examples.entries[t, slot])
             for d in range(n if entry else 0):
@@ -174,9 +195,9 @@ def train(
             prefetch_row(rows, i)
         for at in range(n):
             t = np.uintp(first + at)
-            ahead = np.uintp(min(first + at + 2 if at + 2 < n else upcoming + at + 2 - n, len(rows) - 1))
-            _fetch(learner.weights, rows, ahead, learner.dropout.kept, draws[ahead])
-            _fetch(examples.log_theta, rows, ahead, learner.hmm_dropout.kept, draws[ahead])
+            ahead = np.uintp(min(first + at + 2 if at + 2 < n else upcoming + at + 2 - n, len(labels) - 1))
+            _fetch(learner.weights, examples, ahead, learner.dropout.kept, draws[ahead])
+            _fetch(examples.log_theta, examples, ahead, learner.hmm_dropout.kept, draws[ahead])
             for column in range(0, width, LANES):
                 store(errors, at, column, _score(examples, learner, t, draws[t], column))
         is_partial = _aim(examples, first, bounds, chain, errors, truth)
@@ -189,7 +210,7 @@ def train(
             shortfall += scratch[at]
             if scratch[at] > _SETTLED:
                 settled = False
-                _fetch(learner.squares, rows, t, learner.dropout.kept, draws[t])
+                _fetch(learner.squares, examples, t, learner.dropout.kept, draws[t])
         if not settled:
             count_moves(bounds, chain, lattice, learner.moves.gradient, 1.0)
             if is_partial:

@@ -1,20 +1,21 @@
-"""L-BFGS with a backtracking line search.
+"""L-BFGS with a backtracking line search; with an L1 penalty, OWL-QN (Andrew and Gao, 2007).
 
 SciPy's L-BFGS-B spends longer outside the objective than a pass over the labels takes, at the million weights
 that a tagger has. It is this module's oracle in the tests.
 """
 
 import collections
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import get_blas_funcs
+
+from fewlabel.kernels import orthants
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]
-
-_MEMORY = 8
-_PERIOD = 10
-_MAX_BACKTRACKS = 25
+History = collections.deque[tuple[np.ndarray, np.ndarray, float]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Minimum:
     weights: np.ndarray
     losses: list[float]  # at the start, and after each iteration
     converged: bool
+
+
+class Point(NamedTuple):
+    weights: np.ndarray
+    loss: float  # with the L1 penalty
+    slope: np.ndarray  # the gradient; with an L1 penalty, the subgradient of least norm
+    n_trials: int  # of the line search that led here
 
 
 def minimize(
@@ -32,44 +40,72 @@ def minimize(
     on_iteration: Callable[[], None] = lambda: None,
 ) -> Minimum:
     """Stop when ten iterations lower the loss by less than the share `tolerance`, or no step lowers it."""
-    weights = start
-    loss, gradient = objective(weights)
-    losses = [loss]
-    history: collections.deque[tuple[np.ndarray, np.ndarray, float]] = collections.deque(maxlen=_MEMORY)
-    for _ in range(max_iterations):
-        if not gradient.any():
-            return Minimum(weights, losses, converged=True)
-        step = _direction(gradient, history)
-        for _ in range(_MAX_BACKTRACKS):
-            moved = weights + step
-            new_loss, new_gradient = objective(moved)
-            if new_loss < loss + 1e-4 * float(gradient @ step):
+    losses: list[float] = []
+    for point in descend(objective, start):
+        losses.append(point.loss)
+        if len(losses) > 1:
+            on_iteration()
+        if (settled := has_settled(losses, 10, tolerance)) or len(losses) > max_iterations:
+            return Minimum(point.weights, losses, settled)
+    return Minimum(point.weights, losses, converged=True)
+
+
+def has_settled(losses: list[float], period: int, tolerance: float) -> bool:
+    return 0 < period < len(losses) and losses[-1 - period] - losses[-1] <= tolerance * abs(losses[-1])
+
+
+def descend(
+    objective: Objective, start: np.ndarray, l1: np.ndarray | None = None, memory: int = 8, most_trials: int = 25
+) -> Iterator[Point]:
+    """The start, then each iteration's point, until the objective's rounding error is larger than any gain."""
+
+    def visit(weights: np.ndarray, n_trials: int) -> tuple[Point, np.ndarray]:
+        loss, gradient = objective(weights)
+        if l1 is None:
+            return Point(weights, loss, gradient, n_trials), gradient
+        orthants.steepest(weights, gradient, l1, slope := np.empty_like(gradient))
+        return Point(weights, loss + float(np.abs(weights) @ l1), slope, n_trials), gradient
+
+    history: History = collections.deque(maxlen=memory)
+    point, gradient = visit(start, 0)
+    yield point
+    while point.slope.any():
+        direction = _direction(point.slope, history)
+        for n_trials in range(1, most_trials + 1):
+            if l1 is None:
+                moved, step = point.weights + direction, direction
+            else:
+                orthants.move(point.weights, direction, point.slope, l1, moved := np.empty_like(direction))
+                step = moved - point.weights
+            new_point, new_gradient = visit(moved, n_trials)
+            promised = float(point.slope @ step)
+            if new_point.loss < point.loss + 1e-4 * min(promised, 0):
                 break
-            step *= 0.5
-        else:  # the objective's rounding error is now larger than any gain
-            return Minimum(weights, losses, converged=True)
+            if abs(promised) < np.finfo(step.dtype).eps * abs(point.loss):
+                return
+            direction *= 0.5
+        else:
+            return
         change = new_gradient - gradient
+        if l1 is not None:  # weights that are held at 0 would only blur the others' curvature
+            change *= step != 0
         if (curvature := float(step @ change)) > 0:
             history.append((step, change, curvature))
-        weights, loss, gradient = moved, new_loss, new_gradient
-        losses.append(loss)
-        on_iteration()
-        if len(losses) > _PERIOD and losses[-1 - _PERIOD] - loss <= tolerance * abs(loss):
-            return Minimum(weights, losses, converged=True)
-    return Minimum(weights, losses, converged=False)
+        point, gradient = new_point, new_gradient
+        yield point
 
 
-def _direction(gradient: np.ndarray, history: collections.deque[tuple[np.ndarray, np.ndarray, float]]) -> np.ndarray:
+def _direction(gradient: np.ndarray, history: History) -> np.ndarray:
     """The two-loop recursion: minus the gradient, times the inverse Hessian that the history implies."""
     direction = -gradient
     if not history:
         return direction / np.linalg.norm(gradient)
-    shares = []
+    add_multiple, shares = get_blas_funcs("axpy", [direction]), []
     for step, change, curvature in reversed(history):
         shares.append(float(step @ direction) / curvature)
-        direction -= shares[-1] * change
+        direction = add_multiple(change, direction, a=-shares[-1])
     _, change, curvature = history[-1]
     direction *= curvature / float(change @ change)
     for (step, change, curvature), share in zip(history, reversed(shares), strict=True):
-        direction += (share - float(change @ direction) / curvature) * step
+        direction = add_multiple(step, direction, a=share - float(change @ direction) / curvature)
     return direction

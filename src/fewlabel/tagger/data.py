@@ -9,13 +9,13 @@ import numpy as np
 from fewlabel import schemes
 from fewlabel.errors import InputError, TokenError
 from fewlabel.features.design import WORDS_ONLY, Design
-from fewlabel.kernels.chain import FORBIDDEN
-from fewlabel.kernels.lanes import pad, padded_width
+from fewlabel.kernels.lanes import padded_width
 from fewlabel.kernels.words import BOUNDARY
 from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
 from fewlabel.metrics.tagging import Evaluation, evaluate
 from fewlabel.readers.records import check_length
 from fewlabel.tagger.decoding import narrow
+from fewlabel.tagger.targets import Targets
 from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
 from fewlabel.text.keys import number, row_keys
 from fewlabel.text.sentences import Sentences, ranges, starts_of
@@ -54,6 +54,20 @@ def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Senten
     return sentences
 
 
+def check_lengths(starts: np.ndarray, tags: Sequence[Sequence[Any]], names: tuple[str, str]) -> None:
+    (x_name, y_name), lengths = names, np.diff(starts)
+    if len(lengths) != len(tags):
+        raise InputError(
+            f"{x_name} has {len(lengths)} sentences, but {y_name} has {len(tags)}. Give one list of tags per sentence."
+        )
+    for i in np.flatnonzero(lengths != np.diff(starts_of(tags)))[:1]:
+        raise InputError(
+            f"{x_name}[{i}] has {lengths[i]} tokens, but {y_name}[{i}] has {len(tags[i])} tags. Give one tag per token."
+        )
+    if not starts[-1]:
+        raise InputError(f"{x_name} holds no tokens. Give at least one labelled sentence.")
+
+
 def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
     if sentences.cells is not None and sentences.cells.shape[1] > n_columns:
         raise InputError(
@@ -88,19 +102,9 @@ class Tagged:
     def of(cls, sentences: Rows, tags: TagRows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
         x_name, y_name = names
         x_rows, y_rows = as_rows(sentences, x_name), as_rows(tags, y_name)
-        if len(x_rows) != len(y_rows):
-            raise InputError(
-                f"{x_name} has {len(x_rows)} sentences, but {y_name} has {len(y_rows)}. "
-                "Give one list of tags per sentence."
-            )
-        x, (spellings, ids) = intern(x_rows, x_name), intern_tags(y_rows, y_name)
-        for i in np.flatnonzero(np.diff(x.starts) != np.diff(starts_of(y_rows)))[:1]:
-            raise InputError(
-                f"{x_name}[{i}] has {len(x_rows[i])} tokens, but {y_name}[{i}] has {len(y_rows[i])} tags. "
-                "Give one tag per token."
-            )
-        if not x.n_tokens:
-            raise InputError(f"{x_name} holds no tokens. Give at least one labelled sentence.")
+        x = intern(x_rows, x_name)
+        check_lengths(x.starts, y_rows, names)
+        spellings, ids = intern_tags(y_rows, y_name)
         if bad := schemes.bad_tag(y_rows):
             raise InputError(f"{y_name}[{bad.sentence}][{bad.token}]: {bad.message}")
         if not spellings:
@@ -197,12 +201,9 @@ class Labelled:
         return replace(self, scheme=scheme, labels=labels, label_sets=sets)
 
     @property
-    def is_partial(self) -> bool:
-        return len(self.label_sets) > len(self.scheme.labels)
-
-    def bars(self) -> np.ndarray:
-        """Per label set, a padded row of scores that forbids the other labels."""
-        return pad(np.where(self.label_sets, 0, FORBIDDEN))
+    def targets(self) -> Targets:
+        known = self.tagged.ids != schemes.UNKNOWN
+        return Targets(self.sentences.starts, self.scheme, self.labels, self.label_sets, known)
 
     def label_counts(self) -> np.ndarray:
         """Of the tokens with a known tag. One that may have several labels is shared among them."""

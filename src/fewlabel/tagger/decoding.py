@@ -1,14 +1,29 @@
 """From tokens' scores to tags: their probabilities, the n best paths, and all that under constraints."""
 
-from typing import NamedTuple
+import itertools
+import numbers
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.errors import InputError, TokenError
 from fewlabel.kernels import paths as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, chain_of
 from fewlabel.kernels.lanes import pad
+from fewlabel.limits import MOST_PATHS
 from fewlabel.schemes import Scheme, Spans
+from fewlabel.tagger.constraints import Restrictions, allowed_tags
 from fewlabel.tagger.scorer import best_labels, smooth
+
+
+def check_n_best(n: int) -> None:
+    if not (isinstance(n, numbers.Integral) and 1 <= n <= MOST_PATHS):
+        raise InputError(f"Cannot give the {n!r} best answers. Ask for 1 to {MOST_PATHS:,}.")
+
+
+def by_sentence(items: list[Any], starts: np.ndarray) -> list[list[Any]]:
+    return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
 
 
 def narrow(possible: np.ndarray, starts: np.ndarray, allowed: np.ndarray) -> tuple[int, int] | None:
@@ -57,6 +72,19 @@ class Decoder:
         self.chain = chain_of(moves)
         self._onward = np.vstack([self.chain.arrivals, self.chain.moves[-1:]])
         self._has_twofold, self._n_tags = len(twofold) > 0, len(scheme.tags)
+        self._scheme, self._spellings = scheme, np.array(scheme.tags, object)[self.tags]
+
+    def possible(
+        self, restrictions: Sequence[Restrictions] | None, starts: np.ndarray, first: int
+    ) -> np.ndarray | None:
+        """[token, state], for the sentences from number `first` on. None if nothing is restricted."""
+        if restrictions is None:
+            return None
+        tags = allowed_tags(restrictions[first : first + len(starts) - 1], starts, self._scheme.tags, first)
+        if place := narrow(possible := tags.take(self.tags, axis=1), starts, self.allowed):
+            problem = f"no legal {self._scheme.name} tags meet this and the restrictions before it. Change one of them."
+            raise TokenError("allowed", first + place[0], place[1], problem)
+        return possible
 
     def scores(self, scores: np.ndarray, possible: np.ndarray | None = None) -> np.ndarray:
         """From a column per label to one per state, with the states that are not `possible` forbidden."""
@@ -64,6 +92,20 @@ class Decoder:
         if possible is not None:
             scores[:, : len(self.labels)][~possible] = FORBIDDEN
         return scores
+
+    def best_tags(self, scores: np.ndarray, starts: np.ndarray) -> list[list[str]]:
+        return by_sentence(self._spellings.take(best_labels(scores, starts, self.chain)).tolist(), starts)
+
+    def marginals(self, scores: np.ndarray, starts: np.ndarray) -> list[list[dict[str, float]]]:
+        table = self.tag_probabilities(scores, starts).tolist()
+        return by_sentence([*map(dict, map(zip, itertools.repeat(self._scheme.tags), table))], starts)
+
+    def ranked_tags(self, n: int, scores: np.ndarray, starts: np.ndarray) -> Iterator[list[tuple[list[str], float]]]:
+        paths, probabilities, counts = self.rank(scores, starts, starts, n)
+        ranks = self._spellings.take(paths[: counts.max(initial=0)]).tolist()
+        answers = zip(*(by_sentence(tags, starts) for tags in ranks), strict=True)
+        for tags, chances, count in zip(answers, probabilities.tolist(), counts.tolist(), strict=True):
+            yield list(zip(tags[:count], chances, strict=False))
 
     def tag_probabilities(self, scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """[token, tag]"""

@@ -73,6 +73,13 @@ def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) 
     return Emissions(coverage.features, pad(counts))
 
 
+def log_moves(counts: np.ndarray) -> np.ndarray:
+    """The M-step for the moves, which all the HMMs share."""
+    logs = np.log(counts / counts.sum(axis=1, keepdims=True))
+    logs[-1] = 0  # an HMM does not model where a sentence ends
+    return logs
+
+
 def combined_table(features: FeatureIndex, log_theta: np.ndarray, trust: np.ndarray) -> np.ndarray:
     """λ_j log θ_j for every feature: the HMMs' share of a scorer's table."""
     factors = np.split(trust.astype(np.float32), np.cumsum([len(p.offsets) for p in features.templates.patterns]))

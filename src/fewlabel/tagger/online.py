@@ -1,5 +1,6 @@
 """The default labelled step: a few epochs of AdaGrad, averaged. The loop is `fewlabel.kernels.online`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,11 +14,13 @@ from fewlabel.kernels.lanes import matrix, pad, padded_width
 from fewlabel.kernels.rows import N_VECTORS
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.targets import Targets
 from fewlabel.text.sentences import cut_evenly, ranges
 
 _N_DRAWS = 512
 _TOKENS_AN_UPDATE = 100
 _TOKENS_A_CALL = 100_000  # between which progress shows and Ctrl-C is heard
+_FROZEN = 1e36  # as a weight's sum of squared gradients, it leaves no step
 
 
 @dataclass(frozen=True)
@@ -33,34 +36,133 @@ class Settings:
     move_rate: float = 0.3
 
 
-class Trained(NamedTuple):
-    scorer: Scorer  # without the HMMs' share
-    trust: np.ndarray  # λ_j per template
-    curve: list[float]  # per epoch, the mean probability that the tokens' right labels lacked
+class Weights(NamedTuple):
+    table: np.ndarray
+    vector_weights: np.ndarray
+    trust: np.ndarray
+    moves: np.ndarray
 
 
-def _cut_long_sentences(data: Labelled) -> tuple[np.ndarray, np.ndarray]:
+class Inputs(NamedTuple):
+    """The tokens' features, as `kernels.Examples` has them, and which weights there are."""
+
+    rows: np.ndarray
+    ragged: kernels.Ragged | None
+    entries: np.ndarray
+    vectors: np.ndarray
+    n_rows: int
+    n_slots: int  # the most rows that a token has
+    n_hmms: int
+    learnt_moves: np.ndarray
+    learnt_cells: np.ndarray | None = None  # by default, all
+
+
+class OnlineTrainer:
+    """For any number of runs on any part of the sentences."""
+
+    def __init__(self, inputs: Inputs, targets: Targets) -> None:
+        self._inputs, self._targets = inputs, targets
+        self._starts, self._first_parts = _cut_long_sentences(targets)
+
+    def run(
+        self,
+        chosen: np.ndarray,
+        settings: Settings,
+        seed: int,
+        log_theta: np.ndarray | None = None,
+        start: Weights | None = None,
+        on_epoch: Callable[[Weights, float], None] = lambda weights, shortfall: None,
+    ) -> Weights:
+        """`on_epoch` gets the weights before averaging, and the mean probability that the right labels lacked."""
+        rng, inputs, targets, starts = np.random.default_rng(seed), self._inputs, self._targets, self._starts
+        scheme, width, lengths = targets.scheme, targets.width, np.diff(starts)
+        parts = ranges(self._first_parts[chosen], np.diff(self._first_parts)[chosen])
+        margins = pad((settings.margin + settings.miss_margin * scheme.outside) * ~targets.label_sets)
+        theta = matrix(0, width) if log_theta is None else log_theta
+        examples = kernels.Examples(starts, targets.labels, *inputs[:4], theta, margins)
+        chain = chain_of(np.where(scheme.allowed, start.moves if start else 0, FORBIDDEN))
+        learner = self._learner(chain.moves, settings, rng, with_hmms=log_theta is not None)
+        weights = Weights(learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves)
+        if start:
+            weights.table[:], weights.vector_weights[:] = start.table, start.vector_weights
+        lattices = [Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2)]
+        scratch = *lattices, np.empty(lengths.max(), np.float32), np.zeros(2, np.int64)
+
+        sums, n_averaged = [matrix(*part.shape) for part in weights], max(1, settings.epochs * 2 // 5)
+        with progress.task("Training", settings.epochs, "epochs") as advance:
+            for epoch in range(settings.epochs):
+                order, draws = rng.permutation(parts), rng.integers(0, _N_DRAWS, len(targets.labels), np.uint16)
+                runs, shortfall = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL), 0.0
+                for first, last in runs:
+                    shortfall += kernels.train(examples, order[first:last], draws, learner, chain, *scratch)
+                    advance(1 / len(runs))
+                on_epoch(self._trimmed(weights), shortfall / int(lengths[parts].sum()))
+                if epoch >= settings.epochs - n_averaged:
+                    for total, part in zip(sums, weights, strict=True):
+                        total += part
+        return self._trimmed(Weights(*(np.divide(total, n_averaged, out=total) for total in sums)))
+
+    def _trimmed(self, weights: Weights) -> Weights:
+        allowed = self._targets.scheme.allowed
+        moves = np.where(self._inputs.learnt_moves, weights.moves[:, : allowed.shape[1]], 0)
+        return weights._replace(
+            trust=weights.trust[0, : self._inputs.n_hmms], moves=np.where(allowed, moves, np.float32(FORBIDDEN))
+        )
+
+    def _learner(
+        self, moves: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool
+    ) -> kernels.Learner:
+        width, inputs = moves.shape[1], self._inputs
+
+        def shared(values: np.ndarray, rate: float) -> kernels.Shared:
+            return kernels.Shared(values, matrix(*values.shape), matrix(*values.shape), rate)
+
+        def dropout(share: float) -> kernels.Dropout:
+            n_kept = round(inputs.n_slots * (1 - share))
+            kept = np.sort(rng.random((_N_DRAWS, inputs.n_slots)).argsort()[:, :n_kept]).astype(np.uint16)
+            return kernels.Dropout(kept, np.float32(inputs.n_slots / max(n_kept, 1)))
+
+        return kernels.Learner(
+            matrix(inputs.n_rows, width),
+            matrix(inputs.n_rows, width) if inputs.learnt_cells is None else pad(~inputs.learnt_cells * _FROZEN),
+            settings.rate,
+            shared(matrix(N_VECTORS * inputs.vectors.shape[1], width), settings.vector_rate),
+            shared(matrix(1, padded_width(inputs.n_hmms)), settings.trust_rate),
+            shared(moves, settings.move_rate)._replace(squares=pad(~inputs.learnt_moves * _FROZEN)),
+            dropout(settings.dropout),
+            dropout(settings.hmm_dropout if with_hmms else 1),
+        )
+
+
+def _cut_long_sentences(targets: Targets) -> tuple[np.ndarray, np.ndarray]:
     """Where the parts start, never inside a span; and each sentence's first part.
 
     Some files mark only documents, or nothing, and one update per document would be far too few.
     """
-    starts = data.sentences.starts
-    may_open = np.flatnonzero(~(data.label_sets & ~data.scheme.allowed[-2]).any(axis=1)[data.labels])
+    starts = targets.starts
+    may_open = np.flatnonzero(~(targets.label_sets & ~targets.scheme.allowed[-2]).any(axis=1)[targets.labels])
     sentence_starts = np.repeat(starts[:-1], np.diff(starts))[may_open]
     due = may_open - (may_open - sentence_starts) % _TOKENS_AN_UPDATE
     cuts = np.r_[may_open[np.diff(due, prepend=-1) > 0], starts[-1]]
     return cuts, np.searchsorted(cuts, starts)
 
 
+class Trained(NamedTuple):
+    scorer: Scorer  # without the HMMs' share
+    trust: np.ndarray  # λ_j per template
+    curve: list[float]  # per epoch, the mean probability that the tokens' right labels lacked
+
+
 class Trainer:
-    """Labelled sentences, encoded once, for any number of runs on any part of them."""
+    """A tagger's labelled sentences, encoded once."""
 
     def __init__(self, features: FeatureIndex, data: Labelled) -> None:
-        self.features, self._data, self.n_tokens = features, data, data.sentences.n_tokens
-        self._starts, self._first_parts = _cut_long_sentences(data)
-        encoded = features.encode(data.sentences)
-        self._rows = encoded.rows()
-        self._vectors, self._entries = encoded.vectors()
+        self.features, self.n_tokens = features, data.sentences.n_tokens
+        encoded, n_templates = features.encode(data.sentences), len(features.templates)
+        vectors, entries = encoded.vectors()
+        learnt = data.scheme.allowed & features.design.learns_moves
+        inputs = Inputs(encoded.rows(), None, entries, vectors, features.n_rows, n_templates, n_templates, learnt)
+        self._online = OnlineTrainer(inputs, data.targets)
 
     def train(
         self,
@@ -71,59 +173,9 @@ class Trainer:
         start: Scorer | None = None,
     ) -> Trained:
         """Learn from the sentences with the chosen indices, beginning from zeros or from the weights of `start`."""
-        rng, scheme, labels = np.random.default_rng(seed), self._data.scheme, self._data.labels
-        starts, width = self._starts, self._data.width
-        parts = ranges(self._first_parts[chosen], np.diff(self._first_parts)[chosen])
-        margins = (settings.margin + settings.miss_margin * scheme.outside) * ~self._data.label_sets
-        theta = matrix(0, width) if log_theta is None else log_theta
-        examples = kernels.Examples(starts, labels, self._rows, None, self._entries, self._vectors, theta, pad(margins))
-        chain = chain_of(np.where(scheme.allowed, start.moves if start else 0, FORBIDDEN))
-        learner = self._learner(chain.moves, settings, rng, with_hmms=log_theta is not None)
+        first = None
         if start:
-            learner.weights[:] = start.over(self.features).table
-            learner.vector_weights.values[:] = start.vector_weights
-        lengths = np.diff(starts)
-        lattices = [Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2)]
-        scratch = *lattices, np.empty(lengths.max(), np.float32), np.zeros(2, np.int64)
-        curve = [0.0] * settings.epochs
-
-        weights = learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves
-        sums, n_averaged = [matrix(*part.shape) for part in weights], settings.epochs * 2 // 5
-        with progress.task("Training", settings.epochs, "epochs") as advance:
-            for epoch in range(settings.epochs):
-                order, draws = rng.permutation(parts), rng.integers(0, _N_DRAWS, len(labels), np.uint16)
-                runs = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL)
-                for first, last in runs:
-                    shortfall = kernels.train(examples, order[first:last], draws, learner, chain, *scratch)
-                    curve[epoch] += shortfall / int(lengths[parts].sum())
-                    advance(1 / len(runs))
-                if epoch >= settings.epochs - n_averaged:
-                    for total, part in zip(sums, weights, strict=True):
-                        total += part
-        table, vector_weights, trust, moves = (np.divide(total, n_averaged, out=total) for total in sums)
-        moves = np.where(scheme.allowed, moves[:, : len(scheme.labels)], np.float32(FORBIDDEN))
-        return Trained(Scorer(self.features, table, vector_weights, moves), trust[0, : self._rows.shape[1]], curve)
-
-    def _learner(
-        self, moves: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool
-    ) -> kernels.Learner:
-        width, n_templates = moves.shape[1], self._rows.shape[1]
-
-        def shared(values: np.ndarray, rate: float) -> kernels.Shared:
-            return kernels.Shared(values, matrix(*values.shape), matrix(*values.shape), rate)
-
-        def dropout(share: float) -> kernels.Dropout:
-            n_kept = round(n_templates * (1 - share))
-            kept = np.sort(rng.random((_N_DRAWS, n_templates)).argsort()[:, :n_kept]).astype(np.uint16)
-            return kernels.Dropout(kept, np.float32(n_templates / max(n_kept, 1)))
-
-        return kernels.Learner(
-            matrix(self.features.n_rows, width),
-            matrix(self.features.n_rows, width),
-            settings.rate,
-            shared(matrix(N_VECTORS * self._vectors.shape[1], width), settings.vector_rate),
-            shared(matrix(1, padded_width(n_templates)), settings.trust_rate),
-            shared(moves, settings.move_rate * self.features.design.learns_moves),
-            dropout(settings.dropout),
-            dropout(settings.hmm_dropout if with_hmms else 1),
-        )
+            first = Weights(start.over(self.features).table, start.vector_weights, np.empty(0), start.moves)
+        curve: list[float] = []
+        found = self._online.run(chosen, settings, seed, log_theta, first, lambda _, lack: curve.append(lack))
+        return Trained(Scorer(self.features, found.table, found.vector_weights, found.moves), found.trust, curve)

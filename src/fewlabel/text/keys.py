@@ -31,9 +31,9 @@ def row_keys(rows: np.ndarray) -> np.ndarray:
 class KeyTable:
     """A fixed mapping from keys to positive numbers: by default 1, 2, 3 and so on. Other keys map to 0."""
 
-    def __init__(self, keys: np.ndarray, values: np.ndarray | None = None) -> None:
+    def __init__(self, keys: np.ndarray, values: np.ndarray | None = None, room: int = 0) -> None:
         values = np.arange(1, len(keys) + 1) if values is None else values
-        self.slots = np.zeros((_n_slots(len(keys)), 2), np.uint64)
+        self.slots = np.zeros((_n_slots(max(len(keys), room)), 2), np.uint64)
         hashing.insert(self.slots, np.require(keys, np.uint64, ["C", "W"]), values.astype(np.int32))
 
     def find(self, keys: np.ndarray) -> np.ndarray:

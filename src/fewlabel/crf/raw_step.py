@@ -1,0 +1,90 @@
+"""JESS-CM's HMMs over feature dicts: one for each key whose values are strings or booleans."""
+
+import numpy as np
+
+from fewlabel.crf.attributes import Attributes, Sequences
+from fewlabel.crf.dicts import picked
+from fewlabel.crf.labelled_step import Solution
+from fewlabel.engines.threads import ordered_map
+from fewlabel.errors import InputError
+from fewlabel.kernels.attributes import NUMBER
+from fewlabel.kernels.chain import chain_of, count_moves
+from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.tagger.hmms import log_moves
+from fewlabel.tagger.objective import Hmms
+from fewlabel.tagger.paper import PRIOR
+from fewlabel.tagger.scorer import smooth
+from fewlabel.text.keys import row_keys
+from fewlabel.text.sentences import cut_evenly, ranges
+
+_HMM_CELLS = 1 << 26  # symbols times padded labels
+_TOKENS_A_PIECE = 20_000
+_TOKENS_A_BLOCK = 1_000_000  # whose posteriors are held at once
+
+
+def _fingerprints(data: Sequences) -> np.ndarray:
+    """A key per sentence, whatever the order of each token's attributes."""
+    sums = np.r_[np.uint64(0), np.cumsum(row_keys(data.rows.columns[:, None] + 1))]
+    return np.diff(sums[data.rows.starts[data.starts]])
+
+
+class RawStep:
+    """Its attributes are the labelled data's, and then the commonest others of the raw data: `attributes`."""
+
+    def __init__(self, labelled: Sequences, raw: Sequences, attributes: Attributes, width: int) -> None:
+        # The model knows the labelled sentences by heart, so the HMMs would seem better on them than they are.
+        lengths = np.diff(raw.starts) * ~np.isin(_fingerprints(raw), _fingerprints(labelled))
+        rows = raw.rows[ranges(raw.starts[:-1], lengths)]
+        self._starts, self.n_tokens = np.unique(np.r_[0, np.cumsum(lengths)]), int(lengths.sum())
+
+        counts = np.bincount(rows.columns, minlength=len(attributes)) * (attributes.kinds != NUMBER)
+        emitted = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _HMM_CELLS // width)])
+        numbers: dict[str, int] = {}
+        owners = np.array([numbers.setdefault(key, len(numbers)) for key in picked(attributes.dict_keys, emitted)], int)
+        varies = np.bincount(owners) > 1  # an HMM with one symbol says nothing
+        emitted, self._owners = emitted[varies[owners]], (np.cumsum(varies) - 1)[owners[varies[owners]]]
+        self.n_hmms = int(varies.sum())
+        if self.n_tokens and not self.n_hmms:
+            raise InputError('raw has no key whose strings or booleans vary. Write features as {"word": "oslo"}.')
+
+        self.attributes = np.union1d(np.arange(labelled.rows.n_columns), emitted)
+        self._emitted, self._labelled = np.searchsorted(self.attributes, emitted), labelled.rows
+        self._rows = rows.with_columns(self.attributes)
+        self._log_theta = matrix(len(self.attributes), width)
+
+    def table(self, solution: Solution) -> np.ndarray:
+        """The weights with the HMMs' share, which make a plain CRF."""
+        table, n_labels = matrix(*self._log_theta.shape), solution.weights.shape[1]
+        table[self._emitted] = self._log_theta[self._emitted] * solution.trust[self._owners, None]
+        table[: solution.weights.shape[0], :n_labels] += solution.weights.toarray()
+        return table
+
+    def __call__(self, solution: Solution) -> Hmms:
+        """One step of EM from the present model."""
+        n_labels, n_labelled = solution.weights.shape[1], self._labelled.n_columns
+        counts, moves = self._expect(self.table(solution), solution.moves)
+        counts = counts[self._emitted, :n_labels] + PRIOR
+        totals = np.column_stack([np.bincount(self._owners, column) for column in counts.T])
+        logs = np.log(counts / totals[self._owners])
+        self._log_theta[self._emitted, :n_labels] = logs - logs.mean(axis=1, keepdims=True)
+        owners = np.zeros(len(self.attributes), np.int32)
+        owners[self._emitted] = self._owners
+        return Hmms(
+            self._labelled, self._log_theta[:n_labelled], owners[:n_labelled], log_moves(moves[:, :n_labels] + PRIOR)
+        )
+
+    def _expect(self, table: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chain, counts, move_counts = chain_of(moves), np.zeros(table.shape), np.zeros(pad(moves).shape)
+        for first, last in cut_evenly(self._starts, _TOKENS_A_BLOCK):
+            rows, starts = self._rows[self._starts[first] : self._starts[last]], self._starts[first : last + 1]
+            posteriors, starts = rows @ table, starts - starts[0]
+
+            def run(piece: tuple[int, int], starts: np.ndarray = starts, scores: np.ndarray = posteriors) -> np.ndarray:
+                some = starts[piece[0] : piece[1] + 1]
+                lattice, _ = smooth(scores[some[0] : some[-1]], some - some[0], chain)
+                count_moves(some - some[0], chain, lattice, found := matrix(*chain.moves.shape), 1.0)
+                return found
+
+            move_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_A_PIECE), rows.n_jobs))
+            counts += rows.T @ posteriors
+        return counts, move_counts

@@ -1,0 +1,170 @@
+"""A chain's negative log-likelihood with a Gaussian prior, over any sparse features, as a function of one vector."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.engines.threads import ordered_map
+from fewlabel.features.sparse import Rows
+from fewlabel.kernels.attributes import add_products
+from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_moves
+from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.kernels.sparse import multiply
+from fewlabel.tagger.scorer import smooth
+from fewlabel.tagger.targets import Targets
+from fewlabel.text.sentences import cut_evenly
+
+_PIECE_CELLS = 1 << 18
+
+
+class Hmms(NamedTuple):
+    """JESS-CM's fixed Θ. Token t scores `Σ_f emitted[t, f] * trust[owners[f]] * log_theta[f]`."""
+
+    emitted: Rows
+    log_theta: np.ndarray
+    owners: np.ndarray
+    moves: np.ndarray  # which all the HMMs share
+
+
+class Weights(NamedTuple):
+    cells: np.ndarray  # one for each entry of `Objective.cells`
+    moves: np.ndarray  # with the HMMs' share
+    trust: np.ndarray  # the λ_j
+
+
+def largest_values(rows: Rows) -> np.ndarray:
+    """Per feature, the size of its largest value, or 1 if that is more."""
+    sizes, large = np.ones(rows.n_columns, np.float32), np.flatnonzero(np.abs(rows.values) > 1)
+    np.maximum.at(sizes, rows.columns[large], np.abs(rows.values[large]))
+    return sizes
+
+
+class _Piece(NamedTuple):
+    tokens: slice
+    starts: np.ndarray
+    singles: slice
+
+
+class Objective:
+    """The vector has a weight per entry of `cells` and per move in `learnt`, and then the λ_j.
+
+    Each weight is divided by a guess at its curvature. That leaves the optimum where it is, and L-BFGS gets there in
+    a fraction of the iterations. Most features have a weight for one label only; the rest share a dense table, which
+    is then small enough for the CPU's cache.
+    """
+
+    def __init__(
+        self,
+        rows: Rows,
+        targets: Targets,
+        cells: sparse.csr_array,
+        learnt: np.ndarray,
+        c2: float,
+        n_hmms: int = 0,
+    ) -> None:
+        """`cells[feature, label]` is how often the two go together, or for real values the sum of their squares."""
+        self.cells, self._targets, self._learnt, self._c2 = cells, targets, learnt, c2
+        self.hmms: Hmms | None = None
+        width, sizes = targets.width, np.diff(cells.indptr)
+        is_shared = sizes > 1
+        self._shared = rows.with_columns(np.flatnonzero(is_shared))
+        self._shared_weights = np.flatnonzero(np.repeat(is_shared, sizes))
+        self._shared_cells = np.repeat(np.arange(is_shared.sum()) * width, sizes[is_shared])
+        self._shared_cells += cells.indices[self._shared_weights]
+
+        singles = rows.with_columns(lone := np.flatnonzero(sizes == 1))
+        self._single_values, self._single_weights = (
+            singles.values,
+            cells.indptr[lone].astype(np.uint32)[singles.columns],
+        )
+        self._single_cells = np.repeat(np.arange(len(rows), dtype=np.uint64) * width, np.diff(singles.starts))
+        self._single_cells += cells.indices[self._single_weights].astype(np.uint64)
+        self._pieces = [
+            _Piece(
+                slice(*(ends := targets.starts[[a, b]])),
+                targets.starts[a : b + 1] - ends[0],
+                slice(*singles.starts[ends]),
+            )
+            for a, b in cut_evenly(targets.starts, _PIECE_CELLS // width)
+        ]
+
+        self._bars = pad(np.where(targets.label_sets, 0, FORBIDDEN))
+        self._is_partial, self._true_moves = len(targets.label_sets) > targets.n_labels, targets.move_counts()
+        self._true_cells = np.arange(len(rows)) * width + targets.labels
+        # Of a weight's sightings, those of a common feature are mostly settled, and add little.
+        curvatures = np.r_[
+            np.sqrt(cells.data) * np.repeat(largest_values(rows), sizes), np.sqrt(self._true_moves[learnt])
+        ]
+        curvatures = np.r_[0.05 * curvatures, [0.01 * len(rows)] * n_hmms]
+        self.scales = ((2 * c2 + 0.01 + curvatures) ** -0.5).astype(np.float32)
+
+    def unpack(self, vector: np.ndarray) -> Weights:
+        allowed = self._targets.scheme.allowed
+        cells, learnt, trust = np.split(vector * self.scales, np.cumsum([self.cells.nnz, self._learnt.sum()]))
+        moves = np.zeros(allowed.shape) + (trust.sum() * self.hmms.moves if self.hmms else 0)
+        moves[self._learnt] += learnt
+        return Weights(
+            cells.astype(np.float32, copy=False), np.where(allowed, moves, FORBIDDEN).astype(np.float32), trust
+        )
+
+    def __call__(self, vector: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, hmms = self.unpack(vector), self.hmms
+        loss, errors, move_errors = self._errors(weights)
+        gradient = np.zeros(len(vector), np.float32)
+        gradient[self._shared_weights] = (self._shared.T @ errors).ravel()[self._shared_cells]
+        add_products(gradient, self._single_weights, self._single_values, errors.ravel(), self._single_cells)
+        first_trust = len(vector) - len(weights.trust)
+        gradient[self.cells.nnz : first_trust] = move_errors[self._learnt]
+        if hmms:
+            by_feature = np.einsum("fy,fy->f", hmms.emitted.T @ errors, hmms.log_theta)
+            gradient[first_trust:] = np.bincount(hmms.owners, by_feature, len(weights.trust))
+            gradient[first_trust:] += (move_errors * hmms.moves).sum()
+        plain = vector * self.scales
+        loss += self._c2 * float(np.square(plain).sum(dtype=np.float64))
+        return loss, ((gradient + 2 * self._c2 * plain) * self.scales).astype(vector.dtype, copy=False)
+
+    def _errors(self, weights: Weights) -> tuple[float, np.ndarray, np.ndarray]:
+        """-Σ log P(y | x), and the expected less the true count of each token's labels and of each move."""
+        shared, hmms, chain = self._shared, self.hmms, chain_of(weights.moves)
+        table = matrix(shared.n_columns, self._targets.width)
+        table.ravel()[self._shared_cells] = weights.cells[self._shared_weights]
+        errors = matrix(len(shared), table.shape[1], np.empty)
+        generative = hmms.emitted @ (hmms.log_theta * weights.trust[hmms.owners, None]) if hmms else None
+
+        def run(piece: _Piece) -> tuple[float, np.ndarray]:
+            tokens, starts, singles = piece
+            scores, flat = errors[tokens], errors.ravel()
+            multiply(shared.starts[tokens.start : tokens.stop + 1], shared.columns, shared.values, table, scores)
+            add_products(
+                flat,
+                self._single_cells[singles],
+                self._single_values[singles],
+                weights.cells,
+                self._single_weights[singles],
+            )
+            if generative is not None:
+                scores += generative[tokens]
+            moves = matrix(*chain.moves.shape)
+            if self._is_partial:
+                true = scores + self._bars[self._targets.labels[tokens]]
+                loss = _expect(scores, starts, chain, moves, 1.0) - _expect(true, starts, chain, moves, -1.0)
+                scores -= true
+            else:
+                loss = -flat[self._true_cells[tokens]].sum(dtype=np.float64) + _expect(
+                    scores, starts, chain, moves, 1.0
+                )
+                flat[self._true_cells[tokens]] -= 1
+            return loss, moves[:, : weights.moves.shape[1]]
+
+        losses, moves = zip(*ordered_map(run, self._pieces, shared.n_jobs), strict=True)
+        true_moves = self._true_moves * (not self._is_partial)
+        loss = sum(losses) - (true_moves * weights.moves).sum()
+        return loss, errors, np.sum(moves, axis=0, dtype=np.float64) - true_moves
+
+
+def _expect(scores: np.ndarray, starts: np.ndarray, chain: Chain, moves: np.ndarray, factor: float) -> float:
+    """Turn scores into marginals, add the moves' expected counts, and return log Z."""
+    lattice, log_z = smooth(scores, starts, chain)
+    count_moves(starts, chain, lattice, moves, factor)
+    return log_z

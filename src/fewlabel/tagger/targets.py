@@ -1,0 +1,50 @@
+"""What a trainer is to learn, whatever the features are."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel.features.sparse import Rows
+from fewlabel.kernels.lanes import padded_width
+from fewlabel.schemes import Scheme
+
+
+class Targets(NamedTuple):
+    """Token t may have the labels `label_sets[labels[t]]`. The first sets are the single labels, in order."""
+
+    starts: np.ndarray
+    scheme: Scheme
+    labels: np.ndarray
+    label_sets: np.ndarray
+    known: np.ndarray  # per token: it has a tag
+
+    @property
+    def n_labels(self) -> int:
+        return len(self.scheme.labels)
+
+    @property
+    def width(self) -> int:
+        return padded_width(self.n_labels)
+
+    def sums_by_label(self, rows: Rows) -> sparse.csr_array:
+        """[feature, label]: the feature's values, summed over the tokens whose tag allows the label."""
+        sets = sparse.csr_array(self.label_sets.astype(np.float32))[self.labels]
+        sets.data *= np.repeat(self.known, np.diff(sets.indptr))
+        sums = sparse.csr_array((sets.T.tocsr() @ rows.to_scipy()).T)
+        sums.sort_indices()
+        return sums
+
+    def move_counts(self) -> np.ndarray:
+        """Shaped like a chain's moves. Where labels are not known, each that is possible counts by its share."""
+        n_sets = len(self.label_sets)
+        previous = np.roll(self.labels, 1)
+        previous[self.starts[:-1]] = n_sets
+        pairs = (
+            np.r_[previous, np.full(len(self.starts) - 1, n_sets + 1)],
+            np.r_[self.labels, self.labels[self.starts[1:] - 1]],
+        )
+        counts = sparse.csr_array((np.ones(len(pairs[0])), pairs), (n_sets + 2, n_sets))
+        shares = self.label_sets / self.label_sets.sum(axis=1, keepdims=True)
+        arriving = counts @ shares
+        return np.vstack([shares.T @ arriving[:n_sets], arriving[n_sets:]]) * self.scheme.allowed
