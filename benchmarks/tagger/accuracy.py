@@ -1,10 +1,14 @@
 """The tagger's accuracy with default settings, beside CRFsuite."""
 
+import copy
+import random
 import tempfile
 from pathlib import Path
 
+import fewlabel
 from benchmarks.tagger.crfsuite import Crfsuite
-from benchmarks.tagger.data import Rows, arguments, print_head, print_row, read, score, subset
+from benchmarks.tagger.data import Rows, Split, arguments, print_head, print_row, read, score, subset
+from benchmarks.timing import timed
 from fewlabel import Corpus, Tagger
 
 TASKS = [
@@ -58,8 +62,43 @@ def harm_table(data: Path) -> None:
         print_row("conll2003", f"{n:,}", *(score(system, test) for system in systems))
 
 
+def features_table(data: Path) -> None:
+    print_head("conll2000", "Labels only", "With the news", "The same, given only words to tag")
+    files = (fewlabel.read(data / "tagging" / "conll2000" / f"{p}.txt", feature_columns=[2]) for p in ("train", "test"))
+    train, test = (Split(file.X, file.y) for file in files)
+    systems = Tagger().fit(*train), fit(data, train, ["news"])
+    print_row(
+        "With its POS column", *(score(s, test) for s in systems), score(systems[1], read(data, "conll2000", "test"))
+    )
+
+
+def unknown_tags_table(data: Path) -> None:
+    print_head("conll2003", "Labels only", "With the news", "Compact")
+    (sentences, tags), test, rng = read(data, "conll2003", "train"), read(data, "conll2003", "test"), random.Random(0)
+    for name, share in (("All tags", 0), ("A random half hidden", 0.5)):
+        train = sentences, [[None if rng.random() < share else tag for tag in row] for row in tags]
+        systems = [Tagger().fit(*train), fit(data, train, ["news"])]
+        with tempfile.TemporaryDirectory() as folder:
+            systems[1].save(path := Path(folder, "model"), compact=True)
+            print_row(name, *(f"{score(system, test):.2f}" for system in [*systems, fewlabel.load(path)]))
+
+
+def warm_start_table(data: Path) -> None:
+    print_head("conll2003, 50 sentences more", "From scratch: F1", "Seconds", "Warm: F1", "Seconds", "Only the 50: F1")
+    whole, test = read(data, "conll2003", "train"), read(data, "conll2003", "test")
+    for n, added in ((200, ""), (1000, ""), (1000, "MISC"), (len(whole.tags) - 50, "")):
+        (sentences, tags), _ = subset(whole, n + 50)
+        before = [["O" if added and tag.endswith(added) else tag for tag in row] for row in tags[:n]]
+        earlier = fit(data, (sentences[:n], before), ["news"]).set_params(warm_start=True)
+        slow, afresh = timed(fit, data, (sentences, tags), ["news"])
+        quick, warm = timed(copy.copy(earlier).fit, sentences, tags)
+        figures = score(afresh, test), slow, score(warm, test), quick, score(earlier.fit(sentences[n:], tags[n:]), test)
+        print_row(f"{n:,}" + f", and {added} is new" * bool(added), *figures)
+
+
 if __name__ == "__main__":
-    tables = {"default": default_table, "paper": paper_table, "harm": harm_table}
+    tables = {"default": default_table, "paper": paper_table, "harm": harm_table, "features": features_table}
+    tables |= {"unknown": unknown_tags_table, "warm": warm_start_table}
     parser = arguments(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     options = parser.parse_args()

@@ -32,7 +32,9 @@ def beside_the_peer(train: Split, test: Split, converged: int) -> None:
         times, models = zip(*(timed(kind(**settings).fit, *data) for kind in (sklearn_crfsuite.CRF, CRF)), strict=True)
         losses = ", ".join(f"{model.training_log_.last_iteration['loss']:,.1f}" for model in models)
         same = 100 * models[1].score(test.sentences, models[0].predict(test.sentences))
-        print_row(name, f"{len(data[0]):,}", losses, f"{same:.2f}", "{:.1f}, {:.1f}".format(*times), times[0] / times[1])
+        print_row(
+            name, f"{len(data[0]):,}", losses, f"{same:.2f}", "{:.1f}, {:.1f}".format(*times), times[0] / times[1]
+        )
     theirs, ours = (timed(model.predict, test.sentences, repeats=3)[0] for model in models)
     print(f"\nTagging from dicts is {theirs / ours:.1f} times faster.")
 

@@ -2,26 +2,14 @@
 
 import lzma
 import resource
-import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.tagger.crfsuite import Crfsuite
 from benchmarks.tagger.data import arguments, print_head, print_row, read, score
+from benchmarks.timing import timed
 from fewlabel import Corpus, Tagger
-
-
-def timed(work: Callable, repeats: int = 1) -> tuple[float, object]:
-    """The median time, and the last result."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times), result
 
 
 def main(data: Path, n_jobs: int | None) -> None:
@@ -37,7 +25,7 @@ def main(data: Path, n_jobs: int | None) -> None:
             Path(folder, path.stem).write_bytes(lzma.decompress(path.read_bytes()))
         raw_fit, with_raw = timed(lambda: Tagger(n_jobs=n_jobs).fit(*train, raw=Corpus(folder, tokenized=True)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    fit, tagger = timed(lambda: Tagger(n_jobs=n_jobs).fit(*train), 5)
+    fit, tagger = timed(lambda: Tagger(n_jobs=n_jobs).fit(*train), repeats=5)
     peer_fit, peer = timed(lambda: Crfsuite().fit(*train))
 
     def row(job: str, theirs: float, ours: float) -> None:
@@ -50,9 +38,9 @@ def main(data: Path, n_jobs: int | None) -> None:
         (f"Tag {sum(map(len, unseen)):,} tokens", lambda system: system.predict(unseen)),
         (f"Tag {len(singles):,} sentences, one a call", lambda system: [system.predict([one]) for one in singles]),
     ]:
-        theirs, _ = timed(lambda: run(peer), 3)  # noqa: B023
+        theirs, _ = timed(lambda: run(peer), repeats=3)  # noqa: B023
         for name, system in (("labels-only model", tagger), ("model with raw text", with_raw)):
-            row(f"{job}, {name}", theirs, timed(lambda: run(system), 5)[0])  # noqa: B023
+            row(f"{job}, {name}", theirs, timed(lambda: run(system), repeats=5)[0])  # noqa: B023
     scores = (score(system, test) for system in (peer, tagger, with_raw))
     print("\nTest F1: CRFsuite {:.1f}, labels only {:.1f}, with raw text {:.1f}.".format(*scores))
     print(f"Peak memory, up to the end of the fit with raw text: {peak:.1f} GB.")

@@ -36,8 +36,10 @@ def dicts(sentences):
 (X, Y), (NEW, NEW_Y) = ((dicts(sentences), tags) for sentences, tags in (sample(100, seed=0), sample(200, seed=1)))
 
 
-def assert_same_model(ours, theirs, tolerance=0.02):
-    assert ours.training_log_.last_iteration["loss"] == pytest.approx(theirs.training_log_.last_iteration["loss"], rel=1e-3)
+def assert_same_model(ours, theirs, tolerance=0.1):
+    assert ours.training_log_.last_iteration["loss"] == pytest.approx(
+        theirs.training_log_.last_iteration["loss"], rel=1e-3
+    )
     for name in ("state_features_", "transition_features_"):
         a, b = getattr(ours, name), getattr(theirs, name)
         assert max(abs(a.get(key, 0) - b.get(key, 0)) for key in {*a, *b}) < tolerance

@@ -22,6 +22,8 @@ def test_it_finds_scipys_minimum_and_never_climbs():
 def test_with_an_l1_penalty_it_finds_the_lasso():
     rng = np.random.default_rng(0)
     rows, y = rng.normal(size=(100, 40)), rng.normal(size=100)
-    *_, found = descend(lambda w: (np.sum((rows @ w - y) ** 2) / 2, rows.T @ (rows @ w - y)), np.zeros(40), np.full(40, 8.0))
+    *_, found = descend(
+        lambda w: (np.sum((rows @ w - y) ** 2) / 2, rows.T @ (rows @ w - y)), np.zeros(40), np.full(40, 8.0)
+    )
     expected = Lasso(8 / 100, fit_intercept=False, tol=1e-12).fit(rows, y).coef_
     assert found.weights == pytest.approx(expected, abs=1e-5) and ((found.weights == 0) == (expected == 0)).all()
