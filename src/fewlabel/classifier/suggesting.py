@@ -18,8 +18,8 @@ from fewlabel.selection.choice import check_count, choose
 from fewlabel.selection.coverage import by_coverage
 from fewlabel.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry
 
-_DOUBTFUL = 0.25  # the share of a pool that counts as doubtful
-_CANDIDATES_A_CHOICE, _CANDIDATES = 10, (1000, 3000)
+_DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
+_CANDIDATES_A_CHOICE, _CANDIDATES = 10, (1600, 3000)
 _LEAST_OWN_LIKENESS = 0.1
 _MOST_VALUES = 10_000_000  # of a matrix's sampled rows
 
@@ -41,27 +41,33 @@ def _ranked(model: ClassifierModel, features: Rows, n: int) -> Iterator[int]:
 
     The very most doubtful of a large pool would be a worse choice: they are those whose labels are arbitrary.
     """
-    probabilities = np.sort(model.probabilities(model.scores(features)), axis=1)
-    doubt = probabilities[:, :-1].sum(axis=1) + probabilities[:, -2] + 1e-9  # 1 less the best class's lead
+    probabilities = model.probabilities(model.scores(features))
+    rising = np.sort(probabilities, axis=1)
+    doubt = rising[:, :-1].sum(axis=1) + rising[:, -2] + 1e-9  # 1 less the best class's lead
+    # A label teaches more the more it is in doubt, and the more words it is about. The powers were chosen by trial.
+    costs = doubt**-0.5 * np.maximum(np.diff(features.starts), 1) ** -0.3
     doubtful, others = np.split(np.argsort(-doubt, kind="stable"), [max(int(_DOUBTFUL * len(doubt)), 2 * n)])
     size = int(np.clip(_CANDIDATES_A_CHOICE * n, *_CANDIDATES))
     for order in (np.sort(doubtful), others):  # the rows come in a random order
         for first in range(0, len(order), size):
             candidates = order[first : first + size]
-            likeness, doubts = _likeness(model.weighting(features[candidates])), doubt[candidates]
-            yield from (int(candidates[index]) for index in by_coverage(likeness, doubts, doubts**-0.5))
+            likeness = _likeness(model.weighting(features[candidates]), probabilities[candidates])
+            yield from (int(candidates[i]) for i in by_coverage(likeness, doubt[candidates], costs[candidates]))
 
 
-def _likeness(rows: Rows) -> Rows:
-    """The cosine of each two rows.
+def _likeness(rows: Rows, probabilities: np.ndarray) -> Rows:
+    """How far each two documents share words that the others lack, and are in doubt between the same classes.
 
-    A row counts for itself only as much as for its nearest neighbour, or one that is like no other would look good.
+    One counts for itself only as much as for its nearest neighbour, or one that is like no other would look good.
     """
     unit = Weighting("none", np.ones(rows.n_columns, np.float32), norm=2)(rows).to_scipy()
-    n, cosines = len(rows), (unit @ unit.T).toarray()
-    np.fill_diagonal(cosines, _LEAST_OWN_LIKENESS)
-    np.fill_diagonal(cosines, cosines.max(axis=1))
-    return Rows(n * np.arange(n + 1), np.tile(np.arange(n, dtype=np.int32), n), cosines.ravel(), n)
+    n, likeness, roots = len(rows), (unit @ unit.T).toarray(), np.sqrt(probabilities, dtype=np.float32)
+    for axis in (0, 1):
+        likeness -= likeness.mean(axis, keepdims=True)
+    likeness = np.maximum(likeness, 0) * (roots @ roots.T)
+    np.fill_diagonal(likeness, _LEAST_OWN_LIKENESS)
+    np.fill_diagonal(likeness, likeness.max(axis=1))
+    return Rows(n * np.arange(n + 1), np.tile(np.arange(n, dtype=np.int32), n), likeness.ravel(), n)
 
 
 def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | None, exclude: Any) -> Any:

@@ -22,7 +22,7 @@ from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
 
 _CHARACTERS_A_BATCH = 250_000
-_TOKENS_AN_ITEM = 5  # what opening an item costs, beside its own tokens; without it, fragments would win
+_TOKENS_AN_ITEM = 8  # what opening an item costs, beside its own tokens; without it, fragments would win
 _SURE = 0.01  # a token in less doubt is not looked at
 
 
