@@ -10,7 +10,7 @@ from benchmarks.classifier.data import print_header, print_row
 from benchmarks.classifier.tasks import tasks
 from benchmarks.tagger.data import read
 from fewlabel import Classifier, Corpus, Tagger
-from fewlabel.tagger.suggesting import suggest
+
 
 TAGGING = ("conll2003", "bc5cdr", "ud-ewt")
 # Labels a class at the start, and documents a round.
@@ -52,7 +52,7 @@ def tagging(options, name, seed):
         return tagger, tagger.score(*test)
 
     def choose(tagger, items):
-        return suggest(tagger.model_, items, TOKENS_A_ROUND // 2)
+        return tagger.suggest(items, TOKENS_A_ROUND // 2)
 
     return examples[:n_start], examples[n_start:], len, TOKENS_A_ROUND, fit, choose
 

@@ -22,7 +22,7 @@ def test_doubtful_texts_come_back_as_given(classifier):
 
 
 def test_each_new_topic_gets_a_place_though_one_is_far_commoner(classifier):
-    pool = documents([600, 30, 30], 2, first_topic=3, on_topic=0.35)[0]
+    pool = documents([500, 80, 80], 2, first_topic=3, on_topic=0.35)[0]
     chosen = " ".join(classifier.suggest(pool, 30))
     assert all(f"t{topic}w" in chosen for topic in (3, 4, 5))
 

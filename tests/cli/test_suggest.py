@@ -65,6 +65,17 @@ def test_a_column_file_serves_as_raw_text_and_as_what_is_labelled(run):
     assert sorted(row["text"].split() for row in objects(out)) == sorted(sentences[4:]) and "only 2" in err
 
 
+def test_a_models_feature_columns_are_read(run):
+    """The words say nothing here, so only the middle column can give the right answers."""
+    for name, first in (("train.conll", 0), ("pool.conll", 100)):
+        rows = (f"w{i} N B-X\nv{i} V O" if i % 2 else f"w{i} V O\nv{i} N B-X" for i in range(first, first + 30))
+        Path(name).write_text("\n\n".join(rows) + "\n")
+    assert run("train train.conll --feature-columns 2 -o columns")[0] == 0
+    rows = objects(run("suggest columns pool.conll -n 10")[1])
+    assert len(rows) == 10
+    assert all(row["label"] == [[0, 4, "X"] if int(row["text"][-1]) % 2 else [5, 9, "X"]] for row in rows)
+
+
 def test_a_partly_labelled_table_gives_its_unlabelled_rows(run):
     rows = [*map("{},c{}\n".format, TEXTS, LABELS), *(f"{text},\n" for text in INBOX[:5])]
     Path("all.csv").write_text("text,label\n" + "".join(rows))

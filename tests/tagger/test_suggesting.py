@@ -1,34 +1,33 @@
 from fewlabel import Corpus, Tagger
-from fewlabel.tagger.suggesting import suggest
 from tests.language import sample
 
 POOL, TAGS = sample(1500, seed=5)
 
 
 def test_token_lists_and_texts_come_back_as_given(tagger, tmp_path):
-    chosen = suggest(tagger.model_, iter(POOL), 20, n_jobs=1)
+    chosen = tagger.suggest(iter(POOL), 20)
     assert len(set(map(id, chosen)) & set(map(id, POOL))) == 20
     texts = [" ".join(tokens) for tokens in POOL]
-    assert suggest(tagger.model_, texts, 20, n_jobs=3) == [" ".join(tokens) for tokens in chosen]
-    mixed = suggest(tagger.model_, texts[:700] + POOL[700:], 20)
+    assert tagger.suggest(texts, 20) == [" ".join(tokens) for tokens in chosen]
+    mixed = tagger.suggest(texts[:700] + POOL[700:], 20)
     assert [item.split() if isinstance(item, str) else item for item in mixed] == chosen
     (tmp_path / "raw.txt").write_text("\n".join(texts))
-    assert suggest(tagger.model_, Corpus(tmp_path / "raw.txt", tokenized=True), 20) == chosen
-    assert not any(tokens in chosen for tokens in suggest(tagger.model_, POOL, 20, exclude=chosen))
+    assert tagger.suggest(Corpus(tmp_path / "raw.txt", tokenized=True), 20) == chosen
+    assert not any(tokens in chosen for tokens in tagger.suggest(POOL, 20, exclude=chosen))
 
 
 def test_the_chosen_sentences_hold_more_mistakes_than_random_ones():
     tagger = Tagger().fit(*sample(30, seed=1))
-    chosen = suggest(tagger.model_, POOL, 50)
+    chosen = tagger.suggest(POOL, 50)
     assert tagger.score(chosen, [TAGS[POOL.index(tokens)] for tokens in chosen]) < tagger.score(POOL, TAGS) - 0.15
 
 
 def test_a_common_doubtful_word_comes_first_and_only_once(tagger):
     pool = [f"{aside} nobody remembers Zuzuzu ." for aside in ("so", "now", "yet", "also", "again")]
     pool += [f"so nobody remembers {name} ." for name in ("Xaxaxa", "Wywywy")]
-    assert ["Zuzuzu" in text for text in suggest(tagger.model_, pool, 3)] == [True, False, False]
+    assert ["Zuzuzu" in text for text in tagger.suggest(pool, 3)] == [True, False, False]
 
 
 def test_a_tagger_with_no_doubt_still_gives_what_there_is():
-    model = Tagger().fit([["a", "b"]] * 3, [["X", "X"]] * 3).model_
-    assert sorted(suggest(model, ["a b", "c d e", ""])) == ["a b", "c d e"]
+    tagger = Tagger().fit([["a", "b"]] * 3, [["X", "X"]] * 3)
+    assert sorted(tagger.suggest(["a b", "c d e", ""])) == ["a b", "c d e"]

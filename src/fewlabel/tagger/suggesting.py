@@ -5,6 +5,7 @@ doubts is therefore worth more than a rare one, and once an item has it, it is w
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,14 +29,15 @@ _SURE = 0.01  # a token in less doubt is not looked at
 
 def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = None, exclude: Any = None) -> list[Any]:
     """The arguments are those of `Tagger.suggest`."""
-    return choose(items, exclude, n, _stream, lambda entries: _ranked(model, entries, n_jobs))
+    return choose(items, exclude, n, partial(_stream, model), lambda entries: _ranked(model, entries, n_jobs))
 
 
-def _stream(corpus: Corpus) -> Iterator[Any]:
+def _stream(model: TaggerModel, corpus: Corpus) -> Iterator[Any]:
     """A file gives its lines, or the texts or token lists of its records."""
-    for _, reading in corpus.readings():
+    columns = corpus.choices.feature_columns or [column.source for column in model.scorer.features.design.columns]
+    for _, reading in corpus.with_columns(columns, frozenset(model.scheme.tags)).readings():
         if reading.blocks is None:
-            yield from (record.tokens or record.as_text() for record in reading.records)
+            yield from (record.as_tokens() or record.as_text() for record in reading.records)
         else:
             lines = (line for block in reading.blocks for line in block.split("\n"))
             yield from map(str.split, lines) if corpus.tokenized else lines

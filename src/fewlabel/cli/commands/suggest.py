@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from fewlabel.cli.models import open_model
+from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
 from fewlabel.cli.output import check_output, line_writer
 from fewlabel.errors import InputError
+from fewlabel.readers.records import Reading, Record
 
 
 def suggest(
@@ -57,7 +58,6 @@ def suggest(
     from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
-    from fewlabel.readers.records import Reading, Record
     from fewlabel.tagger import suggesting as for_tagger
     from fewlabel.writers.annotation import Doccano, LabelStudio
 
@@ -65,16 +65,29 @@ def suggest(
     is_classifier = isinstance(opened, ClassifierModel)
     if is_classifier and opened.terms is None:
         raise InputError(f"{model}: was trained on a feature matrix, and cannot read text. Use suggest in Python.")
+    choices = choices_for(opened, reading.choices())
+    pool = pool.with_columns(choices.feature_columns, choices.tags)
     with show_progress():
         chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, pool, n, threads, labelled)
     if len(chosen) < n:
         logging.getLogger(__name__).info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
 
-    answering = partial(classifying.answers, opened, 1) if is_classifier else partial(tagging.answers, opened, 1, True)
+    if is_classifier:
+        answering = partial(classifying.answers, opened, 1)
+    else:
+        answering = partial(tagging.answers, opened, tagging.Asked(only_spans=True, threads=1))
     writer = Doccano() if to == "doccano" else LabelStudio()
     with line_writer(output) as write:
         write(writer.start(Reading("suggestions", iter(()))))
         for item in chosen:  # one at a time, since some files may hold texts and others tokens
-            record = Record("", text=item) if isinstance(item, str) else Record("", tokens=item)
+            record = _record_of(item)
             write(writer.lines(record, next(answering([record]))))
         write(writer.finish())
+
+
+def _record_of(item: Any) -> Record:
+    """From a text, or from tokens that are words or tuples of a word and its feature columns."""
+    if isinstance(item, str):
+        return Record("", text=item)
+    words, *columns = (item,) if isinstance(item[0], str) else zip(*item, strict=True)
+    return Record("", tokens=list(words), cells=columns)
