@@ -11,7 +11,6 @@ from benchmarks.classifier.tasks import tasks
 from benchmarks.tagger.data import read
 from fewlabel import Classifier, Corpus, Tagger
 
-
 TAGGING = ("conll2003", "bc5cdr", "ud-ewt")
 # Labels a class at the start, and documents a round.
 CLASSIFICATION = {"20news": (3, 100), "AG News": (5, 50), "Banking77": (2, 150)}
