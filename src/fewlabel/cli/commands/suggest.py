@@ -75,7 +75,8 @@ def suggest(
     if is_classifier:
         answering = partial(classifying.answers, opened, 1)
     else:
-        answering = partial(tagging.answers, opened, tagging.Asked(only_spans=True, threads=1))
+        asked = tagging.Asked(only_spans=True, nbest=None, min_confidence=0, pinned=False, unknown_tag=None, threads=1)
+        answering = partial(tagging.answers, opened, asked)
     writer = Doccano() if to == "doccano" else LabelStudio()
     with line_writer(output) as write:
         write(writer.start(Reading("suggestions", iter(()))))
@@ -90,4 +91,4 @@ def _record_of(item: Any) -> Record:
     if isinstance(item, str):
         return Record("", text=item)
     words, *columns = (item,) if isinstance(item[0], str) else zip(*item, strict=True)
-    return Record("", tokens=list(words), cells=columns)
+    return Record("", tokens=list(words), cells=[*columns])
