@@ -13,7 +13,7 @@ import tarfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fewlabel import Tagger, show_progress
+from fewlabel import Tagger, report, show_progress
 
 FOLDER = Path("build/demo")
 N_LABELLED, N_HELD_OUT = 150, 400
@@ -60,6 +60,10 @@ def main() -> None:
 
     tagger.save(FOLDER / "addresses.fewlabel")
     print(f'\nTry your own:\n  echo "12 Elm St, Boston, MA" | .venv/bin/fewlabel predict {FOLDER}/addresses.fewlabel')
+
+    page = report(tagger, held_out, title="US addresses")
+    page.save(FOLDER / "report.html")
+    print(f"\n{page}\nOpen {FOLDER / 'report.html'} in a browser for the whole report.")
 
 
 if __name__ == "__main__":
