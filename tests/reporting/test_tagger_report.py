@@ -105,6 +105,14 @@ def test_the_file_holds_no_sentence_however_short_or_often_copied(tmp_path):
             assert all((part[:-1] < part[1:]).all() for part in parts)
 
 
+def test_a_labels_features_do_not_spell_out_its_only_sentence():
+    sentence = ["they", "said", "mayor", "rose", "today"]  # each word is common elsewhere
+    tagger = Tagger().fit([sentence] * 9 + LABELLED[0], [["O", "O", "B-NEW", "O", "O"]] * 9 + LABELLED[1])
+    features = Evidence.unpacked(tagger.model_.evidence).strongest["NEW"]
+    assert ("mayor", "") in features
+    assert {how for _, how in features} <= {"", "shape"}
+
+
 def test_a_model_says_what_it_lacks(tagger, tmp_path):
     alone = page(Tagger().fit(*LABELLED))
     assert "learnt from no raw text" in alone.text

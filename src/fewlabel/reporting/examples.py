@@ -21,6 +21,10 @@ class Examples(NamedTuple):
     splitter: str = "auto"
     feature_columns: Sequence[str] = ()
 
+    @property
+    def caption(self) -> str:
+        return f"Test data: {self.name}" if self.path else "Test data"
+
     def place(self, index: int) -> str:
         return self.places[index].replace(self.path, self.name, 1) if self.places else f"item {index}"
 

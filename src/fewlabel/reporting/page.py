@@ -1,11 +1,14 @@
 """What a report and a comparison share: each is a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from fewlabel.markup import render
+from fewlabel.markup.blocks import Folded
 from fewlabel.modelfile.atomic import atomic_writer
 from fewlabel.readers.files import PathLike
+
+_ITEMS_SHOWN = 15
 
 
 class Page:
@@ -26,6 +29,14 @@ class Page:
 
     def _repr_html_(self) -> str:
         return render.fragment(self.blocks())
+
+
+def partly_folded(items: Sequence[Any], block_of: Callable[[Sequence[Any]], Any]) -> list[Any]:
+    """Of a long list, the first items and a fold with the rest."""
+    if len(items) <= 1.5 * _ITEMS_SHOWN:
+        return [block_of(items)]
+    rest = items[_ITEMS_SHOWN:]
+    return [block_of(items[:_ITEMS_SHOWN]), Folded(f"{len(rest):,} more", [block_of(rest)])]
 
 
 def counted(n: float, plural: str) -> str:

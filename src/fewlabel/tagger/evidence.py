@@ -23,7 +23,7 @@ from fewlabel.metrics.outcomes import Trial
 from fewlabel.metrics.sketch import sketch_of
 from fewlabel.schemes import Scheme
 from fewlabel.tagger import evidence_words, word_sets
-from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.holdout import Split
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.reading import Reading, matching_of
@@ -65,19 +65,19 @@ class RawWords(NamedTuple):
 
 
 def epoch_curve(shortfalls: Sequence[float]) -> Curve:
-    return Curve("Training loss: how unsure of the right tags, %", "epoch", 1, {"": [100 * s for s in shortfalls]})
+    return Curve("Training loss, %", "epoch", 1, {"": [100 * s for s in shortfalls]})
 
 
 def with_evidence(
     model: TaggerModel,
     record: Record,
-    labelled: Sentences,
+    tagged: Tagged,
     raw: RawWords | None,
     earlier: TaggerModel | None = None,
     keeps_weights: bool = False,
 ) -> TaggerModel:
     """A warm start takes over what the `earlier` model knew of the raw text, and with its weights, of its labels."""
-    old = (earlier and Evidence.unpacked(earlier.evidence)) or Evidence()
+    labelled, old = tagged.sentences, (earlier and Evidence.unpacked(earlier.evidence)) or Evidence()
     groups, words = copy_groups(labelled), word_sets.of(labelled)
     keys = {TRAINING_ITEMS: sketch_of(groups)}
     if keeps_weights and old.keys:
@@ -101,7 +101,7 @@ def with_evidence(
         sum(trials[1:], trials[0]) if trials else None,
         record.source,
         [record.curve],
-        evidence_words.strongest_features(model.scorer, model.scheme, labelled, groups),
+        evidence_words.strongest_features(model.scorer, model.scheme, tagged, groups),
         evidence_words.strongest_words(model.scorer, model.scheme, new_words) if has_new_words else {},
         vocabulary,
         keys,

@@ -15,7 +15,8 @@ from fewlabel.kernels import words as attributes
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.kernels.words import FORM, GAP, LOWERED
 from fewlabel.metrics.evidence import LONGEST_WORD, WORDS_A_LABEL, WordLists, strongest_first
-from fewlabel.schemes import Scheme
+from fewlabel.schemes import PLAIN, Scheme, parse
+from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.keys import KeyTable
@@ -23,6 +24,7 @@ from fewlabel.text.sentences import Sentences
 
 _CANDIDATES, _CANDIDATES_A_LABEL = 2000, 100  # of the commonest words
 _WORDS_AN_AFFIX = 3
+_TOKENS_A_LABEL = 5000  # whose neighbours are looked at
 _SAMPLE_TOKENS = 3_000_000
 _PLACES = {-2: "2 after", -1: "after", 0: "", 1: "before", 2: "2 before"}  # where the token stands, from the word
 
@@ -50,9 +52,29 @@ def _encoded(scorer: Scorer, words: list[str]) -> tuple[Encoded, np.ndarray]:
     return encoded, encoded.sentences.words[encoded.sentences.positions()]
 
 
-def strongest_features(scorer: Scorer, scheme: Scheme, sentences: Sentences, groups: np.ndarray) -> WordLists:
+class _Neighbours:
+    """The neighbours of a label that occurs once would spell out its sentence, so only those that recur are shown."""
+
+    def __init__(self, labelled: Tagged, scheme: Scheme, groups: np.ndarray) -> None:
+        sentences = labelled.sentences
+        self._kinds = [tag if scheme.name == PLAIN else (parse(tag) or (0, ""))[1] for tag in labelled.tags]
+        self._ids, self._words, self._attributes = labelled.ids, sentences.words, sentences.attributes()
+        self._positions, self._owners = sentences.positions(), np.repeat(groups, np.diff(sentences.starts))
+        self._tokens = functools.cache(self._tokens_of)
+
+    def _tokens_of(self, kind: str) -> np.ndarray:
+        tokens = np.flatnonzero(np.array([*(name == kind for name in self._kinds), False])[self._ids])
+        return tokens[:: 1 + len(tokens) // _TOKENS_A_LABEL]
+
+    def recur(self, kind: str, offset: int, attribute: int, key: np.uint64) -> bool:
+        tokens = self._tokens(kind)
+        owners = self._owners[tokens[self._attributes[self._words[self._positions[tokens] + offset], attribute] == key]]
+        return bool((owners != owners[:1]).any())
+
+
+def strongest_features(scorer: Scorer, scheme: Scheme, labelled: Tagged, groups: np.ndarray) -> WordLists:
     """Of the features that read a common word's spelling. `groups` are the sentences' `copy_groups`."""
-    words = list(_commonest(sentences, groups, _n_candidates(scheme)))
+    words = list(_commonest(labelled.sentences, groups, _n_candidates(scheme)))
     encoded, ids = _encoded(scorer, words)
     found = [np.empty((4, 0), np.int64)]  # per feature: its row, a word that has it, the attribute and the offset
     for pattern, firsts in zip(scorer.features.templates.of_words.patterns, encoded.firsts, strict=True):
@@ -66,7 +88,12 @@ def strongest_features(scorer: Scorer, scheme: Scheme, sentences: Sentences, gro
             )
     rows, examples, reads, offsets = np.hstack(found)
 
-    def describe(i: int) -> tuple[str, str]:
+    neighbours = _Neighbours(labelled, scheme, groups)
+
+    def describe(i: int, kind: str) -> tuple[str, str] | None:
+        key = encoded.attributes[ids[examples[i]], reads[i]]
+        if offsets[i] and not neighbours.recur(kind, offsets[i], reads[i], key):
+            return None
         text, how = _spelt(words[examples[i]], reads[i])
         return text, f"{_PLACES[offsets[i]]} {how}".strip()
 
@@ -102,11 +129,11 @@ def strongest_words(scorer: Scorer, scheme: Scheme, words: list[str]) -> WordLis
     """By all that a word says of its own token, its vector included."""
     encoded, ids = _encoded(scorer, words)
     return _lists(
-        scheme, encoded.fold(scorer.table, scorer.vector_weights)[ids * WINDOW + GAP], lambda i: (words[i], "")
+        scheme, encoded.fold(scorer.table, scorer.vector_weights)[ids * WINDOW + GAP], lambda i, _: (words[i], "")
     )
 
 
-def _lists(scheme: Scheme, weights: np.ndarray, describe: Callable[[int], tuple[str, str]]) -> WordLists:
+def _lists(scheme: Scheme, weights: np.ndarray, describe: Callable[[int, str], tuple[str, str] | None]) -> WordLists:
     """Each row of weights goes to the type whose label it favours, with its lead over the other types' labels."""
     kinds, weights = scheme.roles_and_kinds[1], weights[:, : len(scheme.labels)]
     favoured = kinds[weights.argmax(axis=1)]
@@ -115,7 +142,8 @@ def _lists(scheme: Scheme, weights: np.ndarray, describe: Callable[[int], tuple[
     lists = {}
     for kind, name in enumerate(scheme.kinds):
         rows = np.flatnonzero(favoured == kind)
-        lists[name] = _first_distinct(map(describe, rows[strongest_first(leads[rows])].tolist()))
+        features = (describe(row, name) for row in rows[strongest_first(leads[rows])].tolist())
+        lists[name] = _first_distinct(filter(None, features))
     return lists
 
 

@@ -133,7 +133,7 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
         fitted = fit_auto(data, dev, raw, options.seed, options.n_jobs)
     else:
         fitted = fit_paper(options.method, data, dev, raw, options.seed, options.n_jobs)
-    return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.sentences, raw_words)
+    return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, raw_words)
 
 
 def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: Fitted) -> TaggerModel:
@@ -162,10 +162,10 @@ def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: 
     if retraining.starts_over(earlier, tagged):
         data, tokenizer = prepare(tagged, dev, options)
         fitted = retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
-        return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.sentences, None, earlier)
+        return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
     design = replace(options.design, columns=earlier.scorer.features.design.columns)
     design.check_columns(len(design.columns))
     tagged.check_columns(len(design.columns), "X")
     scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)
     model = _model(scheme, earlier.tokenizer, fitted)
-    return with_evidence(model, fitted.record, tagged.sentences, None, earlier, keeps_weights=True)
+    return with_evidence(model, fitted.record, tagged, None, earlier, keeps_weights=True)

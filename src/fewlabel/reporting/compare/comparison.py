@@ -11,6 +11,8 @@ from fewlabel.reporting.compare.advice import Advice, advise
 from fewlabel.reporting.compare.contest import Contest, Result, Setting
 from fewlabel.reporting.page import Page, counted
 
+_HELD_OUT = "Held-out labels"
+
 
 class Plan(NamedTuple):
     """The curves are those of the first method, and the baseline is that method with no raw text."""
@@ -54,7 +56,7 @@ class Comparison(Page):
     measure: str
     items: str
     raw_items: str
-    test_name: str | None
+    source: str  # of the labels that are scored on
     n_held_out: int
     n_folds: int
     reading_seconds: float
@@ -83,7 +85,7 @@ class Comparison(Page):
             contest.task,
             contest.measure,
             *units,
-            test_name,
+            test_name or _HELD_OUT,
             len(contest.groups),
             contest.n_folds,
             seconds,
@@ -106,7 +108,7 @@ class Comparison(Page):
         return {name: plain(value) for name, value in vars(self).items()}
 
     def blocks(self) -> list[Any]:
-        source = f"Test data: {self.test_name}" if self.test_name else "Held-out labels"
+        source = self.source
         blocks: list[Any] = [Heading(self.title, [self.task.title(), *self._facts()])]
         if self.advice:
             tone = "unsure" if self.advice.choice == "unclear" else "good"
@@ -128,7 +130,7 @@ class Comparison(Page):
         return "\n\n".join("\n".join(lines) for lines in parts)
 
     def _facts(self) -> list[str]:
-        scored = counted(self.n_held_out, f"{'test' if self.test_name else 'held-out'} {self.items}")
+        scored = counted(self.n_held_out, f"{'held-out' if self.source == _HELD_OUT else 'test'} {self.items}")
         return [
             f"{self._measure()} on {scored}" + f" in {self.n_folds} folds" * (self.n_folds > 1),
             f"{counted(self.methods[0].n_labelled, f'labelled {self.items}')} a fit",

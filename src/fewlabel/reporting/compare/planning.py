@@ -75,7 +75,7 @@ def compare(
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
         _announce(contest, plan, len(fits))
         _warm_up(contest, chosen)
-        return Comparison.of(contest, plan, run(contest, fits), held_out and held_out.name, seconds)
+        return Comparison.of(contest, plan, run(contest, fits), held_out and held_out.caption, seconds)
 
 
 def _task_of(y: Any) -> Any:

@@ -42,7 +42,7 @@ def report(model: Any, test: Any = None, *, title: str | None = None) -> "Report
     examples = examples_of(test, "test")
     with examples.named_in_errors():
         tested = task.test(plain, subject, examples)
-    return Report(title or subject.kind, subject, tested, examples.name)
+    return Report(title or subject.kind, subject, tested, examples.caption)
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +106,7 @@ class Report(Page):
         if subject.held_out and (gain := subject.held_out.gain()):
             lines[0] += f" Held-out {subject.measure} changed by {gain.ends(signed)} points (95 % interval)."
         if self._tested:
-            lines += (f"Warning: {self._test_name}: {text}" for text in verdict.flattery(subject, self._tested.trial))
+            lines += (f"{self._test_name}. {text}" for text in verdict.flattery(subject, self._tested.trial))
         return "\n".join(lines)
 
     def _scored(self) -> tuple[Scored | None, Scored | None]:
@@ -115,7 +115,7 @@ class Report(Page):
             Scored("Held-out labels" + " of the earlier fit" * self._subject.is_inherited, held_out, own(held_out))
             if held_out
             else None,
-            Scored(f"Test data: {self._test_name}", test.trial, own(test.trial)) if test else None,
+            Scored(self._test_name, test.trial, own(test.trial)) if test else None,
         )
 
     def _unseen_words(self, sources: list[Scored]) -> Any:

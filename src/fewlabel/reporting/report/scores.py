@@ -9,9 +9,10 @@ from fewlabel.markup.blocks import Folded, Grid, Section, SideBySide, Table, Tex
 from fewlabel.markup.charts import LineChart, Series
 from fewlabel.metrics.outcomes import N_BINS, Label
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, label_table
+from fewlabel.reporting.page import partly_folded
 from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
 
-_LABELS_SHOWN, _CONFUSIONS_SHOWN, _MOST_IN_A_GRID = 25, 12, 24
+_CONFUSIONS_SHOWN, _MOST_IN_A_GRID = 12, 24
 _FEW_IN_A_BIN = 5
 _NOT_LABELS: dict[Label, str] = {OTHER_ENDS: "(other ends)", NO_SPAN: "(no span)"}
 
@@ -35,12 +36,8 @@ def per_label(subject: Subject, scored: Scored) -> list[Any]:
         return [Text("There are no spans, gold or predicted.")]
     labels = dict(sorted(labels.items(), key=lambda item: 2 * item[1].correct - item[1].gold - item[1].predicted))
     table = label_table(labels, baseline.per_label() if baseline and baseline is not scored.outcomes else None)
-    first, rest = table.rows[:_LABELS_SHOWN], table.rows[_LABELS_SHOWN:]
-    return [
-        Text("Labels with the most mistakes come first.", "note"),
-        table._replace(rows=first),
-        *([Folded(f"{len(rest):,} more", [table._replace(rows=rest)])] if rest else []),
-    ]
+    note = Text("Labels with the most mistakes come first.", "note")
+    return [note, *partly_folded(table.rows, lambda rows: table._replace(rows=rows))]
 
 
 def confusions(subject: Subject, scored: Scored) -> list[Any]:
@@ -49,7 +46,8 @@ def confusions(subject: Subject, scored: Scored) -> list[Any]:
     def name(label: Label) -> str:
         return _NOT_LABELS.get(label, str(label))
 
-    wrong = sorted((-n, name(gold), name(answer)) for (gold, answer), n in counts.items() if gold != answer)
+    # A span with the wrong ends is listed once, on the gold side.
+    wrong = sorted((-n, name(g), name(a)) for (g, a), n in counts.items() if g not in (a, OTHER_ENDS))
     if not wrong:
         return [Text("There were no mistakes.")]
     labels: list[Label] = [*scored.outcomes.per_label()]

@@ -28,7 +28,7 @@ def describe(model: TaggerModel) -> Subject:
     is_plain, has_raw, uses_raw = scheme.name == PLAIN, summary.n_raw_tokens > 0, summary.stage != LABELS_ONLY
     measure, remarks = "accuracy" if is_plain else "span F1", []
     on_curve = Text(
-        "The curve is that of the labelled sentences while they were trained on, so it is no score.", "note"
+        "The loss is how unsure of the right tags the model was while it trained on them. It is no score.", "note"
     )
     if summary.is_inherited and summary.scores:
         remarks.append(
@@ -92,7 +92,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     return Tested(
         subject.trial_of(reading.outcomes(matching, gold), groups, *flags),
         [quote(i) for i in worst_first(np.maximum.reduceat(severities, starts[:-1]), groups)],
-        {} if subject.evidence else evidence_words.strongest_features(scorer, scheme, sentences, groups),
+        {} if subject.evidence else evidence_words.strongest_features(scorer, scheme, gold, groups),
         [f"The model does not know {counted(len(alien), 'labels')} of this data, and gets them wrong."] * bool(alien),
     )
 

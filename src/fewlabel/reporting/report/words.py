@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from fewlabel.markup.blocks import Folded, Section, Table, Text, Words, percent
+from fewlabel.markup.blocks import Section, Table, Text, Words, percent
 from fewlabel.metrics.evidence import WordLists
-from fewlabel.reporting.page import counted
+from fewlabel.reporting.page import counted, partly_folded
 from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested
-
-_LISTS_SHOWN = 20
 
 
 def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
@@ -75,5 +73,4 @@ def _lists(lists: WordLists, note: str) -> list[Any]:
     filled = [(label, words) for label, words in lists.items() if words]
     if not filled:
         return [Text("There are no words to show: a word must occur in two different sentences or texts.")]
-    first, rest = filled[:_LISTS_SHOWN], filled[_LISTS_SHOWN:]
-    return [Text(note, "note"), Words(first), *([Folded(f"{len(rest):,} more", [Words(rest)])] if rest else [])]
+    return [Text(note, "note"), *partly_folded(filled, Words)]
