@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from fewlabel.reporting.compare.planning import compare
     from fewlabel.reporting.report.assembly import report
     from fewlabel.tagger.estimator import Tagger
-    from fewlabel.tagger.model import Span
+    from fewlabel.tagger.prose import Span
 
 __all__ = [
     "CRF",
@@ -48,7 +48,7 @@ _HOMES = {
     "InputError": "errors",
     "LabelledData": "labelled.data",
     "ModelFileError": "errors",
-    "Span": "tagger.model",
+    "Span": "tagger.prose",
     "Tagger": "tagger.estimator",
     "compare": "reporting.compare.planning",
     "document_overlap": "classifier.overlap",

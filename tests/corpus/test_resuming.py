@@ -33,9 +33,9 @@ def temporary(tmp_path, monkeypatch):
 @pytest.fixture
 def passes(monkeypatch):
     """The names of the sums over raw text, as they run."""
-    names, total = [], shards.Shards.total
+    names, total = [], shards.Shards.total_of_runs
     monkeypatch.setattr(
-        shards.Shards, "total", lambda self, name, *rest: names.append(name) or total(self, name, *rest)
+        shards.Shards, "total_of_runs", lambda self, name, *rest: names.append(name) or total(self, name, *rest)
     )
     return names
 

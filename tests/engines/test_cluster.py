@@ -40,7 +40,7 @@ def test_a_cluster_gives_the_model_of_threads_though_a_worker_is_killed(client, 
                 os.kill(os.getpid(), 9)
             return count(*arguments)
 
-        hmms._expect_shard = functools.partial(dying, hmms._expect_shard)
+        hmms._expect_run = functools.partial(dying, hmms._expect_run)
 
     X = [[(word, str(word.istitle())) for word in row] for row in TRAIN[0]]
     before = set(client.run(os.getpid).values())

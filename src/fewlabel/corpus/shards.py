@@ -69,7 +69,17 @@ class Shards:
         most_threads: int = _ANY_THREADS,
     ) -> Result:
         """`add_up` of `count` of each shard. Both can be pickled."""
-        return add_up(self._map(description, functools.partial(_total, count, add_up), most_threads))
+        return self.total_of_runs(description, functools.partial(_total, count, add_up), add_up, most_threads)
+
+    def total_of_runs(
+        self,
+        description: str,
+        count: Callable[[Iterator[Sentences]], Result],
+        add_up: Callable[[Iterable[Result]], Result],
+        most_threads: int,
+    ) -> Result:
+        """As `total`, for a `count` that takes several shards in turn, and so can use its memory again."""
+        return add_up(self._map(description, functools.partial(_loading, count), most_threads))
 
     def step(self, description: str, work: Callable[[], Arrays]) -> Arrays:
         """What `work` returns, which is kept until the run ends, for the run to resume from."""
@@ -93,8 +103,12 @@ class Shards:
                 advance(sum(shard.n_tokens for shard in group))
 
 
-def _total(count: Callable[[Sentences], Result], add_up: Callable[..., Result], group: Sequence[Shard]) -> Result:
-    return add_up(count(shard.load()) for shard in group)
+def _total(count: Callable[[Sentences], Result], add_up: Callable[..., Result], run: Iterator[Sentences]) -> Result:
+    return add_up(map(count, run))
+
+
+def _loading(count: Callable[[Iterator[Sentences]], Result], group: Sequence[Shard]) -> Result:
+    return count(map(Shard.load, group))
 
 
 def _each(change: Callable[[Shard], Shard], group: Sequence[Shard]) -> list[Shard]:

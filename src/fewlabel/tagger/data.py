@@ -12,7 +12,7 @@ from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.kernels.lanes import padded_width
 from fewlabel.kernels.words import BOUNDARY
 from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
-from fewlabel.metrics.tagging import Evaluation, evaluate
+from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
 from fewlabel.readers.records import check_length
 from fewlabel.tagger.decoding import narrow
 from fewlabel.tagger.targets import Targets
@@ -143,12 +143,19 @@ class Tagged:
                 f"({', '.join(scheme.tags[:4])}, ...). Give data that is tagged for the same task."
             )
 
+    def match(self, scheme: schemes.Scheme, labels: np.ndarray) -> Matching:
+        """Pair the spans of predicted labels with those of these tags."""
+        return match(*self._beside(scheme, labels))
+
     def evaluate(self, scheme: schemes.Scheme, labels: np.ndarray) -> Evaluation:
         """Score predicted labels against these tags."""
+        return evaluate(*self._beside(scheme, labels))
+
+    def _beside(self, scheme: schemes.Scheme, labels: np.ndarray) -> tuple[Any, ...]:
         index = {tag: i for i, tag in enumerate(dict.fromkeys([*self.tags, *scheme.tags]))}
         starts = self.sentences.starts
         predicted = np.array([index[tag] for tag in scheme.spellings])[scheme.write(labels, starts)]
-        return evaluate(list(index), self.ids, predicted, starts, scheme.name != schemes.PLAIN)
+        return list(index), self.ids, predicted, starts, scheme.name != schemes.PLAIN
 
 
 @dataclass(frozen=True)

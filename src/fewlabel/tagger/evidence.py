@@ -26,7 +26,7 @@ from fewlabel.tagger import evidence_words, word_sets
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.holdout import Split
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.reading import Reading, matching_of
+from fewlabel.tagger.reading import Reading
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.characters import code_points, string_of
 from fewlabel.text.sentences import Sentences
@@ -115,6 +115,6 @@ def with_evidence(
 def _trial(part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None) -> Trial:
     gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
     without, with_raw = (
-        side.outcomes(matching_of(gold, scheme, side.labels), gold) if side else None for side in part[1:]
+        side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:]
     )
     return Trial(without, with_raw, copy_groups(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))

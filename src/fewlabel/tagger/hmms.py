@@ -1,7 +1,8 @@
 """JESS-CM's raw step: one HMM per template, estimated from the tagger's own posteriors on raw text."""
 
 import functools
-from collections.abc import Iterable
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from fewlabel.text.sentences import Sentences
 # Each thread of a raw pass holds two tables of counts, and two of folded rows for a shard's distinct words.
 _BYTES_FOR_THREADS = 2.5e9
 _FOLDED_ROWS = 2 * 60_000 * WINDOW
+_SHARDS_A_TABLE = 4  # with more, float32 would lose small posteriors beside the largest counts
 
 
 class Expectations(NamedTuple):
@@ -31,23 +33,28 @@ class Expectations(NamedTuple):
 
 def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_moves: bool = False) -> Expectations:
     """The E-step: one forward-backward pass over the raw text, counting the given features."""
-    count = functools.partial(_expect_shard, scorer.over(features), with_moves)
+    count = functools.partial(_expect_run, scorer.over(features), with_moves)
     bytes_a_thread = 4 * scorer.table.shape[1] * (2 * features.n_rows + _FOLDED_ROWS)
-    return raw.total("Training HMMs", count, _add_up, max(2, int(_BYTES_FOR_THREADS / bytes_a_thread)))
+    return raw.total_of_runs("Training HMMs", count, _add_up, max(2, int(_BYTES_FOR_THREADS / bytes_a_thread)))
 
 
-def _expect_shard(scorer: Scorer, with_moves: bool, sentences: Sentences) -> Expectations:
-    # A table for each shard: in one for many, float32 would lose small posteriors beside large counts.
-    table, moves, log_z = matrix(*scorer.table.shape), matrix(*scorer.chain.moves.shape), np.zeros(1)
-    encoded = scorer.features.encode(sentences)
-    folded = encoded.empty_fold(scorer.table.shape[1])
-    for piece, scores in scorer.scored(encoded):
-        lattice, piece_log_z = smooth(scores, piece.sentences.starts, scorer.chain)
-        piece.add_counts(lattice.marginals, folded, table)
-        if with_moves:
-            count_moves(piece.sentences.starts, scorer.chain, lattice, moves, 1.0)
-        log_z += piece_log_z
-    encoded.unfold(folded, table)
+def _expect_run(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]) -> Expectations:
+    parts = (itertools.chain([first], itertools.islice(shards, _SHARDS_A_TABLE - 1)) for first in shards)
+    return _add_up(_expect_shards(scorer, with_moves, part) for part in parts)
+
+
+def _expect_shards(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]) -> Expectations:
+    table, moves, log_z = matrix(*scorer.table.shape), np.zeros(scorer.chain.moves.shape), np.zeros(1)
+    for encoded in map(scorer.features.encode, shards):
+        folded = encoded.empty_fold(scorer.table.shape[1])
+        for piece, scores in scorer.scored(encoded):
+            lattice, piece_log_z = smooth(scores, piece.sentences.starts, scorer.chain)
+            piece.add_counts(lattice.marginals, folded, table)
+            if with_moves:
+                count_moves(piece.sentences.starts, scorer.chain, lattice, found := matrix(*moves.shape), 1.0)
+                moves += found
+            log_z += piece_log_z
+        encoded.unfold(folded, table)
     n_labels = scorer.moves.shape[1]
     return Expectations(table[:, :n_labels], moves[:, :n_labels], log_z)
 

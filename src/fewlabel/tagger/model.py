@@ -18,8 +18,9 @@ from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
 from fewlabel.tagger.constraints import Allowed, Restrictions, allowed_tags, as_restrictions
 from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
-from fewlabel.tagger.decoding import Decoder, narrow, span_probabilities
+from fewlabel.tagger.decoding import Decoder, by_sentence, check_n_best, span_probabilities
 from fewlabel.tagger.lessons import Lessons
+from fewlabel.tagger.prose import Prose, Span
 from fewlabel.tagger.scorer import Scorer, best_labels, smooth
 from fewlabel.tagger.summary import Summary
 from fewlabel.text.cells import Token
@@ -33,16 +34,6 @@ Answer = TypeVar("Answer")
 # A batch shares the work on its distinct words, so larger is cheaper, until threads go idle.
 _TOKENS_A_BATCH = 50_000
 _CHARACTERS_A_BATCH = 5 * _TOKENS_A_BATCH
-
-
-class Span(NamedTuple):
-    """`text` is the input's `[start:end]`. `confidence` is the probability of exactly this span and label."""
-
-    start: int
-    end: int
-    text: str
-    label: str
-    confidence: float
 
 
 def _in_batches(
@@ -63,10 +54,6 @@ def _in_batches(
     return answers
 
 
-def _cut(items: list[Answer], starts: np.ndarray) -> list[list[Answer]]:
-    return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
-
-
 def as_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
@@ -83,26 +70,8 @@ def _check_confidence(least: float) -> None:
 
 
 def _batch_for_paths(n: int, size: int) -> int:
-    if not (isinstance(n, numbers.Integral) and 1 <= n <= MOST_PATHS):
-        raise InputError(f"Cannot give the {n!r} best answers. Ask for 1 to {MOST_PATHS:,}.")
+    check_n_best(n)
     return size // (1 + n // 20)
-
-
-class _Prose(NamedTuple):
-    """Texts, cut into tokens together."""
-
-    texts: Sequence[str]
-    tokens: Tokens
-    text_starts: np.ndarray  # in characters
-
-    def spans(self, found: Spans, kinds: Sequence[str], confidences: np.ndarray) -> list[list[Span]]:
-        begins, ends = self.tokens.begins[found.firsts], self.tokens.ends[found.lasts]
-        owners = self.text_starts.searchsorted(begins, "right") - 1
-        columns = owners, begins - self.text_starts[owners], ends - self.text_starts[owners], found.kinds, confidences
-        answers: list[list[Span]] = [[] for _ in self.texts]
-        for owner, start, end, kind, confidence in zip(*(column.tolist() for column in columns), strict=True):
-            answers[owner].append(Span(start, end, self.texts[owner][start:end], kinds[kind], confidence))
-        return answers
 
 
 @dataclass(frozen=True)
@@ -126,18 +95,18 @@ class TaggerModel:
             return _in_batches(answer, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
         if min_confidence:
             raise InputError("A least confidence could drop a pinned span. Give one or the other.")
-        return self._decode(self._allowed_tags, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
+        return self._decode(self._decoder.best_tags, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
     def predict_marginals(
         self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None
     ) -> list[list[dict[str, float]]]:
-        return self._decode(self._marginals, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
+        return self._decode(self._decoder.marginals, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
     def predict_nbest(
         self, sentences: Rows, n: int, n_jobs: int | None = None, allowed: Allowed | None = None
     ) -> list[list[tuple[list[str], float]]]:
         size = _batch_for_paths(n, _TOKENS_A_BATCH)
-        return self._decode(functools.partial(self._best_tags, n), sentences, allowed, size, n_jobs)
+        return self._decode(functools.partial(self._decoder.ranked_tags, n), sentences, allowed, size, n_jobs)
 
     def predict_spans(
         self, texts: Iterable[str], n_jobs: int | None = None, min_confidence: float = 0.0
@@ -168,14 +137,10 @@ class TaggerModel:
     def _decoder(self) -> Decoder:
         return Decoder(self.scheme, self.scorer.moves)
 
-    @functools.cached_property
-    def _state_tags(self) -> np.ndarray:
-        return np.array(self.scheme.tags, object)[self._decoder.tags]
-
     def _tags(self, rows: Batch, first: int) -> list[list[str]]:
         sentences = self.sentences_of(rows, first)
         spelt = self.scheme.write(self.scorer.decode(sentences), sentences.starts)
-        return _cut(self.scheme.spellings.take(spelt).tolist(), sentences.starts)
+        return by_sentence(self.scheme.spellings.take(spelt).tolist(), sentences.starts)
 
     def _decode(
         self,
@@ -191,9 +156,7 @@ class TaggerModel:
 
         def run(batch: Batch, first: int) -> list[Answer]:
             interned = self.sentences_of(batch, first)
-            possible = None
-            if restrictions is not None:
-                possible = self._possible(restrictions[first : first + len(batch)], interned.starts, first)
+            possible = self._decoder.possible(restrictions, interned.starts, first)
             answers: list[Answer] = []
             for piece, scores in self.scorer.scored(self.scorer.features.encode(interned)):
                 here = None if possible is None else possible[piece.tokens]
@@ -201,30 +164,6 @@ class TaggerModel:
             return answers
 
         return _in_batches(run, rows, size, n_jobs)
-
-    def _possible(self, restrictions: Sequence[Restrictions], starts: np.ndarray, first: int) -> np.ndarray:
-        possible = allowed_tags(restrictions, starts, self.scheme.tags, first).take(self._decoder.tags, axis=1)
-        if place := narrow(possible, starts, self._decoder.allowed):
-            raise TokenError(
-                "allowed",
-                first + place[0],
-                place[1],
-                f"no legal {self.scheme.name} tags meet this and the restrictions before it. Change one of them.",
-            )
-        return possible
-
-    def _allowed_tags(self, scores: np.ndarray, starts: np.ndarray) -> list[list[str]]:
-        return _cut(self._state_tags.take(best_labels(scores, starts, self._decoder.chain)).tolist(), starts)
-
-    def _marginals(self, scores: np.ndarray, starts: np.ndarray) -> list[list[dict[str, float]]]:
-        table = self._decoder.tag_probabilities(scores, starts).tolist()
-        return _cut([*map(dict, map(zip, itertools.repeat(self.scheme.tags), table))], starts)
-
-    def _best_tags(self, n: int, scores: np.ndarray, starts: np.ndarray) -> Iterator[list[tuple[list[str], float]]]:
-        paths, probabilities, counts = self._decoder.rank(scores, starts, starts, n)
-        answers = zip(*(_cut(tags, starts) for tags in self._state_tags.take(paths).tolist()), strict=True)
-        for tags, chances, count in zip(answers, probabilities.tolist(), counts.tolist(), strict=True):
-            yield list(zip(tags[:count], chances, strict=False))
 
     def _read(self, sentences: Sentences) -> tuple[np.ndarray, Spans, np.ndarray]:
         """The best labels, their spans, and each span's probability."""
@@ -246,19 +185,16 @@ class TaggerModel:
         tags = self.scheme.spellings.take(self.scheme.write(labels, sentences.starts))
         if not len(outside):
             tags[dropped] = None
-        return _cut(tags.tolist(), sentences.starts)
-
-    def _prose(self, texts: Sequence[str]) -> _Prose:
-        return _Prose(texts, self.tokenizer.cut("\n".join(texts)), starts_of(texts) + np.arange(len(texts) + 1))
+        return by_sentence(tags.tolist(), sentences.starts)
 
     def _spans(self, least: float, texts: Sequence[str], first: int) -> list[list[Span]]:
-        prose = self._prose(texts)
+        prose = Prose.of(texts, self.tokenizer)
         _, spans, confidences = self._read(Sentences.of(prose.tokens))
         kept = confidences >= least
         return prose.spans(Spans(*(column[kept] for column in spans)), self.scheme.kinds, confidences[kept])
 
     def _best_spans(self, n: int, texts: Sequence[str], first: int) -> list[list[tuple[list[Span], float]]]:
-        prose, chain = self._prose(texts), self.scorer.chain
+        prose, chain = Prose.of(texts, self.tokenizer), self.scorer.chain
         pieces = self.scorer.scored(self.scorer.features.encode(Sentences.of(prose.tokens)))
         scores, starts = np.concatenate([scores for _, scores in pieces]), prose.tokens.starts
         lattice, _ = smooth(scores.copy(), starts, chain)

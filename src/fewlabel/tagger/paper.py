@@ -29,10 +29,7 @@ _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards, name: str) -> tuple[hmms.Emissions, np.ndarray, float]:
     """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
     counts = hmms.Expectations(**raw.step(name, lambda: hmms.expect(scorer, coverage.features, raw, True)._asdict()))
-    moves = counts.moves + PRIOR
-    log_moves = np.log(moves / moves.sum(axis=1, keepdims=True))
-    log_moves[-1] = 0  # an HMM does not model where a sentence ends
-    return hmms.maximise(coverage, counts.table, PRIOR), log_moves, float(counts.log_z[0])
+    return hmms.maximise(coverage, counts.table, PRIOR), hmms.log_moves(counts.moves + PRIOR), float(counts.log_z[0])
 
 
 def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:

@@ -27,12 +27,6 @@ class Reading(NamedTuple):
         return Outcomes.of_spans(matching, gold.sentences.starts, self.of_spans[matching.found.firsts])
 
 
-def matching_of(gold: Tagged, scheme: Scheme, labels: np.ndarray) -> Matching:
-    tags, starts = [*dict.fromkeys([*gold.tags, *scheme.tags])], gold.sentences.starts
-    predicted = np.array([*map(tags.index, scheme.spellings)])[scheme.write(labels, starts)]
-    return match(tags, gold.ids, predicted, starts, scheme.name != PLAIN)
-
-
 def read(scorers: Sequence[Scorer], scheme: Scheme, sentences: Sentences, temperature: float = 1) -> list[Reading]:
     """By scorers that differ only in their moves, with the probabilities that they have once `cooled`."""
     cooled = [chain_of(np.where(scheme.allowed, scorer.moves / temperature, scorer.moves)) for scorer in scorers]

@@ -90,21 +90,10 @@ def train(
         As --format, for the raw files.
     """
     from fewlabel.cli.display import show_progress
-    from fewlabel.corpus.source import Corpus
+    from fewlabel.cli.inputs import raw_corpus, read_like
     from fewlabel.labelled.data import gather
 
-    if [labelled, dev, *raw].count("-") > 1:
-        raise InputError("Standard input (-) can be read only once. Put the other data in files.")
-    corpus = None
-    if raw:
-        corpus = Corpus(
-            *raw,
-            tokenized=tokenized,
-            encoding=reading.encoding,
-            format=raw_format,
-            text_column=reading.text_column,
-            sheet=reading.sheet,
-        )
+    corpus = raw_corpus(raw, [labelled, dev], tokenized, raw_format, reading)
     inputs = [labelled, dev, templates, *word_list, *(corpus.files() if corpus else [])]
     check_output(output, [str(path) for path in inputs if path])
     choices, own = reading.choices(), None
@@ -114,10 +103,7 @@ def train(
         own = own_features(templates, only_templates, word_list, earlier)
         choices = own.choices(choices)
     data = gather(labelled, choices, splitter, own.earlier.tokenizer if own and own.earlier else None)
-    held_out = None
-    if dev:
-        choices = replace(choices, task=data.task, feature_columns=data.learnt_columns())
-        held_out = gather(dev, choices, tokenizer=data.tokenizer if data.task == TAGGING else None)
+    held_out = read_like(dev, data, choices) if dev else None
 
     # Only now, so that a bad file is refused without a wait for Numba.
     from fewlabel.cli import classifying, tagging

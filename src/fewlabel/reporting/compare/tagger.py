@@ -23,7 +23,6 @@ from fewlabel.tagger import training
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.holdout import Split, splits_of
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.reading import matching_of
 from fewlabel.tagger.training import METHODS, Options
 from fewlabel.text.tokenizer import Tokenizer
 
@@ -100,7 +99,7 @@ class Taggers:
 
     def counts(self, fold: int, model: TaggerModel) -> np.ndarray:
         gold = self._splits[fold].held_out
-        matching = matching_of(gold, model.scheme, model.scorer.decode(gold.sentences))
+        matching = gold.match(model.scheme, model.scorer.decode(gold.sentences))
         return Outcomes.of_spans(matching, gold.sentences.starts).counts
 
 

@@ -16,7 +16,7 @@ from fewlabel.schemes import PLAIN, Spans
 from fewlabel.tagger import evidence_words, word_sets
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.reading import Reading, matching_of, read
+from fewlabel.tagger.reading import Reading, read
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.sentences import ranges
 
@@ -72,7 +72,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     gold.check_columns(len(scorer.features.design.columns), "X")
     sentences, groups = gold.sentences, copy_groups(gold.sentences)
     (reading,) = read([scorer], scheme, sentences)
-    matching = matching_of(gold, scheme, reading.labels)
+    matching = gold.match(scheme, reading.labels)
     keys = subject.evidence.keys if subject.evidence else {}
     flags = word_sets.flags(sentences, keys.get(stored.LABELLED_WORDS), keys.get(stored.RAW_WORDS))
     severities = _severities(matching, reading)
