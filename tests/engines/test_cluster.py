@@ -22,7 +22,12 @@ TRAIN, RAW = sample(80, seed=1), sample(5000, seed=2)[0]
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None, "silence_logs": 60}
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": None,
+        "silence_logs": 60,
+    }
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local, local.get_client() as client:
         yield client
 
@@ -74,7 +79,7 @@ def test_workers_must_share_the_folder_and_the_code(client, tmp_path, monkeypatc
 
 def test_a_scheduler_without_workers_is_an_error(monkeypatch):
     monkeypatch.setattr(cluster, "_PATIENCE", 0.3)
-    empty = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None)
+    empty = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with empty, pytest.raises(ClusterError, match="no Dask scheduler with a worker"):
         Tagger().fit(*TRAIN, raw=RAW, scheduler=empty.scheduler_address)
 

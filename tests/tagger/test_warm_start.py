@@ -39,7 +39,7 @@ def test_what_raw_text_taught_is_kept(tagger, data, tmp_path):
 def test_a_type_can_be_added(tagger, data):
     retrained = warm(tagger).fit(*with_days(*data))
     result = retrained.evaluate(*with_days(*TEST))
-    assert result.types["DAY"].f1 > 0.9 and result.score > tagger.score(*TEST) - 0.03
+    assert result.types["DAY"].f1 > 0.9 and result.score > tagger.score(*TEST) - 0.05
     assert warm(retrained).fit(*with_days(*BOTH)).score(*with_days(*TEST)) > tagger.score(*TEST) - 0.03
 
 

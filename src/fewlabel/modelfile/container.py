@@ -55,7 +55,7 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
     header = json.dumps(stored.header, sort_keys=True)
     # One metadata entry, since several are written in a random order and equal models would differ as files.
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
-    if stored.header.get("compact"):
+    if "compact" in stored.header:
         envelope["packed"] = {name: (array.dtype.str, array.shape) for name, array in sorted(arrays.items())}
         arrays = {
             name: np.frombuffer(zstd.compress(array.tobytes(), options=_PACKING), np.uint8)

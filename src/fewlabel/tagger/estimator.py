@@ -21,8 +21,8 @@ from fewlabel.readers.listing import Listing
 from fewlabel.tagger import storage, suggesting, training
 from fewlabel.tagger.constraints import Allowed
 from fewlabel.tagger.data import Rows, Tagged, TagRows, as_rows
-from fewlabel.tagger.prose import Span
 from fewlabel.tagger.model import TaggerModel, as_texts
+from fewlabel.tagger.prose import Span
 from fewlabel.tagger.showing import shown_spans, shown_tags
 
 

@@ -114,7 +114,5 @@ def with_evidence(
 
 def _trial(part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None) -> Trial:
     gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
-    without, with_raw = (
-        side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:]
-    )
+    without, with_raw = (side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:])
     return Trial(without, with_raw, copy_groups(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))

@@ -51,7 +51,9 @@ def _expect_shards(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]
             lattice, piece_log_z = smooth(scores, piece.sentences.starts, scorer.chain)
             piece.add_counts(lattice.marginals, folded, table)
             if with_moves:
-                count_moves(piece.sentences.starts, scorer.chain, lattice, found := matrix(*moves.shape), 1.0)
+                count_moves(
+                    piece.sentences.starts, scorer.chain, lattice, found := matrix(*scorer.chain.moves.shape), 1.0
+                )
                 moves += found
             log_z += piece_log_z
         encoded.unfold(folded, table)

@@ -1,22 +1,20 @@
 """A fitted tagger. It holds no state of any call, so threads can share it, and it needs no scikit-learn."""
 
 import functools
-import itertools
 import numbers
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from fewlabel import progress
 from fewlabel.engines.threads import ordered_map
-from fewlabel.errors import InputError, TokenError
-from fewlabel.limits import MOST_PATHS
+from fewlabel.errors import InputError
 from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
-from fewlabel.tagger.constraints import Allowed, Restrictions, allowed_tags, as_restrictions
+from fewlabel.tagger.constraints import Allowed, as_restrictions
 from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
 from fewlabel.tagger.decoding import Decoder, by_sentence, check_n_best, span_probabilities
 from fewlabel.tagger.lessons import Lessons
@@ -24,7 +22,7 @@ from fewlabel.tagger.prose import Prose, Span
 from fewlabel.tagger.scorer import Scorer, best_labels, smooth
 from fewlabel.tagger.summary import Summary
 from fewlabel.text.cells import Token
-from fewlabel.text.sentences import Sentences, Tokens, cut_evenly, ranges, starts_of
+from fewlabel.text.sentences import Sentences, cut_evenly, ranges, starts_of
 from fewlabel.text.tokenizer import Tokenizer
 
 Batch = Sequence[Sequence[Token]]

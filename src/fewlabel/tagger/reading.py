@@ -8,8 +8,8 @@ import numpy as np
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import pad
 from fewlabel.metrics.outcomes import Outcomes
-from fewlabel.metrics.tagging import Matching, match
-from fewlabel.schemes import PLAIN, Scheme
+from fewlabel.metrics.tagging import Matching
+from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.decoding import span_probabilities
 from fewlabel.tagger.scorer import Scorer, best_labels, smooth

@@ -9,8 +9,8 @@ from fewlabel.markup import notebook
 from fewlabel.markup.blocks import Quote, joined, pieces_of
 from fewlabel.markup.notebook import MOST_SHOWN, Shown
 from fewlabel.schemes import PLAIN, Scheme, spans_of
-from fewlabel.tagger.prose import Span
 from fewlabel.tagger.model import Batch
+from fewlabel.tagger.prose import Span
 
 
 class ShownTags(Shown):

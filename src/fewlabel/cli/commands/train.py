@@ -1,6 +1,5 @@
 """`fewlabel train`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,8 +7,7 @@ from cyclopts import Parameter
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
 from fewlabel.cli.output import check_output, line_writer
-from fewlabel.errors import InputError
-from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Format
+from fewlabel.readers.choices import CLASSIFICATION, Format
 
 
 def train(
