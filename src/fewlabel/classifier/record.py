@@ -64,6 +64,8 @@ def accuracy_curves(histories: Sequence[History]) -> list[Curve]:
         for key, name in _HALVES.items()
         if n_rounds and all(history and all(key in record for record in history) for history in histories)
     }
+    if generative := lines.get(_HALVES["generative_accuracy"]):
+        del generative[0]  # it only guesses until the first round, which would flatten the chart
     return [Curve("Held-out accuracy per round, %", "round", 0, lines)] if lines else []
 
 

@@ -28,7 +28,7 @@ WordLists = dict[str, list[tuple[str, str]]]  # per label: a word or a part of o
 
 
 class Curve(NamedTuple):
-    """Per line, a value for each step from `first` on."""
+    """Per line, a value for each step from `first` on. A shorter line starts later."""
 
     title: str
     step: str

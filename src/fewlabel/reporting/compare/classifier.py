@@ -18,7 +18,7 @@ from fewlabel.corpus.documents import raw_documents
 from fewlabel.errors import InputError
 from fewlabel.features.terms import Vocabulary, copy_groups, count_all
 from fewlabel.readers.choices import CLASSIFICATION
-from fewlabel.reporting.compare.contest import Rules, Setting, copies_note
+from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
 from fewlabel.reporting.examples import Examples
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
@@ -46,6 +46,7 @@ class Classifiers:
     def __init__(self, data: Dataset, test: Examples | None, most_folds: int | None, options: Options) -> None:
         labelled, keys = data.labelled, copy_groups(data.labelled.rows, data.terms)
         self._options, seed = options, options.seed
+        self.notes: list[str] = []
         if test:
             with test.named_in_errors():
                 held_out, self.groups = _counted(data, test)
@@ -57,15 +58,16 @@ class Classifiers:
             _, firsts, ids = np.unique(keys, return_index=True, return_inverse=True)
             folds = deal_folds(labelled.y[firsts], _N_FOLDS, seed)[ids]
             affordable = max(int(_WORK // max(len(data.raw.values) * len(data.classes), 1)), 1)
-            n_folds = most_folds or min(affordable, -(-_ENOUGH_HELD_OUT * _N_FOLDS // len(folds)))
-            parts = [folds == fold for fold in range(min(n_folds, folds.max() + 1))]
+            useful = min(-(-_ENOUGH_HELD_OUT * _N_FOLDS // len(folds)), folds.max() + 1)
+            parts = [folds == fold for fold in range(min(most_folds or affordable, useful))]
+            self.notes += folds_note(len(parts), useful)
             if not parts:
                 raise InputError("No label can be held out, since no class has two texts. Label more, or give --test.")
             self._folds = [(~part, labelled.select(part)) for part in parts]
             self.groups = np.concatenate([keys[part] for part in parts])
         copied = np.isin(copy_groups(data.raw, data.terms), self.groups)
         self._data, self.n_folds = replace(data, raw=data.raw[~copied]), len(self._folds)
-        self.notes = [
+        self.notes += [
             *copies_note(int((~self._folds[0][0]).sum()) if test else 0, "labelled texts"),
             *copies_note(int(copied.sum()), "raw texts"),
         ]

@@ -70,6 +70,12 @@ def copies_note(n: int, what: str) -> list[str]:
     return [f"Left out of training, as copies of what is scored: {counted(n, what)}."] if n else []
 
 
+def folds_note(n_run: int, n_useful: int) -> list[str]:
+    if n_run >= n_useful:
+        return []
+    return [f"To save time, {n_run} of the folds ran. With --folds {n_useful} the intervals would be narrower."]
+
+
 def n_labelled(contest: Contest, share: float) -> int:
     return round(np.mean([contest.n_labelled(fold, share) for fold in range(contest.n_folds)]))
 

@@ -16,7 +16,7 @@ from fewlabel.errors import InputError
 from fewlabel.features.design import Design
 from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.readers.choices import TAGGING
-from fewlabel.reporting.compare.contest import Rules, Setting, copies_note
+from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
 from fewlabel.reporting.examples import Examples
 from fewlabel.schemes import PLAIN
 from fewlabel.tagger import training
@@ -48,6 +48,7 @@ def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) 
             shards = shards.without(Overlap(splits[0].held_out.sentences))
         n_folds = rules.most_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
         contest = Taggers(data, tokenizer, splits[:n_folds], shards, options)
+        contest.notes += folds_note(n_folds, len(splits))
         if test:
             contest.notes += copies_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
         yield contest

@@ -15,6 +15,6 @@ def training(subject: Subject) -> Section:
 
 
 def _chart(curve: Curve) -> LineChart:
-    lines = curve.lines.items()
-    series = [Series(name, range(curve.first, curve.first + len(values)), values) for name, values in lines if values]
+    end = curve.first + max(map(len, curve.lines.values()))
+    series = [Series(name, range(end - len(values), end), values) for name, values in curve.lines.items() if values]
     return LineChart(curve.title, curve.step, series)
