@@ -56,7 +56,7 @@ def test_packed_evidence_keeps_the_numbers_and_not_the_items_order():
     original = evidence(groups)
     assert original.packed()["evidence"].tobytes() == evidence(rng.permutation(50)).packed()["evidence"].tobytes()
     restored = Evidence.unpacked(original.packed())
-    assert (restored.held_out.gain(), restored.curves) == (original.held_out.gain(), original.curves)
+    assert (restored.held_out.gain, restored.curves) == (original.held_out.gain, original.curves)
     assert restored.held_out.with_raw.confusions == original.held_out.with_raw.confusions
     with pytest.raises(ModelFileError, match="damaged"):
         Evidence.unpacked({"evidence": original.packed()["evidence"][:-9]})

@@ -8,6 +8,8 @@ import numpy as np
 
 from fewlabel.features.sparse import Rows, stacked
 
+CLEAR_DISTANCE = 0.03  # between the labelled and the raw documents' domains: clearly not chance
+
 
 class Labelled(NamedTuple):
     """Rows, each with the index of its class and a positive weight."""

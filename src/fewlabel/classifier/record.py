@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fewlabel.classifier.auto.domain import CLEAR_DISTANCE
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.problem import CLEAR_DISTANCE
 from fewlabel.metrics.evidence import Curve
 from fewlabel.metrics.outcomes import Outcomes, Trial
 

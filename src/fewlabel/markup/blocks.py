@@ -93,7 +93,7 @@ class Piece(NamedTuple):
 
     @property
     def hue(self) -> int:
-        return zlib.crc32(str(self.label).encode(errors="replace")) * 47 % 360
+        return zlib.crc32(str(self.label).encode(errors="replace")) * 11 % 360
 
 
 def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[Piece]:

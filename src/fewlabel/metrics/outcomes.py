@@ -1,8 +1,9 @@
 """How models did on labelled items, as numbers that hold nothing of the items' text."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -81,11 +82,11 @@ class Outcomes:
         }
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any], n_items: int) -> "Outcomes":
+    def from_dict(cls, stored: dict[str, Any], n_items: int) -> "Outcomes":
         return cls(
-            np.array(fields["counts"], np.int64).reshape(3, n_items).T,
-            Counter({(label, answer): int(n) for label, answer, n in fields["confusions"]}),
-            np.array(fields["calibration"], np.float64).reshape(N_BINS, 3),
+            np.array(stored["counts"], np.int64).reshape(3, n_items).T,
+            Counter({(label, answer): int(n) for label, answer, n in stored["confusions"]}),
+            np.array(stored["calibration"], np.float64).reshape(N_BINS, 3),
         )
 
 
@@ -110,11 +111,12 @@ class Trial:
         def joined(ours: Any, theirs: Any) -> Any:
             return np.concatenate([ours, theirs]) if isinstance(ours, np.ndarray) else ours and ours + theirs
 
-        return Trial(*map(joined, vars(self).values(), vars(other).values()))
+        return Trial(*(joined(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
 
     def score(self, outcomes: Outcomes) -> Interval:
         return bootstrap.score(outcomes.counts, self.groups)
 
+    @functools.cached_property
     def gain(self) -> Interval | None:
         if not (self.with_raw and self.without_raw):
             return None
@@ -129,7 +131,7 @@ class Trial:
     def tiles(self) -> Tiles:
         scores = {name: self.score(outcomes) for name, outcomes in self.sides.items()}
         tiles = [Tile(name, percent(score.value), score.ends()) for name, score in scores.items()]
-        gain = self.gain()
+        gain = self.gain
         return Tiles([*tiles, Tile("Difference", signed(gain.value), gain.ends(signed))] if gain else tiles)
 
     def as_dict(self) -> dict[str, Any]:
@@ -146,12 +148,12 @@ class Trial:
         }
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Trial":
-        n = len(fields["groups"])
+    def from_dict(cls, stored: dict[str, Any]) -> "Trial":
+        n = len(stored["groups"])
         without, with_raw = (
-            Outcomes.from_dict(fields[name], n) if name in fields else None for name in ("without_raw", "with_raw")
+            Outcomes.from_dict(stored[name], n) if name in stored else None for name in ("without_raw", "with_raw")
         )
         unseen, covered = (
-            np.array(fields[name], bool).reshape(n) if name in fields else None for name in ("unseen", "covered")
+            np.array(stored[name], bool).reshape(n) if name in stored else None for name in ("unseen", "covered")
         )
-        return cls(without, with_raw, np.array(fields["groups"], np.int64), unseen, covered)
+        return cls(without, with_raw, np.array(stored["groups"], np.int64), unseen, covered)

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import nnls
 
 from fewlabel.classifier.auto.blend import Prior
-from fewlabel.classifier.problem import Problem
+from fewlabel.classifier.problem import CLEAR_DISTANCE, Problem
 
 _MIN_LABELS = 20
-# Distances between domains: that counts as half a shift, that is clearly not chance, and of a declared shift.
-_HALF_DISTANCE, CLEAR_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.03, 0.1
+# Distances between domains: that counts as half a shift, and of a declared shift.
+_HALF_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.1
 
 
 class Shift(NamedTuple):

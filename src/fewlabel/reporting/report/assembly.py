@@ -91,7 +91,7 @@ class Report(Page):
         if held_out:
             trial = held_out.trial
             without, with_raw = (trial.score(side) if side else None for side in (trial.without_raw, trial.with_raw))
-            result["held_out"] = {"n": len(trial), **numbers(without_raw=without, with_raw=with_raw, gain=trial.gain())}
+            result["held_out"] = {"n": len(trial), **numbers(without_raw=without, with_raw=with_raw, gain=trial.gain)}
         if test:
             result["test"] = {
                 "n": len(test.trial),
@@ -103,7 +103,7 @@ class Report(Page):
     def __repr__(self) -> str:
         subject = self._subject
         lines = [verdict.headline(subject).text]
-        if subject.held_out and (gain := subject.held_out.gain()):
+        if subject.held_out and (gain := subject.held_out.gain):
             lines[0] += f" Held-out {subject.measure} changed by {gain.ends(signed)} points (95 % interval)."
         if self._tested:
             lines += (f"{self._test_name}. {text}" for text in verdict.flattery(subject, self._tested.trial))

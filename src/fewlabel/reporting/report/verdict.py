@@ -30,7 +30,7 @@ def headline(subject: Subject) -> Headline:
     trial, recorded = subject.held_out, subject.recorded
     if not subject.has_raw:
         return Headline("This model learnt from no raw text.", "unsure")
-    if trial and trial.with_raw and trial.without_raw and (gain := trial.gain()):
+    if trial and trial.with_raw and trial.without_raw and (gain := trial.gain):
         n_changed = len(np.unique(trial.groups[(trial.with_raw.counts != trial.without_raw.counts).any(axis=1)]))
         if len(np.unique(trial.groups)) < FEW_ITEMS:
             return Headline("There are too few labels to tell whether the raw text helped.", "unsure")
