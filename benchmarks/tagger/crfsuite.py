@@ -4,8 +4,8 @@ import itertools
 import unicodedata
 
 import regex
-import sklearn_crfsuite
 
+TRAINERS = {"lbfgs": {"c1": 0.1, "c2": 0.1, "max_iterations": 100}, "pa": {"max_iterations": 10}}
 _CLASSES = regex.compile(r"(\p{Lu})|(\p{Han})|(\p{Hiragana})|(\p{Katakana})|(\p{L})|(\d)")
 _ZEROS = str.maketrans("123456789", "000000000")
 _ASCII_SHAPES = {c: {"Lu": "X", "Ll": "x", "Nd": "d"}.get(unicodedata.category(chr(c)), chr(c)) for c in range(128)}
@@ -37,7 +37,7 @@ def features(sentence: list[str]) -> list[dict[str, str]]:
     return tokens
 
 
-def _to_bioes(tags: list[str]) -> list[str]:
+def to_bioes(tags: list[str]) -> list[str]:
     closed = {"B-": "S-", "I-": "E-"}
     return [
         tag if after == "I-" + tag[2:] else closed.get(tag[:2], tag[:2]) + tag[2:]
@@ -45,14 +45,23 @@ def _to_bioes(tags: list[str]) -> list[str]:
     ]
 
 
+def to_iob2(tags: list[str]) -> dict[str, str]:
+    opened = {"S-": "B-", "E-": "I-"}
+    return {tag: opened.get(tag[:2], tag[:2]) + tag[2:] for tag in tags}
+
+
 class Crfsuite:
     """Token lists and IOB2 or plain tags in, the same out."""
 
+    def __init__(self, algorithm: str = "lbfgs") -> None:
+        self.algorithm = algorithm
+
     def fit(self, sentences: list[list[str]], tags: list[list[str]]) -> "Crfsuite":
-        self.crf = sklearn_crfsuite.CRF(algorithm="lbfgs", c1=0.1, c2=0.1, max_iterations=100)
-        self.crf.fit(map(features, sentences), map(_to_bioes, tags))
-        opened = {"S-": "B-", "E-": "I-"}
-        self.iob2 = {tag: opened.get(tag[:2], tag[:2]) + tag[2:] for tag in self.crf.classes_}
+        import sklearn_crfsuite  # a script that needs only the features should not wait for scikit-learn
+
+        self.crf = sklearn_crfsuite.CRF(algorithm=self.algorithm, **TRAINERS[self.algorithm])
+        self.crf.fit(map(features, sentences), map(to_bioes, tags))
+        self.iob2 = to_iob2(self.crf.classes_)
         return self
 
     def predict(self, sentences: list[list[str]]) -> list[list[str]]:
