@@ -1,5 +1,5 @@
 import sys
 
-from fewlabel.cli import main
+from fewlabel.cli import program
 
-sys.exit(main())
+sys.exit(program())

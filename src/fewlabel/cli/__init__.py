@@ -1,5 +1,6 @@
 """The command line. Only this package prints or exits, and it imports the rest only once a command runs."""
 
+import gc
 import importlib
 import logging
 import os
@@ -47,6 +48,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         log.removeHandler(handler)
     return 0
+
+
+def program() -> int:
+    """`main` as a process of its own, which may set the garbage collector's pace."""
+    # Imports and records make many objects and hardly any cycles. Searching those took a third of a short run.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()  # nor need Python search them on its way out
+    return status
 
 
 def _fail(message: str, status: int = 1) -> int:
