@@ -1,8 +1,8 @@
 """What the parts share: the folders, the way of timing, and the tables."""
 
 import statistics
-import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,8 +29,13 @@ class Bench(NamedTuple):
         return statistics.median(times)
 
     def process(self, *arguments: object, patience: float = 0.7) -> float:
-        """Python with these arguments, from its start to its exit."""
-        return self.seconds(lambda: run(*arguments, stderr=subprocess.DEVNULL), patience=patience)
+        """Python with these arguments, from its start to its exit. Runs that had to compile do not count."""
+        for _ in range(2):
+            with (log := self.folder / "log").open("w") as file:
+                seconds = self.seconds(partial(run, *arguments, stderr=file), patience=patience)
+            if "Compiling" not in log.read_text():
+                break
+        return seconds
 
     def command(self, *arguments: object, patience: float = 0.7) -> float:
         return self.process("-m", "fewlabel", *arguments, patience=patience)

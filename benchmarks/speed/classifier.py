@@ -21,6 +21,8 @@ from benchmarks.speed.tagger import one_a_call
 N_SINGLE = 200
 MOST_RAW = {"AG News": 10_000, "20news": 10_000, "Banking77": 10_000, "livedoor": 2000}
 
+fasttext.FastText.eprint = lambda *_: None  # it warns at every load
+
 
 class FastText:
     def __init__(self, model) -> None:

@@ -77,7 +77,6 @@ def starting(bench: Bench) -> None:
     theirs = bench.process("-c", "import sklearn.linear_model", patience=3)
     job = "`fewlabel predict` on one line, whole process, beside importing scikit-learn's linear models"
     for model, name in {"plain": "tagger", "with-raw": "tagger with raw text", "classifier": "classifier"}.items():
-        bench.command("predict", bench.folder / model, line, patience=0)  # compiles
         share(f"{job}: {name}", theirs, bench.command("predict", bench.folder / model, line, patience=3))
         job = "The same"
 
