@@ -4,7 +4,7 @@ from pathlib import Path
 import fewlabel
 
 LAYERS = [
-    {"errors", "limits", "progress", "release"},
+    {"errors", "limits", "progress", "release", "garbage"},
     {"kernels", "schemes", "markup"},
     {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
     {"corpus", "labelled", "writers"},

@@ -63,7 +63,7 @@ def test_a_dev_set_gets_the_finished_models_own_score():
 @pytest.mark.parametrize("method", ["auto", "jess-cm", "crf"])
 def test_the_model_does_not_depend_on_the_threads(method, tmp_path, monkeypatch):
     monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 20_000)
-    monkeypatch.setattr(index, "_PIECE_CELLS", 1500)
+    monkeypatch.setattr(index, "PIECE_CELLS", 1500)
 
     def saved(**options):
         Tagger(method, **options).fit(*sample(25, seed=1), raw=sample(1500, seed=2)[0]).save(tmp_path / "model")

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel.crf.dicts import Batch, Dicts, batches, picked
+from fewlabel.garbage import uncollected
 from fewlabel.kernels.lanes import matrix, padded_width
 from fewlabel.kernels.sparse import multiply
 from fewlabel.modelfile.container import Stored
@@ -68,9 +69,10 @@ class CrfModel:
             sentences = list(sentences)
             restrictions = as_restrictions(allowed, len(sentences))
         answers: list[Answer] = []
-        for batch in batches(sentences, "X"):
-            possible = self.decoder.possible(restrictions, batch.starts, len(answers))
-            answers += answer(self.decoder.scores(self.scores(batch), possible), batch.starts)
+        with uncollected():
+            for batch in batches(sentences, "X"):
+                possible = self.decoder.possible(restrictions, batch.starts, len(answers))
+                answers += answer(self.decoder.scores(self.scores(batch), possible), batch.starts)
         return answers
 
     def __reduce__(self) -> tuple[Any, ...]:

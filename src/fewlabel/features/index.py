@@ -13,14 +13,14 @@ from fewlabel.features.templates import Templates
 from fewlabel.kernels import rows as kernels
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import N_VECTORS, WINDOW
-from fewlabel.kernels.words import GAP
+from fewlabel.kernels.words import GAP, N_ATTRIBUTES
 from fewlabel.text.keys import KeyTable, Tally
 from fewlabel.text.sentences import Sentences, cut_evenly, ranges
 
 # Unknown features point at the first rows of a table, which stay zero.
 N_UNKNOWN_ROWS = WINDOW
 # Tokens times labels in a piece of work: its scores should stay in the CPU's cache from one kernel to the next.
-_PIECE_CELLS = 1 << 17
+PIECE_CELLS = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,12 @@ class FeatureIndex:
     def _describe(self, sentences: Sentences) -> tuple[Sentences, np.ndarray, np.ndarray]:
         """The sentences with all their cells; each word's attributes, cells and classes; and its lexicon entry."""
         sentences = self.design.completed(sentences)
-        attributes = sentences.attributes()
-        more = [sentences.cells] if self.design.n_cells else []
+        attributes = sentences.attributes(self.design.n_cells + self.lexicon.classes.shape[1])
+        if self.design.n_cells:
+            attributes[:, N_ATTRIBUTES : N_ATTRIBUTES + self.design.n_cells] = sentences.cells
         if self.lexicon is NO_LEXICON:
-            entries = np.zeros(len(attributes), np.int32)
-        else:
-            entries = self.lexicon.entries(attributes)
-            more.append(self.lexicon.classes.take(entries, axis=0))
-        return sentences, np.concatenate([attributes, *more], axis=1) if more else attributes, entries
+            return sentences, attributes, np.zeros(len(attributes), np.int32)
+        return sentences, attributes, self.lexicon.look_up(attributes, self.lexicon.classes)
 
     def tally(self, sentences: Sentences) -> list[Tally]:
         """Per pattern, how often the sentences hold each of its features, known or not."""
@@ -138,7 +136,7 @@ class Encoded(NamedTuple):
 
     def pieces(self, width: int) -> Iterator[Piece]:
         starts, plan = self.sentences.starts, self.features.templates.of_contexts.plan
-        for first, last in cut_evenly(starts, _PIECE_CELLS // width):
+        for first, last in cut_evenly(starts, PIECE_CELLS // width):
             run = self.sentences.run(first, last)
             tokens = slice(int(starts[first]), int(starts[last]))
             yield Piece(run, tokens, self._context_firsts(run), plan, self._topics(run))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel.features.templates import WHOLE_WINDOW, Pattern
-from fewlabel.kernels.words import FORM, LOWERED, N_ATTRIBUTES
+from fewlabel.kernels import rows
+from fewlabel.kernels.words import N_ATTRIBUTES
 from fewlabel.text.keys import KeyTable
 
 CLUSTERS = {64: WHOLE_WINDOW, 256: (-1, 0, 1), 1024: (-1, 0, 1)}  # how many, and the offsets that read them
@@ -28,12 +29,16 @@ class Lexicon:
         return [Pattern(name, (attribute,), offsets) for attribute, (name, offsets) in classes]
 
     @functools.cached_property
-    def _table(self) -> KeyTable:
+    def table(self) -> KeyTable:
         return KeyTable(self.keys, self.key_entries)
 
     def entries(self, attributes: np.ndarray) -> np.ndarray:
-        found = self._table.find(attributes[:, FORM : LOWERED + 1])
-        return np.where(found[:, 0], found[:, 0], found[:, 1])
+        return self.look_up(attributes, NO_LEXICON.classes)
+
+    def look_up(self, attributes: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """Each word's entry. Its row of `classes` is written to the end of its attributes."""
+        rows.look_up(self.table.slots, classes, attributes, entries := np.empty(len(attributes), np.int32))
+        return entries
 
 
 NO_LEXICON = Lexicon(

@@ -71,18 +71,18 @@ class Group:
 
     def __init__(self, patterns: list[Pattern]) -> None:
         self.patterns = patterns
-        self._near = _spec([pattern for pattern in patterns if pattern.reach is None], rows.WINDOW)
-        self._reaching = _spec(patterns[len(self._near) :], 2 * (2 * MOST_REACH + 1))
+        self.near = _spec([pattern for pattern in patterns if pattern.reach is None], rows.WINDOW)
+        self._reaching = _spec(patterns[len(self.near) :], 2 * (2 * MOST_REACH + 1))
         plan = [(p, *row) for p, pattern in enumerate(patterns) for row in enumerate(pattern.offsets)]
         self.plan = np.array(plan, np.int64).reshape(-1, 3)
 
     def keys(self, words: np.ndarray, attributes: np.ndarray, starts: np.ndarray | None = None) -> np.ndarray:
         """Per pattern, the key of the feature that starts at each of `words`. Only a `reach` needs `starts`."""
         keys = np.empty((len(self.patterns), len(words)), np.uint64)
-        rows.key_features(words, attributes, self._near, keys)
+        rows.key_features(words, attributes, self.near, keys)
         if len(self._reaching):
-            keys[len(self._near) :] = _BETWEEN_SENTENCES
-            rows.key_reaching(words, starts, attributes, self._reaching, keys[len(self._near) :])
+            keys[len(self.near) :] = _BETWEEN_SENTENCES
+            rows.key_reaching(words, starts, attributes, self._reaching, keys[len(self.near) :])
         return keys
 
 

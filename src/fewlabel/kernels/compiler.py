@@ -5,32 +5,42 @@ import logging
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+from fewlabel.garbage import uncollected
 
 # No reference counting, so a kernel cannot allocate, and passing arrays around costs nothing.
 # Of the fast-math flags only fused multiply-add is safe: the others reorder sums or assume no infinities.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 
 
-class _FirstCompilation(event.Listener):
-    """Explains the wait, once."""
+class _Compilations(event.Listener):
+    """Explains the wait, once, and shortens it by a tenth. Numba compiles one thing at a time, but nests them."""
 
-    heard = False
+    def __init__(self) -> None:
+        self._has_said, self._open = False, list[ExitStack]()
 
     def on_start(self, compilation: event.Event) -> None:
-        if not self.heard and compilation.data["dispatcher"].__module__.startswith(__package__):
-            self.heard = True
-            logging.getLogger(__name__).info("Compiling for this CPU. Only the first run waits for that.")
+        self._open.append(stack := ExitStack())
+        if compilation.data["dispatcher"].__module__.startswith(__package__):
+            stack.enter_context(uncollected())
+            if not self._has_said:
+                self._has_said = True
+                logging.getLogger(__name__).info("Compiling for this CPU. Only the first run waits for that.")
 
     def on_end(self, compilation: event.Event) -> None:
-        pass
+        if self._open:
+            self._open.pop().close()
 
 
-event.register("numba:compile", _FirstCompilation())
+event.register("numba:compile", _Compilations())
 
 
 @functools.cache
@@ -41,14 +51,22 @@ def _fingerprint(module: str) -> int:
     return zlib.crc32(source + repr([_fingerprint(name.decode()) for name in imported]).encode())
 
 
+class _Cache(FunctionCache):
+    """Numba's own first imports all that it could need for compiling, which takes a third of a short command."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # Numba names cache files after the function, and would not notice a changed helper in another file.
     function.__qualname__ += f"_{_fingerprint(function.__module__.rpartition('.')[2]):08x}"
-    try:
-        return numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    except RuntimeError:  # no folder that Numba may write to
-        return numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder that Numba may write to
+        dispatcher._cache = _Cache(function)  # as `cache=True` does
+    return dispatcher
 
 
 def helper(function: Callable[..., Any]) -> Any:

@@ -123,6 +123,22 @@ def prefetch(typing: Any, array: Any, row: Any, column: Any) -> Any:
     return types.void(array, types.intp, types.intp), generate
 
 
+@intrinsic
+def as_rows(typing: Any, buffer: Any, n_rows: Any, width: Any) -> Any:
+    """The start of a flat buffer as a matrix."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flat = context.make_array(buffer)(context, builder, args[0])
+        rows, shape = context.make_array(signature.return_type)(context, builder), args[1:]
+        strides = builder.mul(shape[1], flat.itemsize), flat.itemsize
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, builder.mul(*shape), builder.add(flat.nitems, flat.nitems.type(1)))
+        context.populate_array(rows, data=flat.data, shape=shape, strides=strides, itemsize=flat.itemsize, meminfo=None)
+        return rows._getvalue()
+
+    return buffer.copy(ndim=2)(buffer, types.intp, types.intp), generate
+
+
 def _operation(build: Callable[..., Any], result: Any = _lanes) -> Callable[..., Any]:
     """Numba's typing and code for `build(builder, *vectors)`. Any argument may be a plain number."""
 

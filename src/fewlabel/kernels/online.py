@@ -177,13 +177,14 @@ def train(
     learner: Learner,
     chain: Chain,
     lattice: Lattice,
-    truth: Lattice,
+    truth: Lattice | None,
     scratch: np.ndarray,
     bounds: np.ndarray,
 ) -> float:
     """One update per sentence of `order`, none of them empty. Returns the tokens' summed shortfall.
 
-    The two lattices, `scratch` (a float per token) and `bounds` (two zeros) are scratch.
+    The lattices, `scratch` (a float per token) and `bounds` (two zeros) are scratch. With no `truth`, which spares
+    compiling its part, every label is known.
     """
     starts, rows, labels, errors = examples.starts, examples.rows, examples.labels, lattice.marginals
     n_labels, width = chain.weights.shape
@@ -200,26 +201,31 @@ def train(
             _fetch(examples.log_theta, examples, ahead, learner.hmm_dropout.kept, draws[ahead])
             for column in range(0, width, LANES):
                 store(errors, at, column, _score(examples, learner, t, draws[t], column))
-        is_partial = _aim(examples, first, bounds, chain, errors, truth)
+        is_partial = False
+        if truth is not None:
+            is_partial = _aim(examples, first, bounds, chain, errors, truth)
         forward_backward(bounds, chain, lattice)
 
         settled = True
         for at in range(n):
             t = np.uintp(first + at)
-            scratch[at] = _shortfall(errors, truth.marginals, at) if is_partial else 1 - errors[at, labels[t]]
+            if truth is not None and is_partial:
+                scratch[at] = _shortfall(errors, truth.marginals, at)
+            else:
+                scratch[at] = 1 - errors[at, labels[t]]
             shortfall += scratch[at]
             if scratch[at] > _SETTLED:
                 settled = False
                 _fetch(learner.squares, examples, t, learner.dropout.kept, draws[t])
         if not settled:
             count_moves(bounds, chain, lattice, learner.moves.gradient, 1.0)
-            if is_partial:
+            if truth is not None and is_partial:
                 count_moves(bounds, chain, truth, learner.moves.gradient, -1.0)
             else:
                 learner.moves.gradient[n_labels + 1, labels[first + n - 1]] -= 1
             for at in range(n):
                 t = np.uintp(first + at)
-                if is_partial:
+                if truth is not None and is_partial:
                     for column in range(0, width, LANES):
                         add(errors, at, column, load(truth.marginals, at, column) * -1)
                 else:

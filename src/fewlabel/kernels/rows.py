@@ -9,14 +9,27 @@ an item that is a word or a position; unknown features point at the table's lead
 import numpy as np
 
 from fewlabel.kernels.compiler import helper, kernel
-from fewlabel.kernels.hashing import SEED, extend, finish
+from fewlabel.kernels.hashing import SEED, extend, finish, lookup
 from fewlabel.kernels.lanes import LANES, add, load, prefetch, splat, store, total, weighted_rows
-from fewlabel.kernels.words import GAP
+from fewlabel.kernels.words import FORM, GAP, LOWERED
 
 WINDOW = 2 * GAP + 1
 N_VECTORS = WINDOW + 1  # that a token is scored on: its window's, and its sentence's topic
 _LOOKAHEAD = 6
 _FUNCTION_WORDS = 100  # a lexicon's commonest entries say little about a sentence's topic
+
+
+@kernel
+def look_up(slots: np.ndarray, classes: np.ndarray, attributes: np.ndarray, entries: np.ndarray) -> None:
+    """Write each word's entry in a lexicon, by its form or else in lower case. Its classes end its attributes."""
+    n_classes, mask = classes.shape[1], np.uint64(len(slots) - 1)
+    for word in range(len(entries)):
+        prefetch(slots, attributes[min(word + _LOOKAHEAD, len(entries) - 1), FORM] & mask, 0)
+        entry = lookup(slots, attributes[word, FORM])
+        entries[word] = entry if entry else lookup(slots, attributes[word, LOWERED])
+    for word in range(len(entries)):
+        for k in range(n_classes):
+            attributes[word, attributes.shape[1] - n_classes + k] = classes[np.uintp(entries[word]), k]
 
 
 @kernel
@@ -102,10 +115,21 @@ def fold_vectors(vectors: np.ndarray, entries: np.ndarray, weights: np.ndarray, 
     for word in range(len(entries)):
         for column in range(0, n_dimensions, LANES):
             prefetch(vectors, entries[min(word + 2, len(entries) - 1)], column)
-        for slot in range(WINDOW if entries[word] else 0):
-            for column in range(0, folded.shape[1], LANES):
-                block = weighted_rows(vectors, entries[word], weights, slot * n_dimensions, n_dimensions, column)
-                add(folded, word * WINDOW + slot, column, block)
+        entry, n = np.uintp(entries[word]), n_dimensions
+        for column in range(0, folded.shape[1] if entry else 0, LANES):
+            a = b = c = d = e = splat(0)  # one per offset of the window
+            for k in range(n):
+                x = vectors[entry, np.uintp(k)]
+                a += load(weights, k, column) * x
+                b += load(weights, n + k, column) * x
+                c += load(weights, 2 * n + k, column) * x
+                d += load(weights, 3 * n + k, column) * x
+                e += load(weights, 4 * n + k, column) * x
+            add(folded, word * WINDOW, column, a)
+            add(folded, word * WINDOW + 1, column, b)
+            add(folded, word * WINDOW + 2, column, c)
+            add(folded, word * WINDOW + 3, column, d)
+            add(folded, word * WINDOW + 4, column, e)
 
 
 @kernel
@@ -113,7 +137,11 @@ def find_topics(
     words: np.ndarray, starts: np.ndarray, entries: np.ndarray, vectors: np.ndarray, topics: np.ndarray
 ) -> None:
     """Write each sentence's topic: the sum of its words' vectors, scaled to length 1."""
-    for sentence in range(len(starts) - 1):
+    for sentence in range(len(starts) - 1 if vectors.shape[1] else 0):
+        following = starts[sentence + 1] + GAP * (sentence + 2)
+        for position in range(following, min(following + starts[sentence + 1] - starts[sentence], len(words))):
+            for column in range(0, vectors.shape[1], LANES):
+                prefetch(vectors, entries[np.uintp(words[position])], column)
         squares = splat(0)
         for column in range(0, vectors.shape[1], LANES):
             topic = splat(0)

@@ -11,6 +11,7 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
+from fewlabel.garbage import uncollected
 from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
@@ -44,7 +45,7 @@ def _in_batches(
     if len(items) <= 1:
         return answer(items, 0)
     answers: list[Answer] = []
-    with progress.task("Tagging", len(items), "items") as advance:
+    with progress.task("Tagging", len(items), "items") as advance, uncollected():
         batches = cut_evenly(starts_of(items), size)
         for batch in ordered_map(lambda run: answer(items[run[0] : run[1]], run[0]), batches, n_jobs):
             answers += batch

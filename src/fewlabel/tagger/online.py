@@ -85,8 +85,9 @@ class OnlineTrainer:
         weights = Weights(learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves)
         if start:
             weights.table[:], weights.vector_weights[:] = start.table, start.vector_weights
-        lattices = [Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2)]
-        scratch = *lattices, np.empty(lengths.max(), np.float32), np.zeros(2, np.int64)
+        lattice, truth = (Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2))
+        is_partial = len(targets.label_sets) > targets.n_labels
+        scratch = lattice, truth if is_partial else None, np.empty(lengths.max(), np.float32), np.zeros(2, np.int64)
 
         sums, n_averaged = [matrix(*part.shape) for part in weights], max(1, settings.epochs * 2 // 5)
         with progress.task("Training", settings.epochs, "epochs") as advance:

@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.features.index import Encoded, FeatureIndex, Piece
+from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
+from fewlabel.kernels import tagging
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
 from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.kernels.words import GAP
+from fewlabel.text.characters import character_table
 from fewlabel.text.sentences import Sentences
 
 
@@ -69,9 +72,28 @@ class Scorer:
         for piece in encoded.pieces(self.table.shape[1]):
             yield piece, piece.scores(folded, self.table, self.vector_weights)
 
+    @functools.cached_property
+    def _tables(self) -> tagging.Tables:
+        features, lexicon, chain = self.features, self.features.lexicon, self.chain
+        words, contexts = features.templates.of_words, features.templates.of_contexts
+        return tagging.Tables(
+            *(character_table(), lexicon.table.slots, lexicon.classes, lexicon.vectors),
+            *(words.near, words.plan, contexts.near, contexts.plan, features.first_rows.slots),
+            *(self.table, self.vector_weights, chain.moves, chain.arrivals),
+        )
+
     def decode(self, sentences: Sentences) -> np.ndarray:
-        pieces = self.scored(self.features.encode(sentences))
-        return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
+        design, words, starts = self.features.design, sentences.words, sentences.starts
+        if design.n_cells or design.templates:
+            pieces = self.scored(self.features.encode(sentences))
+            return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
+        tables, labels = self._tables, np.empty(len(words) - GAP * len(starts), np.int32)
+        most, n_positions = PIECE_CELLS // self.table.shape[1], len(words)
+        if n_positions > most:
+            n_positions = max(most, int(np.diff(starts).max())) + 2 * GAP
+        scratch = tagging.scratch(tables, len(sentences.extents), n_positions)
+        tagging.decode(words, starts.copy(), sentences.text, sentences.extents, tables, most, *scratch, labels)
+        return labels
 
 
 def _unpickled(features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, moves: np.ndarray) -> Scorer:

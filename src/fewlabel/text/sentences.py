@@ -24,6 +24,8 @@ class Tokens(NamedTuple):
 
 def starts_of(rows: Sequence[Sized]) -> np.ndarray:
     """Where each row starts when the rows are laid end to end, and the total length."""
+    if len(rows) == 1:  # the quick way, for one sentence a call
+        return np.array((0, len(rows[0])), np.int64)
     return np.fromiter(itertools.accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
 
 
@@ -101,9 +103,9 @@ class Sentences:
         """Each token's index in `words`."""
         return ranges(self.starts[:-1] + GAP * np.arange(1, len(self) + 1), np.diff(self.starts))
 
-    def attributes(self) -> np.ndarray:
-        """A row of keys per word: its forms, shapes and affixes."""
-        keys = np.empty((self.n_words, kernels.N_ATTRIBUTES), np.uint64)
+    def attributes(self, n_spare: int = 0) -> np.ndarray:
+        """A row of keys per word: its forms, shapes and affixes; and room for more."""
+        keys = np.empty((self.n_words, kernels.N_ATTRIBUTES + n_spare), np.uint64)
         kernels.describe(self.text, self.extents, character_table(), keys)
         return keys
 
