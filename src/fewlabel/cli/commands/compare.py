@@ -116,7 +116,7 @@ def compare(
     names = [name for part in methods for name in part.split(",") if name]
     with show_progress():
         result = planning.compare(data, raw=corpus, test=held_out, methods=names, **settings)
-    with line_writer(None) as write:
-        write([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])
     if output:
         result.save(output)
+    with line_writer(None) as write:
+        write([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])
