@@ -13,6 +13,7 @@ from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import Vocabulary, batches
 from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
+from fewlabel.kernels.sparse import multiply
 from fewlabel.metrics.evidence import Packed, evidence_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
@@ -48,7 +49,7 @@ class ClassifierModel:
             or self.weights.ndim != 2
             or self.bias.shape != self.classes.shape
             or (centre is not None and 2 * len(centre) + 1 != len(scale))
-            or (self.terms is not None and self.terms.shape != (self.n_features,))
+            or (self.terms is not None and (self.terms.shape != scale.shape or centre is not None))
         ):
             raise ValueError("The parts of the classifier do not fit together.")
 
@@ -74,9 +75,17 @@ class ClassifierModel:
         return (self.weighting(features) @ self._padded_weights)[:, : len(self.bias)] + self.bias
 
     def text_scores(self, texts: Iterable[str], n_jobs: int | None) -> np.ndarray:
-        count = self._vocabulary.count
-        parts = ordered_map(lambda batch: self.scores(count(batch)), batches(texts), n_jobs)
-        return np.concatenate(list(parts))
+        if isinstance(texts, list) and len(texts) == 1:
+            return self._batch_scores(texts)
+        return np.concatenate(list(ordered_map(self._batch_scores, batches(texts), n_jobs)))
+
+    def _batch_scores(self, texts: list[str]) -> np.ndarray:
+        """As `scores`, without the checks and copies that would be most of a short text's time."""
+        counts, weights = self._vocabulary.count(texts), self._padded_weights
+        self.weighting.write(counts, counts.values)
+        scores = np.empty((len(texts), weights.shape[1]), np.float32)
+        multiply(counts.starts, counts.columns, counts.values, weights, scores)
+        return scores[:, : len(self.bias)] + self.bias
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """In float64, so that rows sum to 1 as closely as scikit-learn's tools expect."""

@@ -5,6 +5,7 @@ Stored models hold the keys of terms, so the keys that a text gives must never c
 
 import dataclasses
 import functools
+import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from fewlabel.kernels import terms as kernels
 from fewlabel.kernels import words
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.keys import KeyTable, number
-from fewlabel.text.sentences import starts_of
 
 _BATCH_CHARACTERS = 1 << 19
 _WIDTH_VARIANTS = range(0xFF01, 0xFFA0)
@@ -56,7 +56,7 @@ def keys_of(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """The key of every term in order, and where each text's keys end."""
     texts = [text if text.isascii() else unicodedata.normalize("NFC", text) for text in texts]
     text = code_points("\n".join([*texts, ""]))
-    ends = starts_of(texts)[1:] + np.arange(1, len(texts) + 1)
+    ends = np.fromiter(itertools.accumulate(len(text) + 1 for text in texts), np.int64, len(texts))
     keys = np.empty(2 * len(text), np.uint64)
     kernels.key_terms(text, ends, _folded(), keys)
     return keys[: ends[-1] if texts else 0], ends

@@ -34,9 +34,12 @@ class Weighting:
     def __call__(self, rows: Rows) -> Rows:
         if self.centre is not None:
             rows = Rows.of(_split(rows.to_scipy(), self.centre), rows.n_jobs)
-        values = np.empty_like(rows.values)
-        weigh(rows.starts, rows.columns, rows.values, DAMPING[self.damping], self.scale, self.norm, values)
+        self.write(rows, values := np.empty_like(rows.values))
         return dataclasses.replace(rows, values=values)
+
+    def write(self, rows: Rows, out: np.ndarray) -> None:
+        """The weighted values of rows that need no splitting. `out` may be their own."""
+        weigh(rows.starts, rows.columns, rows.values, DAMPING[self.damping], self.scale, self.norm, out)
 
 
 def _split(matrix: Any, centre: np.ndarray) -> Any:

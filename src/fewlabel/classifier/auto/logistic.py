@@ -21,24 +21,30 @@ def fit_dual(
     """
     ones = np.ones(targets.shape[-1], np.float32)
     mass = (targets @ ones)[..., None]
-    coefficients, scores, direction, change, previous = (np.zeros_like(targets) for _ in range(5))
+    coefficients, scores, direction, change, previous = (np.zeros(targets.shape, np.float32) for _ in range(5))
+    # With many classes, making new arrays of this size would cost more than the arithmetic on them.
+    gradient, spare = np.empty_like(scores), np.empty_like(scores)
     previous_norm = np.inf
     for _ in range(n_steps):
         probabilities = softmax(scores, bias)
-        gradient = mass * probabilities - targets + coefficients / sigma2
+        np.multiply(mass, probabilities, out=gradient)
+        gradient -= targets
+        gradient += np.divide(coefficients, sigma2, out=spare)
         image = similarities(gradient)
         norm = float(np.vdot(gradient, image))
         if norm < 1e-9:
             break
         momentum = max(0.0, (norm - float(np.vdot(previous, image))) / previous_norm)
-        direction, change = momentum * direction - gradient, momentum * change - image
-        previous, previous_norm = gradient, norm
+        for heading, slope in ((direction, gradient), (change, image)):
+            heading *= momentum
+            heading -= slope
         # One Newton step along the direction, held short of where the quadratic model could mislead.
-        moved = probabilities * change
-        curvature = np.vdot(mass * moved, change) - np.vdot(mass, np.square(moved @ ones))
+        moved = np.multiply(probabilities, change, out=probabilities)
+        curvature = np.vdot(np.multiply(mass, moved, out=spare), change) - np.vdot(mass, np.square(moved @ ones))
         step = -np.vdot(gradient, change) / (max(curvature, 0) + np.vdot(direction, change) / sigma2 + 1e-20)
-        limit = 1.5 / (np.sqrt(np.vdot(mass * change, change) / mass.sum()) + 1e-20)
+        limit = 1.5 / (np.sqrt(np.vdot(np.multiply(mass, change, out=spare), change) / mass.sum()) + 1e-20)
         step = np.float32(np.clip(step, -limit, limit))
-        coefficients += step * direction
-        scores += step * change
+        coefficients += np.multiply(step, direction, out=spare)
+        scores += np.multiply(step, change, out=spare)
+        previous, gradient, previous_norm = gradient, previous, norm
     return coefficients
