@@ -1,5 +1,6 @@
 """Streaming records through a model: whatever has been read is answered before more is asked for."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 
 from fewlabel import progress
@@ -23,11 +24,11 @@ def stream(
     def flush() -> None:
         nonlocal n_characters
         asks = [record.text is not None or record.tokens is not None for record in waiting]
-        questions = [record for record, is_question in zip(waiting, asks, strict=True) if is_question]
+        questions = list(itertools.compress(waiting, asks))
         with progress.shown_by(progress.silent):
             answers = iter(answering(questions) if questions else ())
-        pairs = zip(waiting, asks, strict=True)
-        write(line for record, asked in pairs for line in writer.lines(record, next(answers) if asked else None))
+        replies = [next(answers) if asked else None for asked in asks]
+        write(itertools.chain.from_iterable(map(writer.lines, waiting, replies)))
         waiting.clear()
         n_characters = 0
 

@@ -1,12 +1,18 @@
 """Answers in the format that was given: one more column or key, with everything else left as it was."""
 
-import itertools
 from collections.abc import Container, Iterable
-from pathlib import Path
 from typing import Any
 
 from fewlabel.readers.records import Layout, Lines, Object, Reading, Record
 from fewlabel.writers.answers import Answer, Writer, as_json
+
+
+def _members(answer: Answer, name: str, confidence_name: str | None) -> str:
+    """The inside of a JSON object. Encoding a whole dict would take longer than classifying its text."""
+    members = f'"{name}": {as_json(answer.value)}'
+    if confidence_name is None or answer.confidence is None:
+        return members
+    return f'{members}, "{confidence_name}": {answer.confidence}'
 
 
 class InKind(Writer):
@@ -34,17 +40,14 @@ class InKind(Writer):
         if answer is None:
             return ()
         if isinstance(original, Object):
-            added = dict(zip(self._new_names(original.fields), answer[1:], strict=False))
+            names = self._new_names(original.fields)
             if original.line is None or not original.fields:
-                return self._item(as_json(original.fields | added))
+                return self._item(as_json(original.fields | dict(zip(names, answer[1:], strict=False))))
             body = original.line.rstrip()
-            return [f"{body[:-1]}, {as_json(added)[1:]}{original.line[len(body) :]}"]
-        fields = {"text": record.text, answer.kind: answer.value}
-        if answer.confidence is not None:
-            fields["confidence"] = answer.confidence
-        if isinstance(original, Path):
-            fields["file"] = str(original)
-        return [as_json(fields)]
+            added = _members(answer, names[0], names[1] if len(names) > 1 else None)
+            return [f"{body[:-1]}, {added}}}{original.line[len(body) :]}"]
+        file = "" if original is None else f', "file": {as_json(str(original))}'
+        return [f'{{"text": {as_json(record.text)}, {_members(answer, answer.kind, "confidence")}{file}}}']
 
     def _rows(self, original: Lines, answer: Answer | None) -> list[str]:
         lines, slots = original.lines, original.slots
@@ -76,9 +79,7 @@ class InKind(Writer):
 
     def _new_names(self, taken: Container[str]) -> list[str]:
         """Numbered if the user has them already, so that nothing of theirs is replaced."""
-        names = self._names
-        for number in itertools.count(2):
-            if not any(name in taken for name in names):
-                break
-            names = [f"{name}_{number}" for name in self._names]
+        names, number = self._names, 2
+        while names[0] in taken or names[-1] in taken:
+            names, number = [f"{name}_{number}" for name in self._names], number + 1
         return names

@@ -1,5 +1,6 @@
 """CoNLL columns: a token a line, with tabs or spaces between its cells."""
 
+import functools
 from collections.abc import Iterable, Iterator
 
 from fewlabel.readers import fields, token_rows
@@ -34,10 +35,14 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
 def _grid(source: Source, choices: Choices) -> Grid:
     separator = _separator(source)
 
-    def put(line: str, tag: str) -> str:
+    @functools.cache
+    def ending(tag: str) -> str:
         tag = as_text(tag) if source.suffix in SUFFIXES else tag  # such a file opens in a spreadsheet
         # A tag with a space would count as two cells.
-        return extended(line, separator + (tag.replace(" ", "_") if separator == " " else tag), "\t ")
+        return separator + (tag.replace(" ", "_") if separator == " " else tag)
+
+    def put(line: str, tag: str) -> str:
+        return extended(line, ending(tag), "\t ") if line[-1] in "\t\r " else line + ending(tag)
 
     # Lines of prose are cut short, since their first words show what they are.
     sample = list(_rows((line[:2000] for line in source.head), separator))

@@ -45,35 +45,35 @@ class _Rows:
         return self._ahead[-1].count("\t") >= self._n_tabs
 
     def _unquoted(self, line: str) -> list[str] | None:
+        if (has_quotes := '"' in line) and self._separator != "\t":
+            return None
         cells = line.rstrip("\r").split(self._separator)
-        if '"' not in line:
+        if not has_quotes:
             return [cell.lstrip(" ") for cell in cells] if self._spaced else cells
-        if self._separator != "\t" or len(cells) != self._n_tabs + 1:
+        if len(cells) != self._n_tabs + 1:
             return None
         if cells[-1].startswith('"') and cells[-1].count('"') % 2 and not self._whole_row_follows():
             return None
         return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
     def _fed(self, taken: list[str]) -> Iterator[str]:
+        """The next lines for `csv`. Each is added to `taken`, which the caller empties between rows."""
         n_quotes = 0
-        while True:
-            n_quotes += taken[-1].count('"')
-            trimmed = taken[-1].rstrip("\r ")  # `csv` allows no space after a closing quote
-            yield (trimmed if trimmed.endswith('"') and n_quotes % 2 == 0 else taken[-1]) + "\n"
-            if (line := self._next_line()) is None:
-                return
+        while (line := self._next_line()) is not None:
+            n_quotes = line.count('"') + (n_quotes if taken else 0)
             taken.append(line)
+            trimmed = line.rstrip("\r ")  # `csv` allows no space after a closing quote
+            yield (trimmed if trimmed.endswith('"') and n_quotes % 2 == 0 else line) + "\n"
 
     def __iter__(self) -> Iterator[Row]:
-        number, separator = 1, self._separator
+        number = 1
+        taken: list[str] = []
+        reader = csv.reader(self._fed(taken), delimiter=self._separator, strict=True, skipinitialspace=self._spaced)
         while (line := self._next_line()) is not None:
-            taken = [line]
             cells = self._unquoted(line) if line.strip("\r ") else []
             if cells is None:
+                self._ahead.appendleft(line)
                 try:
-                    reader = csv.reader(
-                        self._fed(taken), delimiter=separator, strict=True, skipinitialspace=self._spaced
-                    )
                     cells, line = next(reader), "\n".join(taken)
                 except csv.Error:
                     raise InputError(
@@ -81,7 +81,8 @@ class _Rows:
                         'Put the whole cell in quotes, and write " in it as "".'
                     ) from None
             yield number, cells, line
-            number += len(taken)
+            number += len(taken) or 1
+            taken.clear()
 
 
 def _grid(source: Source, choices: Choices, separator: str) -> Grid:
