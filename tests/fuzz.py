@@ -94,6 +94,9 @@ def use_data(path):
 def use_model(path):
     def use():
         model = fewlabel.load(path)
+        if isinstance(model, fewlabel.CRF):
+            model.predict_marginals([[{"word": "it"}, {}]])
+            return
         (model.predict_spans if isinstance(model, fewlabel.Tagger) else model.predict_proba)(["Ada flew to 東京."])
 
     yield use
@@ -105,7 +108,13 @@ def cases(folder, choose):
     texts, labels = list(map(" ".join, sentences)), ["a", "b", "a", "b"]
     files = [*tagging_files(folder, sentences, tags).items(), *classification_files(folder, texts, labels).items()]
     models = []
-    for model in (fewlabel.Tagger().fit(sentences, tags), fewlabel.Classifier("nb").fit(texts, labels)):
+    tokens = [[(word, word[-1]) for word in row] for row in sentences]
+    for model in (
+        fewlabel.Tagger().fit(sentences, tags),
+        fewlabel.Tagger(templates=["U:%x[-4,1]"], word_lists={"a": ["it"]}).fit(tokens, tags, raw=sample(9, 1)[0]),
+        fewlabel.Classifier("nb").fit(texts, labels),
+        fewlabel.CRF().fit([[{"word": word} for word in row] for row in sentences], tags),
+    ):
         model.save(folder / "model")
         with container.opened(folder / "model") as stored:
             models.append(stored)
@@ -122,7 +131,7 @@ def cases(folder, choose):
             else:
                 content = damaged(content, choose)
             yield saved(folder, content, f"{number}{choose.choice(['', '', '.csv'])}"), use_data
-        for stored in models * 4:
+        for stored in models * 3:
             header, arrays = stored.header, dict(stored.arrays)
             if choose.random() < 0.7:
                 header = with_odd_value(header, choose)

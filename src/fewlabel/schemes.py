@@ -161,9 +161,14 @@ class Scheme:
 
     def spans(self, labels: np.ndarray) -> Spans:
         """The spans of a legal sequence of labels."""
-        roles, kinds = self.roles_and_kinds
-        firsts = np.flatnonzero(((roles == BEGIN) | (roles == SINGLE))[labels])
-        return Spans(firsts, np.flatnonzero((roles >= END)[labels]), kinds[labels[firsts]])
+        opens, closes = self._edges
+        firsts = opens.take(labels).nonzero()[0]
+        return Spans(firsts, closes.take(labels).nonzero()[0], self.roles_and_kinds[1].take(labels.take(firsts)))
+
+    @functools.cached_property
+    def _edges(self) -> tuple[np.ndarray, np.ndarray]:
+        roles = self.roles_and_kinds[0]
+        return (roles == BEGIN) | (roles == SINGLE), roles >= END
 
 
 def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tuple[Scheme, np.ndarray]:

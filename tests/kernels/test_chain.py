@@ -71,3 +71,12 @@ def test_huge_scores_still_give_distributions(spread):
     lattice, log_z = smooth(pad(scores), np.arange(0, 501, 10), chain_of(moves))
     assert np.isfinite(log_z)
     assert lattice.marginals.sum(axis=1) == pytest.approx(1, abs=1e-2)
+
+
+@pytest.mark.parametrize(("n_labels", "spread"), [(97, 1), (128, 8), (200, 30)])
+def test_with_many_labels_no_skipped_move_could_have_won(n_labels, spread):
+    scores, moves = random_chain(n_labels, 400, seed=0, spread=spread)
+    moves[1:9, 1:] = FORBIDDEN
+    labels = best_labels(pad(scores), np.array([0, 400]), chain_of(moves))
+    steps = moves[np.r_[n_labels, labels[:-1]], labels].sum(dtype=float) + moves[-1, labels[-1]]
+    assert scores[np.arange(400), labels].sum(dtype=float) + steps == pytest.approx(log_space_forward(scores, moves)[1])

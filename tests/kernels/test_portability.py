@@ -14,7 +14,13 @@ def test_kernels_pass_on_a_generic_cpu_with_bounds_checks(tmp_path):
         "NUMBA_BOUNDSCHECK": "1",
         "NUMBA_CACHE_DIR": str(tmp_path),
     }
-    tests = ["tests/kernels/test_chain.py", "tests/text", "tests/features", "tests/tagger/test_online.py"]
+    tests = [
+        "tests/kernels/test_chain.py",
+        "tests/kernels/test_tagging.py",
+        "tests/text",
+        "tests/features",
+        "tests/tagger/test_online.py",
+    ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -35,7 +35,7 @@ def test_lines_split_at_spaces_and_tabs_only(text):
 
 @given(st.lists(st.integers(1, 40).map(lambda n: n << 20)), st.lists(st.integers(1, 40).map(lambda n: n << 20)))
 def test_tallies_and_tables_hold_when_keys_crowd_one_slot(first, second):
-    tally = Tally.of(np.array(first, np.uint64)) + Tally.of(np.array(second, np.uint64))
+    tally = Tally.total([Tally.of(np.array(keys, np.uint64)) for keys in (first, second)])
     both = first + second
     assert dict(zip(tally.keys.tolist(), tally.counts.tolist(), strict=True)) == {key: both.count(key) for key in both}
     asked = np.arange(1, 42, dtype=np.uint64) << np.uint64(20)

@@ -15,6 +15,7 @@ from fewlabel.kernels.lanes import (
     add,
     exp,
     first_equal,
+    lanes_above,
     largest,
     load,
     matrix,
@@ -23,6 +24,7 @@ from fewlabel.kernels.lanes import (
     splat,
     store,
     total,
+    trailing_zeros,
     weighted_rows,
 )
 
@@ -32,6 +34,7 @@ FORBIDDEN = -1e30
 # keeps a weight that float32 can hold.
 _TOKEN_RANGE = 45.0
 _MOVE_RANGE = 35.0
+_FEW_LABELS = 6 * LANES  # up to here, trying every move is quicker than telling which can win
 _NEGLIGIBLE = 1e-30  # probabilities below this are dropped, as subnormal numbers are slow on many CPUs
 
 
@@ -43,6 +46,8 @@ class Chain(NamedTuple):
     weights: np.ndarray  # exp(moves[i, j] - levels[0, i] - levels[1, j]), first L rows
     arrival_weights: np.ndarray  # the same, transposed
     levels: np.ndarray  # what leaving, and entering, each label costs at best; tokens' scores take that over
+    leads: np.ndarray  # [b, i]: the most that any move from i scores above the same move from b; only for many labels
+    blocks: np.ndarray  # per label, the first column of its allowed moves' first block, and the end of their last
 
 
 class Lattice(NamedTuple):
@@ -61,12 +66,27 @@ def chain_of(moves: np.ndarray) -> Chain:
     n_labels = moves.shape[1]
     width = padded_width(n_labels)
     squares = matrix(n_labels, width), matrix(n_labels, width), matrix(n_labels, width)
-    chain = Chain(matrix(n_labels + 2, width), *squares, matrix(2, width))
+    leads, allowed = matrix(n_labels * (width > _FEW_LABELS), width), moves[:n_labels] > FORBIDDEN / 2
+    blocks = np.column_stack([allowed.argmax(axis=1) // LANES * LANES, n_labels - allowed[:, ::-1].argmax(axis=1)])
+    chain = Chain(matrix(n_labels + 2, width), *squares, matrix(2, width), leads, blocks)
     chain.moves[:] = chain.arrivals[:] = FORBIDDEN
     chain.moves[:, :n_labels] = moves
     chain.arrivals[:, :n_labels] = moves[:n_labels].T
     weigh_moves(chain)
+    if len(leads):
+        _find_leads(chain.moves, leads)
     return chain
+
+
+@kernel
+def _find_leads(moves: np.ndarray, leads: np.ndarray) -> None:
+    for b in range(len(leads)):
+        for i in range(len(leads)):
+            most = splat(FORBIDDEN)
+            for column in range(0, moves.shape[1], LANES):
+                move = load(moves, i, column)
+                most = maximum(most, move - load(moves, b, column) + above(0 - move, -FORBIDDEN / 2, FORBIDDEN))
+            leads[b, i] = largest(most) + 1e-2  # for rounding
 
 
 @helper
@@ -118,11 +138,34 @@ def _best_score(scores: np.ndarray, t: int) -> float:
     return largest(best)
 
 
+@helper
+def _step_from_rivals(scores: np.ndarray, t: int, chain: Chain, level: float, reached: np.ndarray) -> None:
+    """One step of Viterbi. Only the labels that can beat the best one on some move are tried, and most cannot."""
+    n_labels, width = chain.arrivals.shape
+    best = _best_label(scores, t, chain.moves, n_labels + 1)  # one that may end a sentence leads to the most others
+    for column in range(0, width, LANES):
+        store(reached, 0, column, load(chain.moves, best, column) + scores[t, best])
+    for block in range(0, width, LANES):
+        rivals = lanes_above(load(scores, t, block) + load(chain.leads, best, block), scores[t, best] - 1e-3)
+        while rivals:
+            i, rivals = block + trailing_zeros(rivals), rivals & (rivals - 1)
+            if i >= n_labels:
+                break
+            for column in range(chain.blocks[i, 0], chain.blocks[i, 1], LANES):
+                store(
+                    reached, 0, column, maximum(load(reached, 0, column), load(chain.moves, i, column) + scores[t, i])
+                )
+    for column in range(0, width, LANES):
+        add(scores, t + 1, column, load(reached, 0, column) - level)
+
+
 @kernel
-def viterbi(
-    scores: np.ndarray, starts: np.ndarray, moves: np.ndarray, arrivals: np.ndarray, labels: np.ndarray
-) -> None:
-    """Write each sentence's best labels. `scores` is overwritten with those of the best paths so far."""
+def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndarray, labels: np.ndarray) -> None:
+    """Write each sentence's best labels. `scores` is overwritten with those of the best paths so far.
+
+    `spare` is a row of scratch.
+    """
+    moves, arrivals = chain.moves, chain.arrivals
     n_labels, width = arrivals.shape
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1
@@ -133,6 +176,9 @@ def viterbi(
         for t in range(first, last):
             # Now and then take off the best score, or a long sentence would use up float32's precision.
             level = _best_score(scores, t) if (t - first) % 64 == 63 else np.float32(0)
+            if len(chain.leads):
+                _step_from_rivals(scores, t, chain, level, spare)
+                continue
             for column in range(0, width, LANES):
                 even = odd = load(moves, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
                 for i in range(0, n_labels - 1, 2):
@@ -221,3 +267,17 @@ def count_moves(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.n
                 for t in range(first, last):
                     pairs += load(lattice.ratio, t + 1, column) * lattice.forward[np.uintp(t), np.uintp(i)]
                 add(counts, i, column, pairs * (load(chain.weights, i, column) * factor))
+
+
+@kernel
+def path_probabilities(
+    weights: np.ndarray, lattice: Lattice, labels: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, out: np.ndarray
+) -> None:
+    """The probability that tokens `firsts[k]` to `lasts[k]` have their `labels`, whatever the rest have."""
+    for k in range(len(out)):
+        probability = np.float64(lattice.marginals[lasts[k], labels[lasts[k]]])
+        for t in range(firsts[k], lasts[k]):  # times P(y[t] | y[t + 1])
+            here, after = labels[t], labels[t + 1]
+            pair = np.float64(lattice.forward[t, here]) * weights[here, after] * lattice.ratio[t + 1, after]
+            probability *= pair / max(np.float64(lattice.marginals[t + 1, after]), 1e-300)
+        out[k] = min(probability, 1.0)

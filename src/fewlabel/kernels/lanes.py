@@ -236,6 +236,21 @@ def first_equal(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def lanes_above(typing: Any, a: Any, limit: Any) -> Any:
+    """A bit for each lane where `a > limit`."""
+
+    def build(builder: Any, a: Any, limit: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.fcmp_ordered(">", a, limit), ir.IntType(LANES)), ir.IntType(64))
+
+    return _operation(build, types.int64)(a, limit)
+
+
+@intrinsic
+def trailing_zeros(typing: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(args[0], cgutils.false_bit)
+
+
+@intrinsic
 def _low_bits_as_exponent(typing: Any, a: Any) -> Any:
     def build(builder: Any, a: Any) -> Any:
         return builder.bitcast(builder.shl(builder.bitcast(a, _INTS), ir.Constant(_INTS, [23] * LANES)), _FLOATS)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.kernels.chain import viterbi
+from fewlabel.kernels.chain import Chain, viterbi
 from fewlabel.kernels.compiler import kernel
 from fewlabel.kernels.hashing import find
 from fewlabel.kernels.lanes import LANES, as_rows, matrix, splat, store
@@ -30,8 +30,7 @@ class Tables(NamedTuple):
     first_rows: np.ndarray
     table: np.ndarray
     vector_weights: np.ndarray
-    moves: np.ndarray
-    arrivals: np.ndarray
+    chain: Chain
 
 
 @kernel
@@ -85,7 +84,7 @@ def decode(
         score_tokens(
             some, bounds, folded, firsts, model.context_plan, model.table, topics, model.vector_weights, scores
         )
-        viterbi(scores, bounds, model.moves, model.arrivals, labels[skipped:])
+        viterbi(scores, bounds, model.chain, as_rows(rest[scores.size :], 1, width), labels[skipped:])
         bounds[-1] += skipped
         first = last
 
@@ -97,5 +96,5 @@ def scratch(model: Tables, n_words: int, n_positions: int) -> tuple[np.ndarray, 
     return (
         np.empty(n_words * (N_ATTRIBUTES + model.classes.shape[1]) + n_keys, np.uint64),
         np.empty(n_words + n_keys, np.int32),
-        matrix(1, (n_words * WINDOW + n_positions) * width + n_positions // GAP * n_dimensions, np.empty)[0],
+        matrix(1, (n_words * WINDOW + n_positions + 1) * width + n_positions // GAP * n_dimensions, np.empty)[0],
     )

@@ -40,6 +40,7 @@ class Stored:
 
     header: dict[str, Any]
     arrays: dict[str, np.ndarray]
+    is_packed: bool = False  # the arrays are compressed in the file
 
 
 def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
@@ -56,7 +57,7 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
     header = json.dumps(stored.header, sort_keys=True)
     # One metadata entry, since several are written in a random order and equal models would differ as files.
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
-    if "compact" in stored.header:
+    if stored.is_packed:
         envelope["packed"] = {name: (array.dtype.str, array.shape) for name, array in sorted(arrays.items())}
         arrays = {
             name: np.frombuffer(zstd.compress(array.tobytes(), options=_PACKING), np.uint8)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fewlabel.errors import InputError, TokenError
 from fewlabel.kernels import paths as kernels
-from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, chain_of
+from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, chain_of, path_probabilities
 from fewlabel.kernels.lanes import pad
 from fewlabel.limits import MOST_PATHS
 from fewlabel.schemes import Scheme, Spans
@@ -38,12 +38,11 @@ def span_probabilities(chain: Chain, lattice: Lattice, labels: np.ndarray, spans
 
     In BIOES that is the probability of the span itself, with both its ends.
     """
-    tokens = np.arange(len(labels))
-    marginals, forward, ratio = (np.maximum(np.float64(array[tokens, labels]), 1e-300) for array in lattice)
-    # log P(y[t] | y[t + 1]); the entries that cross from one sentence to the next cancel below.
-    pairs = np.maximum(forward[:-1] * chain.weights[labels[:-1], labels[1:]] * ratio[1:], 1e-300)
-    steps = np.concatenate([[0], np.cumsum(np.log(pairs / marginals[1:]))])
-    return np.minimum(marginals[spans.lasts] * np.exp(steps[spans.lasts] - steps[spans.firsts]), 1)
+    probabilities = np.empty(len(spans.firsts))
+    path_probabilities(
+        chain.weights, lattice, labels.astype(np.int32, copy=False), spans.firsts, spans.lasts, probabilities
+    )
+    return probabilities
 
 
 class Ranking(NamedTuple):

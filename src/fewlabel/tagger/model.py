@@ -1,7 +1,6 @@
 """A fitted tagger. It holds no state of any call, so threads can share it, and it needs no scikit-learn."""
 
 import functools
-import numbers
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -64,7 +63,7 @@ def as_texts(texts: Iterable[str]) -> list[str]:
 
 
 def _check_confidence(least: float) -> None:
-    if not (isinstance(least, numbers.Real) and 0 <= least <= 1):
+    if not (isinstance(least, int | float | np.floating) and 0 <= least <= 1):
         raise InputError(f"The least confidence is {least!r}. Give a probability from 0 to 1.")
 
 
@@ -171,7 +170,10 @@ class TaggerModel:
             starts = piece.sentences.starts
             labels = best_labels(scores.copy(), starts, chain)
             lattice, _ = smooth(scores, starts, chain)
-            parts.append((labels, span_probabilities(chain, lattice, labels, self.scheme.spans(labels))))
+            spans = self.scheme.spans(labels)
+            parts.append((labels, span_probabilities(chain, lattice, labels, spans)))
+        if len(parts) == 1:
+            return labels, spans, parts[0][1]
         labels, confidences = map(np.concatenate, zip(*parts, strict=True))
         return labels, self.scheme.spans(labels), confidences
 
@@ -189,8 +191,12 @@ class TaggerModel:
     def _spans(self, least: float, texts: Sequence[str], first: int) -> list[list[Span]]:
         prose = Prose.of(texts, self.tokenizer)
         _, spans, confidences = self._read(Sentences.of(prose.tokens))
-        kept = confidences >= least
-        return prose.spans(Spans(*(column[kept] for column in spans)), self.scheme.kinds, confidences[kept])
+        if least:
+            spans, confidences = (
+                Spans(*(part[confidences >= least] for part in spans)),
+                confidences[confidences >= least],
+            )
+        return prose.spans(spans, self.scheme.kinds, confidences)
 
     def _best_spans(self, n: int, texts: Sequence[str], first: int) -> list[list[tuple[list[Span], float]]]:
         prose, chain = Prose.of(texts, self.tokenizer), self.scorer.chain

@@ -34,7 +34,8 @@ class Prose(NamedTuple):
     def spans(self, found: Spans, kinds: Sequence[str], confidences: np.ndarray) -> list[list[Span]]:
         begins, ends = self.tokens.begins[found.firsts], self.tokens.ends[found.lasts]
         owners = self.text_starts.searchsorted(begins, "right") - 1
-        columns = owners, begins - self.text_starts[owners], ends - self.text_starts[owners], found.kinds, confidences
+        offsets = self.text_starts[owners]
+        columns = owners, begins - offsets, ends - offsets, found.kinds, confidences
         answers: list[list[Span]] = [[] for _ in self.texts]
         for owner, start, end, kind, confidence in zip(*(column.tolist() for column in columns), strict=True):
             answers[owner].append(Span(start, end, self.texts[owner][start:end], kinds[kind], confidence))

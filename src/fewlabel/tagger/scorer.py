@@ -27,7 +27,7 @@ def smooth(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[Lattic
 def best_labels(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> np.ndarray:
     """Viterbi, which overwrites `scores`."""
     labels = np.empty(len(scores), np.int32)
-    kernels.viterbi(scores, starts, chain.moves, chain.arrivals, labels)
+    kernels.viterbi(scores, starts, chain, matrix(1, scores.shape[1], np.empty), labels)
     return labels
 
 
@@ -79,7 +79,7 @@ class Scorer:
         return tagging.Tables(
             *(character_table(), lexicon.table.slots, lexicon.classes, lexicon.vectors),
             *(words.near, words.plan, contexts.near, contexts.plan, features.first_rows.slots),
-            *(self.table, self.vector_weights, chain.moves, chain.arrivals),
+            *(self.table, self.vector_weights, chain),
         )
 
     def decode(self, sentences: Sentences) -> np.ndarray:

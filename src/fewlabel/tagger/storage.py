@@ -56,7 +56,7 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
         spare = _store_lexicon(lessons.lexicon, False) if features.lexicon is NO_LEXICON else {}
         hmms = _under("hmms.", _store_hmms(lessons.hmms, features))
         arrays |= _under("lessons.", {"marks": lessons.marks, **spare, **hmms})
-    return Stored(header, arrays | ({} if compact else dict(model.evidence)))
+    return Stored(header, arrays | ({} if compact else dict(model.evidence)), is_packed=compact)
 
 
 def _under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:

@@ -1,9 +1,8 @@
 """What a trainer is to learn, whatever the features are."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from fewlabel.features.sparse import Rows
 from fewlabel.kernels.lanes import padded_width
@@ -27,8 +26,10 @@ class Targets(NamedTuple):
     def width(self) -> int:
         return padded_width(self.n_labels)
 
-    def sums_by_label(self, rows: Rows) -> sparse.csr_array:
-        """[feature, label]: the feature's values, summed over the tokens whose tag allows the label."""
+    def sums_by_label(self, rows: Rows) -> Any:
+        """Sparse [feature, label]: the feature's values, summed over the tokens whose tag allows the label."""
+        from scipy import sparse  # which predicting must not wait for
+
         sets = sparse.csr_array(self.label_sets.astype(np.float32))[self.labels]
         sets.data *= np.repeat(self.known, np.diff(sets.indptr))
         sums = sparse.csr_array((sets.T.tocsr() @ rows.to_scipy()).T)
@@ -40,11 +41,9 @@ class Targets(NamedTuple):
         n_sets = len(self.label_sets)
         previous = np.roll(self.labels, 1)
         previous[self.starts[:-1]] = n_sets
-        pairs = (
-            np.r_[previous, np.full(len(self.starts) - 1, n_sets + 1)],
-            np.r_[self.labels, self.labels[self.starts[1:] - 1]],
-        )
-        counts = sparse.csr_array((np.ones(len(pairs[0])), pairs), (n_sets + 2, n_sets))
+        counts = np.zeros((n_sets + 2, n_sets))
+        np.add.at(counts, (previous, self.labels), 1)
+        np.add.at(counts, (n_sets + 1, self.labels[self.starts[1:] - 1]), 1)
         shares = self.label_sets / self.label_sets.sum(axis=1, keepdims=True)
         arriving = counts @ shares
         return np.vstack([shares.T @ arriving[:n_sets], arriving[n_sets:]]) * self.scheme.allowed

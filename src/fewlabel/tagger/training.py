@@ -160,6 +160,8 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Opt
 
 def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
     if retraining.starts_over(earlier, tagged):
+        if options.splitter == "auto":  # the word features were learnt from words that were split this way
+            options = replace(options, splitter="ja" if earlier.tokenizer.dictionary else "none")
         data, tokenizer = prepare(tagged, dev, options)
         fitted = retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
         return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
