@@ -9,7 +9,7 @@ LAYERS = [
     {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
     {"corpus", "labelled", "writers"},
     {"features"},
-    {"selection"},
+    {"selection", "chain"},
     {"tagger", "classifier"},
     {"crf", "scorers"},
     {"loading"},

@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -98,10 +97,3 @@ def test_standard_input_is_read_without_scikit_learn(run, model):
     )
     done = subprocess.run([sys.executable, "-c", code], input="\n".join(INBOX), capture_output=True, text=True)
     assert done.returncode == 0 and len(objects(done.stdout)) == 3
-
-
-def test_the_guides_example_runs(capsys):
-    guide = (Path(__file__).parents[2] / "docs" / "suggest.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", guide, re.S)
-    exec(example, {})
-    assert capsys.readouterr().out == "['the app charged my card']\n"

@@ -76,7 +76,7 @@ def test_a_run_resumes_after_a_failure_at_any_step(temporary, tmp_path, monkeypa
 def test_a_killed_run_resumes(temporary, tmp_path, passes):
     expected = train(tmp_path)
     script = (
-        "import os, sys; from fewlabel.cli import main; from fewlabel.tagger import recipe;"
+        "import os, sys; from fewlabel.cli import main; from fewlabel.tagger.learning import recipe;"
         "recipe.RawRecipe.finish = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
     )
     assert subprocess.run([sys.executable, "-c", script, *COMMAND], capture_output=True).returncode == -9

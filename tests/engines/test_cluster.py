@@ -12,7 +12,7 @@ from fewlabel import ClusterError, InputError, Tagger
 from fewlabel.cli import main
 from fewlabel.corpus import sharding
 from fewlabel.engines import cluster
-from fewlabel.tagger import hmms
+from fewlabel.tagger.learning import hmms
 from tests.language import as_columns, sample
 
 distributed = pytest.importorskip("distributed")

@@ -9,8 +9,8 @@ from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.features.lexicon import Lexicon
 from fewlabel.features.templates import SKIP
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.tagger.coverage import index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.learning.coverage import index_labelled
 from fewlabel.text.sentences import Sentences
 
 TRAINING = [["The", "U.S.", "rose", "1,200", "pts"], ["the"], ["A-1", "ROSE", "1,500", "Rosemary", "Roseberry", "pts"]]

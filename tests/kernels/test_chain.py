@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from fewlabel.chain.inference import best_labels, smooth
 from fewlabel.kernels.chain import FORBIDDEN, chain_of, count_moves
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.tagger.scorer import best_labels, smooth
 from tests.oracles import enumerate_paths, log_space_forward
 
 

@@ -19,7 +19,7 @@ def test_kernels_pass_on_a_generic_cpu_with_bounds_checks(tmp_path):
         "tests/kernels/test_tagging.py",
         "tests/text",
         "tests/features",
-        "tests/tagger/test_online.py",
+        "tests/kernels/test_online.py",
     ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]
     result = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)

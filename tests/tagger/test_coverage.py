@@ -1,5 +1,5 @@
-from fewlabel.tagger import coverage
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.learning import coverage
 from tests.language import sample
 from tests.raw import sharded
 

@@ -14,7 +14,7 @@ from fewlabel.corpus import sharding
 from fewlabel.features import index
 from fewlabel.tagger import estimator
 from fewlabel.tagger.data import Tagged
-from fewlabel.tagger.holdout import splits_of
+from fewlabel.tagger.learning.holdout import splits_of
 from tests.language import sample
 
 LABELLED, TEST = sample(80, seed=1), sample(300, seed=3)

@@ -7,10 +7,10 @@ from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
 from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.kernels.lanes import pad
-from fewlabel.tagger import hmms, paper
-from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.likelihood import Likelihood, Theta
+from fewlabel.tagger.learning import hmms, paper
+from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
+from fewlabel.tagger.learning.likelihood import Likelihood, Theta
 from tests.language import sample
 from tests.oracles import slope
 from tests.raw import sharded

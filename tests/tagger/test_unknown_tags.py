@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from fewlabel import InputError, Tagger
-from fewlabel.tagger.coverage import index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.likelihood import Likelihood
+from fewlabel.tagger.learning.coverage import index_labelled
+from fewlabel.tagger.learning.likelihood import Likelihood
 from tests.language import sample
 from tests.oracles import enumerate_paths, slope
 from tests.tagger.test_decoding import TAGS, WORDS

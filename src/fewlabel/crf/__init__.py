@@ -1,1 +1,1 @@
-"""A stand-in for `sklearn_crfsuite.CRF`, on the tagger's trainers and decoder."""
+"""A stand-in for `sklearn_crfsuite.CRF`, on the chain's trainers and decoder."""

@@ -8,6 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
+from fewlabel.chain.constraints import Allowed
+from fewlabel.chain.decoding import check_n_best
 from fewlabel.crf.dicts import Dicts, Features
 from fewlabel.crf.log import TrainingLog
 from fewlabel.crf.model import CrfModel
@@ -17,9 +19,7 @@ from fewlabel.errors import InputError
 from fewlabel.metrics import flat_accuracy_score
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
-from fewlabel.tagger.constraints import Allowed
 from fewlabel.tagger.data import TagRows
-from fewlabel.tagger.decoding import check_n_best
 
 
 class Predictions(list[Any]):

@@ -8,6 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel import progress
+from fewlabel.chain import online
+from fewlabel.chain.objective import Hmms, Objective, largest_values
+from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes
 from fewlabel.crf.dicts import FALSE_SALT
 from fewlabel.crf.options import Options
@@ -17,9 +20,6 @@ from fewlabel.kernels.lanes import matrix
 from fewlabel.kernels.online import Ragged
 from fewlabel.kernels.rows import N_VECTORS
 from fewlabel.optimize.lbfgs import descend, has_settled
-from fewlabel.tagger import online
-from fewlabel.tagger.objective import Hmms, Objective, largest_values
-from fewlabel.tagger.targets import Targets
 from fewlabel.text.keys import KeyTable
 
 _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)

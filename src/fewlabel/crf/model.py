@@ -10,14 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
+from fewlabel.chain.constraints import Allowed, as_restrictions
+from fewlabel.chain.decoding import Decoder
 from fewlabel.crf.dicts import Batch, Dicts, batches, picked
 from fewlabel.garbage import uncollected
 from fewlabel.kernels.lanes import matrix, padded_width
 from fewlabel.kernels.sparse import multiply
 from fewlabel.modelfile.container import Stored
 from fewlabel.schemes import plain_scheme
-from fewlabel.tagger.constraints import Allowed, as_restrictions
-from fewlabel.tagger.decoding import Decoder
 from fewlabel.text.keys import KeyTable
 
 TASK = "feature dicts"

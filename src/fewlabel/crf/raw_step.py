@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from fewlabel.chain.inference import smooth
+from fewlabel.chain.objective import Hmms
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import picked
 from fewlabel.crf.labelled_step import Solution
@@ -10,10 +12,8 @@ from fewlabel.errors import InputError
 from fewlabel.kernels.attributes import NUMBER
 from fewlabel.kernels.chain import chain_of, count_moves
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.tagger.hmms import log_moves
-from fewlabel.tagger.objective import Hmms
-from fewlabel.tagger.paper import PRIOR
-from fewlabel.tagger.scorer import smooth
+from fewlabel.tagger.learning.hmms import log_moves
+from fewlabel.tagger.learning.paper import PRIOR
 from fewlabel.text.keys import row_keys
 from fewlabel.text.sentences import cut_evenly, ranges
 

@@ -9,6 +9,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from fewlabel.chain.inference import best_labels
+from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import Dicts, batches
 from fewlabel.crf.labelled_step import ByLbfgs, Online, Solution, weighted_cells
@@ -21,9 +23,7 @@ from fewlabel.limits import MOST_TAGS
 from fewlabel.metrics.tagging import evaluate
 from fewlabel.schemes import UNKNOWN, plain_scheme
 from fewlabel.tagger.data import TagRows, as_rows, check_lengths, intern_tags
-from fewlabel.tagger.paper import MOST_ROUNDS
-from fewlabel.tagger.scorer import best_labels
-from fewlabel.tagger.targets import Targets
+from fewlabel.tagger.learning.paper import MOST_ROUNDS
 
 _ONLINE_ROUNDS = 2
 

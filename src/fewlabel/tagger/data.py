@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from fewlabel import schemes
+from fewlabel.chain.decoding import narrow
+from fewlabel.chain.targets import Targets
 from fewlabel.errors import InputError, TokenError
 from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.kernels.lanes import padded_width
@@ -14,8 +16,6 @@ from fewlabel.kernels.words import BOUNDARY
 from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
 from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
 from fewlabel.readers.records import check_length
-from fewlabel.tagger.decoding import narrow
-from fewlabel.tagger.targets import Targets
 from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
 from fewlabel.text.keys import number, row_keys
 from fewlabel.text.sentences import Sentences, ranges, starts_of

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
+from fewlabel.chain.constraints import Allowed
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
 from fewlabel.features.design import Design
@@ -19,7 +20,6 @@ from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
 from fewlabel.readers.listing import Listing
 from fewlabel.tagger import storage, suggesting, training
-from fewlabel.tagger.constraints import Allowed
 from fewlabel.tagger.data import Rows, Tagged, TagRows, as_rows
 from fewlabel.tagger.model import TaggerModel, as_texts
 from fewlabel.tagger.prose import Span

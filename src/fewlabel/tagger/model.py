@@ -8,18 +8,19 @@ from typing import TypeVar
 import numpy as np
 
 from fewlabel import progress
+from fewlabel.chain.constraints import Allowed, as_restrictions
+from fewlabel.chain.decoding import Decoder, by_sentence, check_n_best, span_probabilities
+from fewlabel.chain.inference import best_labels, smooth
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
 from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
-from fewlabel.tagger.constraints import Allowed, as_restrictions
 from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
-from fewlabel.tagger.decoding import Decoder, by_sentence, check_n_best, span_probabilities
 from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.prose import Prose, Span
-from fewlabel.tagger.scorer import Scorer, best_labels, smooth
+from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import Summary
 from fewlabel.text.cells import Token
 from fewlabel.text.sentences import Sentences, cut_evenly, ranges, starts_of

@@ -7,28 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.chain.inference import best_labels
 from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
 from fewlabel.kernels import tagging
-from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
+from fewlabel.kernels.chain import FORBIDDEN, Chain
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.words import GAP
 from fewlabel.text.characters import character_table
 from fewlabel.text.sentences import Sentences
-
-
-def smooth(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[Lattice, float]:
-    """Forward-backward, which takes over `scores`: the lattice and the sum of log Z."""
-    n_tokens, width = scores.shape
-    lattice = Lattice(scores, matrix(n_tokens, width, np.empty), matrix(n_tokens, width, np.empty))
-    return lattice, kernels.forward_backward(starts, chain, lattice)
-
-
-def best_labels(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> np.ndarray:
-    """Viterbi, which overwrites `scores`."""
-    labels = np.empty(len(scores), np.int32)
-    kernels.viterbi(scores, starts, chain, matrix(1, scores.shape[1], np.empty), labels)
-    return labels
 
 
 @dataclass(frozen=True)

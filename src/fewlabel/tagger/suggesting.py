@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.chain.inference import smooth
 from fewlabel.corpus.source import Corpus
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.sparse import Rows
@@ -18,7 +19,6 @@ from fewlabel.selection.choice import choose
 from fewlabel.selection.coverage import by_coverage
 from fewlabel.selection.pool import Entry
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.scorer import smooth
 from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
 

@@ -21,13 +21,13 @@ from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
 from fewlabel.schemes import Scheme
-from fewlabel.tagger import retraining
-from fewlabel.tagger.auto import Fitted, fit_auto
-from fewlabel.tagger.columns import learn_columns
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence import RawWords, with_evidence
+from fewlabel.tagger.evidence.record import RawWords, with_evidence
+from fewlabel.tagger.learning import retraining
+from fewlabel.tagger.learning.auto import Fitted, fit_auto
+from fewlabel.tagger.learning.columns import learn_columns
+from fewlabel.tagger.learning.paper import fit_paper
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.paper import fit_paper
 from fewlabel.text import japanese
 from fewlabel.text.conventions import has_japanese_words, learn_tokenizer
 from fewlabel.text.tokenizer import Tokenizer

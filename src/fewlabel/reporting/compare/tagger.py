@@ -21,7 +21,7 @@ from fewlabel.reporting.examples import Examples
 from fewlabel.schemes import PLAIN
 from fewlabel.tagger import training
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.holdout import Split, splits_of
+from fewlabel.tagger.learning.holdout import Split, splits_of
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.training import METHODS, Options
 from fewlabel.text.tokenizer import Tokenizer

@@ -13,10 +13,11 @@ from fewlabel.reporting.examples import Examples
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Recorded, Subject, Tested, sureness, worst_first
 from fewlabel.schemes import PLAIN, Spans
-from fewlabel.tagger import evidence_words, word_sets
 from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.evidence import word_sets
+from fewlabel.tagger.evidence import words as evidence_words
+from fewlabel.tagger.evidence.reading import Reading, read
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.reading import Reading, read
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.sentences import ranges
 

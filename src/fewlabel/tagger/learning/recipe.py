@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.chain.online import Settings
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.kernels.lanes import pad
-from fewlabel.tagger import hmms
-from fewlabel.tagger.coverage import find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.learning import hmms
+from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
+from fewlabel.tagger.learning.trainer import Trainer
 from fewlabel.tagger.lessons import Lessons
-from fewlabel.tagger.online import Settings, Trainer
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.chain.objective import Hmms, Objective
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.features.sparse import Rows
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.tagger.data import Labelled
-from fewlabel.tagger.objective import Hmms, Objective
 from fewlabel.tagger.scorer import Scorer
 
 

@@ -15,11 +15,19 @@ from fewlabel.features.vectors import learn_lexicon
 from fewlabel.metrics.evidence import OWN_DEV, OWN_FOLDS
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence import HeldOut, Record, epoch_curve
-from fewlabel.tagger.holdout import Split, splits_of
+from fewlabel.tagger.evidence.reading import Reading, read
+from fewlabel.tagger.evidence.record import HeldOut, Record, epoch_curve
+from fewlabel.tagger.learning.holdout import Split, splits_of
+from fewlabel.tagger.learning.recipe import (
+    STAGES,
+    TEMPERATURES,
+    WITH_HMMS,
+    WITH_WORD_FEATURES,
+    WITHOUT_RAW,
+    RawRecipe,
+    Recipe,
+)
 from fewlabel.tagger.lessons import Lessons
-from fewlabel.tagger.reading import Reading, read
-from fewlabel.tagger.recipe import STAGES, TEMPERATURES, WITH_HMMS, WITH_WORD_FEATURES, WITHOUT_RAW, RawRecipe, Recipe
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
 

@@ -6,14 +6,14 @@ from fewlabel import progress
 from fewlabel.corpus.shards import Shards
 from fewlabel.metrics.evidence import DEV, Curve
 from fewlabel.optimize.lbfgs import minimize
-from fewlabel.tagger import hmms
-from fewlabel.tagger.auto import Fitted
-from fewlabel.tagger.coverage import Coverage, find_coverage, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence import HeldOut, Record
-from fewlabel.tagger.holdout import Split
-from fewlabel.tagger.likelihood import Likelihood, Theta
-from fewlabel.tagger.reading import Reading, read
+from fewlabel.tagger.evidence.reading import Reading, read
+from fewlabel.tagger.evidence.record import HeldOut, Record
+from fewlabel.tagger.learning import hmms
+from fewlabel.tagger.learning.auto import Fitted
+from fewlabel.tagger.learning.coverage import Coverage, find_coverage, index_labelled
+from fewlabel.tagger.learning.holdout import Split
+from fewlabel.tagger.learning.likelihood import Likelihood, Theta
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
 

@@ -22,11 +22,12 @@ from fewlabel.metrics.evidence import (
 from fewlabel.metrics.outcomes import Trial
 from fewlabel.metrics.sketch import sketch_of
 from fewlabel.schemes import Scheme
-from fewlabel.tagger import evidence_words, word_sets
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.holdout import Split
+from fewlabel.tagger.evidence import word_sets
+from fewlabel.tagger.evidence import words as evidence_words
+from fewlabel.tagger.evidence.reading import Reading
+from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.reading import Reading
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.characters import code_points, string_of
 from fewlabel.text.sentences import Sentences

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.chain.constraints import Restrictions, allowed_tags
+from fewlabel.chain.inference import best_labels, smooth
 from fewlabel.errors import InputError, TokenError
 from fewlabel.kernels import paths as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, chain_of, path_probabilities
 from fewlabel.kernels.lanes import pad
 from fewlabel.limits import MOST_PATHS
 from fewlabel.schemes import Scheme, Spans
-from fewlabel.tagger.constraints import Restrictions, allowed_tags
-from fewlabel.tagger.scorer import best_labels, smooth
 
 
 def check_n_best(n: int) -> None:

@@ -9,15 +9,15 @@ from fewlabel.kernels.chain import FORBIDDEN
 from fewlabel.kernels.lanes import pad
 from fewlabel.modelfile.quantised import restored
 from fewlabel.schemes import PLAIN, Scheme, joined
-from fewlabel.tagger import recipe
-from fewlabel.tagger.auto import Fitted, biased, fit_auto
-from fewlabel.tagger.coverage import covering, index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence import Record, epoch_curve
-from fewlabel.tagger.hmms import Emissions
+from fewlabel.tagger.evidence.record import Record, epoch_curve
+from fewlabel.tagger.learning import recipe
+from fewlabel.tagger.learning.auto import Fitted, biased, fit_auto
+from fewlabel.tagger.learning.coverage import covering, index_labelled
+from fewlabel.tagger.learning.hmms import Emissions
+from fewlabel.tagger.learning.trainer import Trainer
 from fewlabel.tagger.lessons import Lessons, keys_by_pattern
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.online import Trainer
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import WARM_START, Summary
 

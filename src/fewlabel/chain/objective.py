@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from fewlabel.chain.inference import smooth
+from fewlabel.chain.targets import Targets
 from fewlabel.engines.threads import ordered_map
 from fewlabel.features.sparse import Rows
 from fewlabel.kernels.attributes import add_products
 from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_moves
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.sparse import multiply
-from fewlabel.tagger.scorer import smooth
-from fewlabel.tagger.targets import Targets
 from fewlabel.text.sentences import cut_evenly
 
 _PIECE_CELLS = 1 << 18

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.chain.decoding import span_probabilities
+from fewlabel.chain.inference import best_labels, smooth
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import pad
 from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.metrics.tagging import Matching
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Tagged
-from fewlabel.tagger.decoding import span_probabilities
-from fewlabel.tagger.scorer import Scorer, best_labels, smooth
+from fewlabel.tagger.scorer import Scorer
 from fewlabel.text.sentences import Sentences
 
 

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fewlabel.chain.online import Settings
 from fewlabel.errors import InputError
 from fewlabel.features.design import Column
 from fewlabel.readers.choices import Column as Place
 from fewlabel.readers.choices import FeatureColumn
 from fewlabel.schemes import plain_scheme
-from fewlabel.tagger.coverage import index_labelled
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.guessers import ByTagger, ByWord, forms_of
-from fewlabel.tagger.online import Settings, Trainer
+from fewlabel.tagger.learning.coverage import index_labelled
+from fewlabel.tagger.learning.trainer import Trainer
 from fewlabel.text.cells import cell_keys
 from fewlabel.text.keys import KeyTable, number
 

@@ -1,4 +1,4 @@
-"""The default labelled step: a few epochs of AdaGrad, averaged. The loop is `fewlabel.kernels.online`."""
+"""The online trainer: a few epochs of AdaGrad, averaged. The loop is `fewlabel.kernels.online`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,14 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel import progress
-from fewlabel.features.index import FeatureIndex
+from fewlabel.chain.targets import Targets
 from fewlabel.kernels import online as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Lattice, chain_of
 from fewlabel.kernels.lanes import matrix, pad, padded_width
 from fewlabel.kernels.rows import N_VECTORS
-from fewlabel.tagger.data import Labelled
-from fewlabel.tagger.scorer import Scorer
-from fewlabel.tagger.targets import Targets
 from fewlabel.text.sentences import cut_evenly, ranges
 
 _N_DRAWS = 512
@@ -146,37 +143,3 @@ def _cut_long_sentences(targets: Targets) -> tuple[np.ndarray, np.ndarray]:
     due = may_open - (may_open - sentence_starts) % _TOKENS_AN_UPDATE
     cuts = np.r_[may_open[np.diff(due, prepend=-1) > 0], starts[-1]]
     return cuts, np.searchsorted(cuts, starts)
-
-
-class Trained(NamedTuple):
-    scorer: Scorer  # without the HMMs' share
-    trust: np.ndarray  # λ_j per template
-    curve: list[float]  # per epoch, the mean probability that the tokens' right labels lacked
-
-
-class Trainer:
-    """A tagger's labelled sentences, encoded once."""
-
-    def __init__(self, features: FeatureIndex, data: Labelled) -> None:
-        self.features, self.n_tokens = features, data.sentences.n_tokens
-        encoded, n_templates = features.encode(data.sentences), len(features.templates)
-        vectors, entries = encoded.vectors()
-        learnt = data.scheme.allowed & features.design.learns_moves
-        inputs = Inputs(encoded.rows(), None, entries, vectors, features.n_rows, n_templates, n_templates, learnt)
-        self._online = OnlineTrainer(inputs, data.targets)
-
-    def train(
-        self,
-        chosen: np.ndarray,
-        settings: Settings,
-        seed: int,
-        log_theta: np.ndarray | None = None,
-        start: Scorer | None = None,
-    ) -> Trained:
-        """Learn from the sentences with the chosen indices, beginning from zeros or from the weights of `start`."""
-        first = None
-        if start:
-            first = Weights(start.over(self.features).table, start.vector_weights, np.empty(0), start.moves)
-        curve: list[float] = []
-        found = self._online.run(chosen, settings, seed, log_theta, first, lambda _, lack: curve.append(lack))
-        return Trained(Scorer(self.features, found.table, found.vector_weights, found.moves), found.trust, curve)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.chain.inference import smooth
 from fewlabel.corpus.shards import Shards
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.kernels.chain import count_moves
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import WINDOW
-from fewlabel.tagger.coverage import Coverage
-from fewlabel.tagger.scorer import Scorer, smooth
+from fewlabel.tagger.learning.coverage import Coverage
+from fewlabel.tagger.scorer import Scorer
 from fewlabel.text.sentences import Sentences
 
 # Each thread of a raw pass holds two tables of counts, and two of folded rows for a shard's distinct words.
