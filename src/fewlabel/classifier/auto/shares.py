@@ -25,11 +25,18 @@ class _Belief(NamedTuple):
 
 
 def log_shares(
-    predictions: np.ndarray, y: np.ndarray, raw_mean: np.ndarray, n_raw: int, label_sizes: np.ndarray, shift: Shift
+    predictions: np.ndarray,
+    y: np.ndarray,
+    raw_mean: np.ndarray,
+    n_raw: int,
+    label_sizes: np.ndarray,
+    shift: Shift,
+    error_ratio: float = 1.0,
 ) -> np.ndarray:
     """Centred log-shares, from held-out `predictions` with their classes `y` and the mean raw prediction.
 
-    A shift discounts both the mix of the labels and what the held-out predictions show.
+    A shift discounts both the mix of the labels and what the held-out predictions show. The raw documents are
+    taken to be confused `error_ratio` times as often as the held-out ones.
     """
     beliefs = [
         _Belief(label_sizes + 0.5, _SURE, 0.5 * (1 - shift.of_raw)),
@@ -38,6 +45,7 @@ def log_shares(
     ]
     if len(y):
         confusion, noise, sizes = _confusion(predictions.astype(np.float64), y)
+        confusion = error_ratio * confusion + (1 - error_ratio) * np.eye(len(confusion))
         floor = 1 / n_raw + _SHIFT_NOISE * shift.held_out_distance
         fits = [_most_probable(belief, confusion, noise, sizes, floor, raw_mean) for belief in beliefs]
     else:

@@ -5,6 +5,7 @@ import numpy as np
 from fewlabel.classifier.auto.blend import Prior, fit_ratios
 from fewlabel.classifier.auto.domain import Shift
 from fewlabel.classifier.auto.folds import Folds
+from fewlabel.classifier.auto.hardness import chosen_for_doubt, error_ratio
 from fewlabel.classifier.auto.shares import log_shares
 from fewlabel.classifier.em import Halves, Hybrid
 from fewlabel.classifier.problem import Problem
@@ -24,6 +25,7 @@ class Steering:
         self._priors = [shift.firm(prior) for prior in (_HALVES_UNDER_SHIFT if problem.shift else _HALVES)]
         self._raw_anchor, self._held_out_anchor = problem.raw @ anchor, folds.scores(anchor)
         self._held_out_generative = np.zeros_like(self._held_out_anchor)
+        self._hardness = chosen_for_doubt(self._held_out_anchor, self._raw_anchor[:, 0])
         rows = problem.rows
         corpus = rows.T @ np.ones(len(rows)) + np.float32(1e-3)
         self._rarity, self._lengths = (corpus.sum() / corpus)[:, None, None], rows @ np.ones(rows.n_columns)
@@ -66,6 +68,7 @@ class Steering:
             len(raw),
             self._problem.targets.sum(axis=0, dtype=np.float64),
             self._shift,
+            error_ratio(held_out, raw[:, 0], old_bias) ** self._hardness if self._hardness else 1.0,
         )
         first, second = self.halves
         halves = Halves(self._folds.held_out, first * self._held_out_anchor, self._held_out_generative)
