@@ -3,7 +3,9 @@ import lzma
 
 import pytest
 
+import fewlabel
 from fewlabel import InputError, read, read_columns
+from fewlabel.readers.listing import lines_of
 from tests.readers.files import saved
 
 CLEAN = "Zoë NNP B-PER\npaid VBD O\n£5 CD O\n\n#café NN O\nin IN O\nSão\xa0Paulo NNP B-LOC\n"
@@ -109,3 +111,14 @@ def test_crfsuite_escapes_and_weights(tmp_path):
     with pytest.raises(InputError, match=r"'u', 'v'\. Choose it with --text-column"):
         read(path)
     assert read(path, text_column="u").X == [["Ada", "is"]]
+
+
+def test_a_mark_among_plain_tags_is_noted(tmp_path):
+    path = saved(tmp_path, "Bo N\nran V\n\nCy _\nsat V\n")
+    assert ["--unknown-tag" in topic for topic in fewlabel.read(path).notes] == [True]
+    assert not fewlabel.read(path, unknown_tag="_").notes
+
+
+def test_a_list_that_a_spreadsheet_saved_loses_its_quotes(tmp_path):
+    path = saved(tmp_path, 'Oslo\r\n"Washington, D.C."\r\n"the ""Big"" Apple"\r\n')
+    assert list(lines_of(path, "list")) == ["Oslo", "Washington, D.C.", 'the "Big" Apple']

@@ -8,7 +8,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from fewlabel.cli import commands
 from fewlabel.errors import FewlabelError
@@ -32,6 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
+    except UnusedCliTokensError as error:
+        return _fail(f"The command has no use for {' '.join(error.unused_tokens or ())}. See fewlabel --help.", 2)
     except CycloptsError as error:
         return _fail(f"{error} See fewlabel --help.", 2)
     except BrokenPipeError:  # the reader, such as `head`, has all it wants

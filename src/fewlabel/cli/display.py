@@ -57,10 +57,12 @@ def _draw_bars(tasks: list[_Task], finished: threading.Event) -> None:
 
 
 def _print_lines(tasks: list[_Task], finished: threading.Event) -> None:
+    shown = [task for task in tasks[:1] if task.done]  # this soon, "starting" would only be noise
     while not finished.is_set():
-        for task in tasks[:1]:
+        for task in shown:
             print(f"{task.description}: {task.pace()}", file=sys.stderr)
         finished.wait(_SECONDS_BETWEEN_LINES)
+        shown = tasks[:1]
 
 
 @contextmanager

@@ -44,6 +44,16 @@ def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: N
             )
 
 
+def note_marks(y: Sequence[Any], places: Sequence[str], marks: set[str], notes: Notes) -> None:
+    """Among plain tags, what elsewhere stands for "not labelled" may be a tag like any other."""
+    for mark in sorted(marks):
+        if place := next((place for tags, place in zip(y, places, strict=True) if mark in tags), None):
+            notes.add(
+                "Marks that count as tags (if one means 'not labelled', name it with --unknown-tag)",
+                f"{place}: the sentence has the tag {mark!r}",
+            )
+
+
 def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], notes: Notes) -> None:
     firsts: dict[Hashable, int] = {}
     for index, item in enumerate(X):

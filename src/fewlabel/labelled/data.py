@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fewlabel import schemes
 from fewlabel.errors import InputError
+from fewlabel.garbage import uncollected
 from fewlabel.labelled import checks
 from fewlabel.limits import MOST_CLASSES, MOST_TAGS
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Column, FeatureColumn, Format
@@ -70,6 +71,8 @@ class LabelledData:
     def inspect(self) -> None:
         """Add notes on the labels."""
         checks.note_lookalikes(self.y, self.places, self.task, self.notes)
+        if self.task == TAGGING:
+            checks.note_marks(self.y, self.places, _UNKNOWN_MARKS, self.notes)
         checks.note_conflicts(self.X, self.y, self.places, self.notes)
 
 
@@ -124,6 +127,7 @@ def read_columns(path: PathLike, encoding: str | None = None) -> tuple[list[list
     return data.X, data.y
 
 
+@uncollected()
 def gather(
     path: PathLike, choices: Choices, splitter: str = "auto", tokenizer: "Tokenizer | None" = None
 ) -> LabelledData:
@@ -140,7 +144,7 @@ def gather(
         raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
     if task == TAGGING:
         mark_unknown(records, choices.unknown_tag)
-        _add_sentences(data, records, tokenizer)
+        _add_sentences(data, records, tokenizer, choices.tags)
     else:
         _add_documents(data, records)
     if not data.X:
@@ -177,11 +181,14 @@ def _add_documents(data: LabelledData, records: list[Record]) -> None:
             data.X.append(record.as_text())
             data.y.append(record.label)
             data.places.append(record.place)
-    # A CSV cannot tell 1 from "1", and data frames write 1 as 1.0, so whole numbers are numbers in every format.
-    if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in set(data.y)):
-        data.y = [int(str(label).removesuffix(".0")) for label in data.y]
-    elif not all(isinstance(label, bool) for label in data.y):
-        data.y = list(map(str, data.y))
+    data.y = alike(data.y)
+
+
+def alike(labels: list[Any]) -> list[Any]:
+    """Of one type. A CSV cannot tell 1 from "1", and data frames write 1.0, so whole numbers are always numbers."""
+    if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in set(labels)):
+        return [int(str(label).removesuffix(".0")) for label in labels]
+    return labels if all(isinstance(label, bool) for label in labels) else list(map(str, labels))
 
 
 def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
@@ -194,7 +201,10 @@ def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
         record.tags = record.tags and [None if tag in marks else tag for tag in record.tags]
 
 
-def _add_sentences(data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None") -> None:
+def _add_sentences(
+    data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None", known: frozenset[str]
+) -> None:
+    """`known` are the tags of the model or the data that these sentences go with."""
     labelled = []
     for record in records:
         if record.marks is not None or any(tag is not None for tag in record.tags or ()):
@@ -205,6 +215,9 @@ def _add_sentences(data: LabelledData, records: list[Record], tokenizer: "Tokeni
         from fewlabel.labelled.alignment import as_sentences  # a bad file should not wait for Numba
 
         labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
+        if known - {"O"} and not schemes.marks_spans(list(known)):  # annotation tools show plain tags as spans
+            for record in labelled:
+                record.tags = [tag[2:] or (tag if tag in known else None) for tag in record.tags or ()]
     data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
     data.places = [record.place for record in labelled]
     if bad := schemes.bad_tag(data.y):

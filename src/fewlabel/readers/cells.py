@@ -1,15 +1,21 @@
-"""Adding a cell to a row, and leaving the rest of its line alone."""
+"""Cells and their quotes; adding a cell to a row, and leaving the rest of its line alone."""
 
 import re
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 
 def as_text(text: str) -> str:
     """A leading apostrophe makes a spreadsheet show what it would otherwise run."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unquoted(cell: str) -> str:
+    """What a cell in CSV's quotes holds. Any other stays as it is."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def as_cell(text: str) -> str:

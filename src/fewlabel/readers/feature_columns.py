@@ -33,7 +33,7 @@ def find(names: Sequence[str], values: Values, spare: Sequence[int], choices: Ch
             found.append(index)
         else:
             raise InputError(
-                f"{file}: the column {column.place!r} holds the words or tags, or is given twice. "
+                f"{file}: the column {column.place!r} is empty, holds the words or tags, or is given twice. "
                 f"Give --feature-columns some of: {fields.listed([names[i] for i in spare]) or 'none, in this file'}."
             )
     return found

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from fewlabel.errors import InputError
+from fewlabel.readers.cells import unquoted
 from fewlabel.readers.files import PathLike, Source
 
 Listing = PathLike | Iterable[str]
@@ -14,7 +15,7 @@ def lines_of(source: Listing, name: str) -> Iterator[str]:
     """A file's lines, or the given strings."""
     if isinstance(source, str | os.PathLike):
         with closing(Source(source, None)) as file:
-            yield from file.lines()
+            yield from (unquoted(line.strip()) for line in file.lines())  # a spreadsheet quotes a line with a comma
         return
     for line in source if isinstance(source, Iterable) else [source]:
         if not isinstance(line, str):

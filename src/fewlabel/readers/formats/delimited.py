@@ -3,13 +3,12 @@
 import collections
 import contextlib
 import csv
-import re
 from collections.abc import Iterable, Iterator
 
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_LINE_CHARACTERS
 from fewlabel.readers import document_rows, fields, token_rows
-from fewlabel.readers.cells import as_cell, extended
+from fewlabel.readers.cells import as_cell, extended, unquoted
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
 from fewlabel.readers.grid import Grid, Row
@@ -17,7 +16,6 @@ from fewlabel.readers.records import Reading
 
 SUFFIXES = (".csv", ".tsv")
 _FORMATS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
-_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 
 csv.field_size_limit(MOST_LINE_CHARACTERS)
 
@@ -54,7 +52,7 @@ class _Rows:
             return None
         if cells[-1].startswith('"') and cells[-1].count('"') % 2 and not self._whole_row_follows():
             return None
-        return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
+        return list(map(unquoted, cells))
 
     def _fed(self, taken: list[str]) -> Iterator[str]:
         """The next lines for `csv`. Each is added to `taken`, which the caller empties between rows."""
