@@ -117,7 +117,7 @@ class ClassifierModel:
             arrays |= quantised("weights", self.weights - middles)
             if self.terms is not None:  # an idf is small, but a matrix's scale may be past float16's range
                 arrays["scale"] = weighting.scale.astype(np.float16)
-        return Stored(header, {name: array for name, array in arrays.items() if array is not None})
+        return Stored(header, {name: array for name, array in arrays.items() if array is not None}, is_packed=compact)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "ClassifierModel":
