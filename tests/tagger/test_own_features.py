@@ -117,6 +117,17 @@ def test_an_entry_matches_whole_tokens_leftmost_and_longest():
     assert "".join("OBIES"[role] for role in roles) == "OBIESO" + "SBIIEOO" + "SOBE"
 
 
+def test_a_word_list_is_read_as_people_save_it(caplog):
+    composed, decomposed = "Z\u00fcrich", "Zu\u0308rich"
+    for entry in (composed, decomposed):
+        assert WordList.of("x", [entry]).roles(Sentences.of_lists([[composed, decomposed]])).all()
+    for line in ("Paris\tLOC", "Paris,LOC", "Paris;LOC"):
+        with pytest.raises(InputError, match="more than one column"):
+            WordList.of("x", [line, ""])
+    Tagger(word_lists={"x": ["Paris, Texas", "1,000"]}).fit(*TRAIN)
+    assert "No entry of the word list 'x'" in caplog.text
+
+
 def test_word_lists_tell_unseen_names_apart(tmp_path):
     (tmp_path / "places.txt").write_text("\r\n".join(NAMES["LOC"]), encoding="utf-16")
     tagger = Tagger(word_lists={"people": NAMES["PER"], "places": tmp_path / "places.txt"}).fit(*TRAIN)

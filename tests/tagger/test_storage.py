@@ -9,9 +9,17 @@ import safetensors.numpy
 
 import fewlabel
 from fewlabel import ModelFileError, Tagger
+from fewlabel.crf.dicts import batches
+from fewlabel.features.crfpp import read_templates
+from fewlabel.features.design import Design
+from fewlabel.features.index import FeatureIndex
+from fewlabel.features.lexicon import NO_LEXICON
 from fewlabel.features.templates import STANDARD, Templates
+from fewlabel.features.word_lists import WordList
 from fewlabel.modelfile import container
 from fewlabel.tagger import storage
+from fewlabel.tagger.lessons import marks_of
+from fewlabel.text.cells import sentences_of
 from fewlabel.text.sentences import Sentences
 from tests.language import sample
 
@@ -119,3 +127,16 @@ def test_a_version_1_file_opens(tmp_path):
     assert [span[:4] for span in spans] == [(3, 7, "OSLO", "X"), (9, 12, "a.b", "X")]
     assert [span.confidence for span in spans] == pytest.approx([1 / (1 + np.exp(-1)), 1 / (1 + np.exp(-2))])
     assert tagger.summary_.with_raw == 0.75
+
+
+def test_the_keys_that_version_2_added_never_change():
+    sentences = sentences_of([[("Zoë", "NNP"), ("東京へ", "X")]])
+    features = FeatureIndex.empty(Design(templates=read_templates(["U1:%x[-3,0]/%x[1,0]"])), NO_LEXICON)
+    keys = (
+        sentences.token_cells(),
+        features.tally(sentences)[-1].keys,
+        WordList.of("x", ["New York"]).keys,
+        marks_of(sentences),
+        next(batches([[{"a": "é", "b": False, "c": 2.0}]], "X")).keys,
+    )
+    assert [int(array.sum()) for array in keys] == []

@@ -1,6 +1,8 @@
 """Users' lists of names and terms, and where their entries stand in text."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +21,7 @@ from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
 
 _LONGEST_ENTRY = 200  # characters
+_TWO_COLUMNS = re.compile(r"\t|\S[,;|][^\s\d]")
 
 
 def _letters(sentences: Sentences) -> np.ndarray:
@@ -38,12 +41,16 @@ class WordList:
     @classmethod
     def of(cls, name: str, source: Listing) -> "WordList":
         label = f"The word list {name!r}"
-        entries = ["".join(line.split()) for line in lines_of(source, label)]
+        lines = [line.strip() for line in lines_of(source, label)]
+        if 2 * len(rows := list(filter(_TWO_COLUMNS.search, lines))) > sum(map(bool, lines)):
+            raise InputError(f"{label} has more than one column, as in {rows[0][:60]!r}. Make a list of each kind.")
+        entries = ["".join(line.split()) for line in lines]
         for number, entry in enumerate(entries, 1):
             if len(entry) > _LONGEST_ENTRY:
                 raise InputError(f"{label}, line {number}: has over {_LONGEST_ENTRY} characters. Give an entry a line.")
         if not any(entries):
             raise InputError(f"{label} is empty. Give an entry a line.")
+        entries += {unicodedata.normalize(form, e) for e in entries if not e.isascii() for form in ("NFC", "NFD")}
         return cls(name, np.unique(_letters(Sentences.of_lists([entries]))[1:, 0]), max(map(len, entries)))
 
     def __repr__(self) -> str:

@@ -5,7 +5,7 @@ import logging
 import re
 import zlib
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +19,15 @@ from fewlabel.garbage import uncollected
 # No reference counting, so a kernel cannot allocate, and passing arrays around costs nothing.
 # Of the fast-math flags only fused multiply-add is safe: the others reorder sums or assume no infinities.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
+_CACHED = "Compiling for this CPU. Only the first use of each feature waits for that."
+_UNCACHED = "Compiling for this CPU, as every run will: no folder for the result can be written. Set NUMBA_CACHE_DIR."
 
 
 class _Compilations(event.Listener):
     """Explains the wait, once, and shortens it by a tenth. Numba compiles one thing at a time, but nests them."""
 
     def __init__(self) -> None:
-        self._has_said, self._open = False, list[ExitStack]()
+        self.lacks_cache, self._has_said, self._open = False, False, list[ExitStack]()
 
     def on_start(self, compilation: event.Event) -> None:
         self._open.append(stack := ExitStack())
@@ -33,14 +35,14 @@ class _Compilations(event.Listener):
             stack.enter_context(uncollected())
             if not self._has_said:
                 self._has_said = True
-                logging.getLogger(__name__).info("Compiling for this CPU. Only the first run waits for that.")
+                logging.getLogger(__name__).info(_UNCACHED if self.lacks_cache else _CACHED)
 
     def on_end(self, compilation: event.Event) -> None:
         if self._open:
             self._open.pop().close()
 
 
-event.register("numba:compile", _Compilations())
+event.register("numba:compile", _compilations := _Compilations())
 
 
 @functools.cache
@@ -64,8 +66,10 @@ def kernel(function: Callable[..., Any]) -> Any:
     # Numba names cache files after the function, and would not notice a changed helper in another file.
     function.__qualname__ += f"_{_fingerprint(function.__module__.rpartition('.')[2]):08x}"
     dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder that Numba may write to
+    try:
         dispatcher._cache = _Cache(function)  # as `cache=True` does
+    except RuntimeError:
+        _compilations.lacks_cache = True
     return dispatcher
 
 

@@ -99,7 +99,13 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Label
     if options.splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
         _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
     design = replace(options.design, columns=learn_columns(tagged, options.places, options.seed))
-    return data.read_by(design), tokenizer
+    data = data.read_by(design)
+    for word_list, cells in zip(design.word_lists, data.sentences.token_cells().T[len(design.columns) :], strict=True):
+        if not cells.any():
+            _log.warning(
+                f"No entry of the word list {word_list.name!r} is in the labelled data, so it can teach nothing."
+            )
+    return data, tokenizer
 
 
 @contextmanager
