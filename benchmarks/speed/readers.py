@@ -11,6 +11,7 @@ from python_calamine import CalamineWorkbook
 import fewlabel
 from benchmarks.speed.bench import Bench, duration, figure
 from benchmarks.tagger.data import print_head, print_row, read
+from fewlabel.garbage import uncollected
 from tests.readers.files import classification_files, saved, tagging_files
 
 
@@ -74,7 +75,8 @@ def table(bench: Bench, title: str, files: dict, bare_reads: dict) -> None:
     for name, bare_read in bare_reads.items():
         path = saved(bench.folder, files[name], f"{len(bare_reads)} {name}")
         fewlabel.read(path)  # imports
-        bare, ours = (bench.seconds(partial(work, path), patience=0.3) for work in (bare_read, fewlabel.read))
+        works = uncollected()(bare_read), fewlabel.read  # ours holds off the garbage collector too
+        bare, ours = (bench.seconds(partial(work, path), patience=0.3) for work in works)
         print_row(name, duration(bare), duration(ours), figure(ours / bare))
 
 
