@@ -1,6 +1,7 @@
 """The tagger's accuracy with default settings, beside CRFsuite."""
 
 import copy
+import logging
 import random
 import tempfile
 from pathlib import Path
@@ -102,5 +103,6 @@ if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     options = parser.parse_args()
+    logging.disable(logging.WARNING)  # notes on the sets' own inconsistencies
     for table in options.tables:
         tables[table](options.data)

@@ -139,4 +139,10 @@ def test_the_keys_that_version_2_added_never_change():
         marks_of(sentences),
         next(batches([[{"a": "é", "b": False, "c": 2.0}]], "X")).keys,
     )
-    assert [int(array.sum()) for array in keys] == []
+    assert [int(array.sum()) for array in keys] == [
+        3772124983261671462,
+        9263560571981545376,
+        12613607200875208639,
+        4103422340,
+        16748421110085903951,
+    ]

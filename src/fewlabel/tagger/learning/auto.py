@@ -33,7 +33,7 @@ from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
 _BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
-_MOST_SPLITS_AT_ONCE = 2  # each holds several tables
+_MOST_RUNS_AT_ONCE = 2  # each holds several tables
 
 
 class Fitted(NamedTuple):
@@ -91,11 +91,12 @@ def _raw_recipe(data: Labelled, splits: list[Split], raw: Shards, seed: int, n_j
 
 def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int | None) -> Arrays:
     """Each field of each split's readings, as [stage, bias, token]; and `first_round`, the first split's log Θ."""
+    n_threads = min(thread_count(n_jobs), _MOST_RUNS_AT_ONCE)
     with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
 
         def try_split(index: int) -> Arrays:
             readings, found = [], {}
-            for number, stage in enumerate(recipe.stages(splits[index].training)):
+            for number, stage in enumerate(recipe.stages(splits[index].training, n_threads if len(splits) == 1 else 1)):
                 readings.append(_read(stage.scorer, number, splits[index].held_out, scheme))
                 if stage.emissions and index == 0:
                     found["first_round"] = stage.emissions.log_theta[:, : len(scheme.labels)]
@@ -104,7 +105,7 @@ def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int
                 found[f"{name} {index}"] = np.array([[reading[i] for reading in by_bias] for by_bias in readings])
             return found
 
-        results = ordered_map(try_split, range(len(splits)), min(thread_count(n_jobs), _MOST_SPLITS_AT_ONCE))
+        results = ordered_map(try_split, range(len(splits)), n_threads)
         return {name: array for result in results for name, array in result.items()}
 
 

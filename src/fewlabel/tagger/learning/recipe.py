@@ -1,5 +1,6 @@
 """The steps of the default method, each of which can run on any part of the labelled sentences."""
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from fewlabel.chain.online import Settings
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
+from fewlabel.engines.threads import ordered_map
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.kernels.lanes import pad
 from fewlabel.tagger.data import Labelled
@@ -69,8 +71,8 @@ class Recipe:
         scorer, _, curve = self._trainers[stage].train(chosen, (_LABELS_ONLY, _WORD_FEATURES)[stage], self._seed)
         return Stage(scorer, curve)
 
-    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
-        return (self._train(chosen, stage) for stage in range(len(self._trainers)))
+    def stages(self, chosen: np.ndarray, n_threads: int) -> Iterator[Stage]:
+        return ordered_map(functools.partial(self._train, chosen), range(len(self._trainers)), n_threads)
 
     def finish(self, chosen: np.ndarray, stage: int, first_round: np.ndarray | None) -> Stage:
         """Train a stage for good."""
@@ -100,8 +102,8 @@ class RawRecipe(Recipe):
     def _round(self, chosen: np.ndarray, counts: np.ndarray) -> Stage:
         return labelled_step(self._rich, chosen, hmms.maximise(self._coverage, counts, self._prior), self._seed)
 
-    def stages(self, chosen: np.ndarray) -> Iterator[Stage]:
-        for stage in super().stages(chosen):
+    def stages(self, chosen: np.ndarray, n_threads: int) -> Iterator[Stage]:
+        for stage in super().stages(chosen, n_threads):
             yield stage
         yield self._round(chosen, self._count(stage.scorer, self._sample))
 
