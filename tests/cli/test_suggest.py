@@ -97,3 +97,20 @@ def test_standard_input_is_read_without_scikit_learn(run, model):
     )
     done = subprocess.run([sys.executable, "-c", code], input="\n".join(INBOX), capture_output=True, text=True)
     assert done.returncode == 0 and len(objects(done.stdout)) == 3
+
+
+def test_suggestions_are_trained_on_with_the_earlier_labels(run):
+    Path("first.csv").write_text("text,label\n" + "".join(f"{t},{y}\n" for t, y in zip(TEXTS, LABELS, strict=True)))
+    run("suggest classifier inbox.txt -n 20 -o next.jsonl")
+    assert "Trained on 50 labelled texts (3 classes)" in run("train first.csv next.jsonl -o new")[1]
+    assert "is also an input" in run("train first.csv next.jsonl -o next.jsonl")[2]
+
+
+def test_suggestions_with_plain_tags_come_back_as_plain_tags(run):
+    sentences, tags = sample(40, seed=2)
+    Path("first.txt").write_text(as_columns(sentences, [[tag[2:] or "other" for tag in row] for row in tags]))
+    run("train first.txt -o plain")
+    run("suggest plain prose.txt --tokenized -n 10 -o next.jsonl")
+    for command in ("train first.txt next.jsonl -o new", "train next.jsonl --from plain -o new"):
+        assert run(command)[0] == 0
+        assert list(fewlabel.load("new").classes_) == list(fewlabel.load("plain").classes_)

@@ -82,10 +82,11 @@ def compare(
         As --format, for the raw files.
     """
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus, read_like
+    from fewlabel.cli.inputs import raw_corpus
     from fewlabel.cli.tagging import own_features
     from fewlabel.cli.understood import say_notes
     from fewlabel.labelled.data import gather
+    from fewlabel.labelled.joining import read_like
     from fewlabel.reporting.compare import planning
 
     corpus = raw_corpus(raw, [labelled, test], tokenized, raw_format, reading)

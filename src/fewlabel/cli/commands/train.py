@@ -13,7 +13,7 @@ from fewlabel.readers.choices import CLASSIFICATION, Format
 def train(
     labelled: str,
     /,
-    *,
+    *more: str,
     output: Annotated[Path, Output],
     raw: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
     tokenized: bool = False,
@@ -44,6 +44,8 @@ def train(
         For a classifier: texts and labels in CSV, TSV, Excel, JSON, JSONL, Parquet, fastText lines or a folder per
         class. For a tagger: CoNLL columns, CoNLL-U, CRFsuite data, tokens with tags, brat files, or an export of
         doccano, Prodigy or Label Studio. `-` is standard input.
+    more
+        More labelled files, in any of those formats, such as the corrected output of `suggest`.
     output
         The model file to write.
     raw
@@ -88,11 +90,12 @@ def train(
         As --format, for the raw files.
     """
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus, read_like
+    from fewlabel.cli.inputs import raw_corpus
     from fewlabel.labelled.data import gather
+    from fewlabel.labelled.joining import read_like, with_more
 
-    corpus = raw_corpus(raw, [labelled, dev], tokenized, raw_format, reading)
-    inputs = [labelled, dev, templates, *word_list, *(corpus.files() if corpus else [])]
+    corpus = raw_corpus(raw, [labelled, *more, dev], tokenized, raw_format, reading)
+    inputs = [labelled, *more, dev, templates, *word_list, *(corpus.files() if corpus else [])]
     check_output(output, [str(path) for path in inputs if path])
     choices, own = reading.choices(), None
     if templates or only_templates or word_list or earlier:
@@ -101,6 +104,7 @@ def train(
         own = own_features(templates, only_templates, word_list, earlier)
         choices = own.choices(choices)
     data = gather(labelled, choices, splitter, own.earlier.tokenizer if own and own.earlier else None)
+    data = with_more(data, more, choices)
     held_out = read_like(dev, data, choices) if dev else None
 
     # Only now, so that a bad file is refused without a wait for Numba.
