@@ -87,4 +87,4 @@ def test_a_scheduler_without_workers_is_an_error(monkeypatch):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(InputError, match=r"'\.\[cluster\]'"):
-        Tagger().fit(*TRAIN, raw=RAW, scheduler="tcp://127.0.0.1:1")
+        Tagger().fit(*TRAIN, raw=RAW, scheduler="never reached")

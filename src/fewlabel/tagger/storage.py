@@ -98,7 +98,7 @@ def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[s
         "vector_weights": scorer.vector_weights[:, :n_labels],
         "moves": scorer.moves,
     }
-    return {"patterns": [p[:3] if p.reach is None else p for p in features.templates.patterns]}, arrays
+    return {"patterns": [p[:3] if p.reach is None else tuple(p) for p in features.templates.patterns]}, arrays
 
 
 def _store_lexicon(lexicon: Lexicon, compact: bool) -> dict[str, np.ndarray]:
@@ -187,7 +187,7 @@ def _lexicon(arrays: Arrays) -> Lexicon:
 
 
 def _templates(header: Header, n_attributes: int) -> Templates:
-    patterns = [Pattern(name, *map(tuple, parts)) for name, *parts in header["patterns"]]
+    patterns = [Pattern(name, *(tuple(x) for x in parts if x is not None)) for name, *parts in header["patterns"]]
     for _, reads, offsets, reach in patterns:
         _require(all(read in range(SKIP if reach is None else 0, n_attributes) for read in reads))
         if reach is None:
