@@ -73,7 +73,7 @@ def main(bench: Bench) -> None:
     encoded = scorer.features.encode(sentences)
     tokens = rate(sentences.n_tokens, lambda: sum(1 for _ in scorer.scored(encoded)))
     # A row for each of the window's five words, and for each of the eight templates that read several.
-    row("Scoring tokens, 17 labels", "tokens", tokens, 13 * scorer.table.shape[1] / LANES, "cache lines at random")
+    row("Scoring tokens, 17 labels", "tokens", tokens, 13 * (scorer.table.shape[1] // LANES), "cache lines at random")
 
     texts = bench.some([document["text"] for document in collection(bench.data, "20news")[:8000]])
     batches = list(terms.batches(texts))

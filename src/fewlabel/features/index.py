@@ -94,8 +94,8 @@ class Piece(NamedTuple):
     plan: np.ndarray
     topics: np.ndarray
 
-    def scores(self, folded: np.ndarray, table: np.ndarray, vector_weights: np.ndarray) -> np.ndarray:
-        scores = matrix(self.tokens.stop - self.tokens.start, table.shape[1], np.empty)
+    def scores(self, folded: np.ndarray, table: np.ndarray, vector_weights: np.ndarray, width: int) -> np.ndarray:
+        scores = matrix(self.tokens.stop - self.tokens.start, width, np.empty)
         words, starts = self.sentences.words, self.sentences.starts
         kernels.score_tokens(words, starts, folded, self.firsts, self.plan, table, self.topics, vector_weights, scores)
         return scores

@@ -185,7 +185,7 @@ def score_tokens(
 ) -> None:
     """Write each token's scores: its window's folded rows, a row per context template, and its sentence's topic.
 
-    The topic's block of `vector_weights` follows those of the window's offsets.
+    The topic's block of `vector_weights` follows those of the window's offsets. Labels past the table score 0.
     """
     n = topics.shape[1]
     for sentence in range(len(starts) - 1):
@@ -202,6 +202,8 @@ def score_tokens(
                 for template in range(len(plan)):
                     score += load(table, _row(firsts, position + plan[template, 2], plan, template), column)
                 store(scores, t, column, score)
+            for column in range(table.shape[1], scores.shape[1], LANES):
+                store(scores, t, column, splat(0))
 
 
 @kernel

@@ -75,7 +75,7 @@ def decode(
         skipped = bounds[0]
         for i in range(len(bounds)):
             bounds[i] -= skipped
-        scores = as_rows(rest, bounds[-1], width)
+        scores = as_rows(rest, bounds[-1], model.chain.moves.shape[1])
         topics = as_rows(rest[scores.size :], last - first, n_dimensions)
         key_features(some, attributes, model.context_patterns, as_rows(keys, n, len(some)))
         find(model.first_rows, keys[: n * len(some)], found)
@@ -84,7 +84,7 @@ def decode(
         score_tokens(
             some, bounds, folded, firsts, model.context_plan, model.table, topics, model.vector_weights, scores
         )
-        viterbi(scores, bounds, model.chain, as_rows(rest[scores.size :], 1, width), labels[skipped:])
+        viterbi(scores, bounds, model.chain, as_rows(rest[scores.size :], 1, scores.shape[1]), labels[skipped:])
         bounds[-1] += skipped
         first = last
 
@@ -92,7 +92,7 @@ def decode(
 def scratch(model: Tables, n_words: int, n_positions: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The buffers of `decode`, for runs of sentences with at most that many positions."""
     n_keys = max(len(model.word_patterns) * n_words, len(model.context_patterns) * n_positions) + n_words
-    width, n_dimensions = model.table.shape[1], model.vectors.shape[1]
+    width, n_dimensions = model.chain.moves.shape[1], model.vectors.shape[1]
     return (
         np.empty(n_words * (N_ATTRIBUTES + model.classes.shape[1]) + n_keys, np.uint64),
         np.empty(n_words + n_keys, np.int32),

@@ -12,16 +12,28 @@ from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
 from fewlabel.kernels import tagging
 from fewlabel.kernels.chain import FORBIDDEN, Chain
-from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.kernels.lanes import LANES, matrix, pad
 from fewlabel.kernels.words import GAP
 from fewlabel.text.characters import character_table
 from fewlabel.text.sentences import Sentences
 
 
+def spills(n_labels: int) -> bool:
+    """Whether one label would get a whole block of padding, as with 17: four entity types, or universal POS tags.
+
+    Only differences between labels count, so the others' weights are then taken relative to that one's.
+    """
+    return n_labels % LANES == 1 and n_labels > 1
+
+
+def _less_last(weights: np.ndarray, last: int) -> np.ndarray:
+    return np.subtract(weights[:, :last], weights[:, last, None], out=matrix(len(weights), last, np.empty))
+
+
 @dataclass(frozen=True)
 class Scorer:
     features: FeatureIndex
-    table: np.ndarray  # a padded row of label weights per feature and offset
+    table: np.ndarray  # a row of label weights per feature and offset; padded, unless `finished` has cut it
     vector_weights: np.ndarray  # a padded row per dimension of each of a token's vectors
     moves: np.ndarray  # (labels + 2, labels), as `Chain.moves`
 
@@ -30,7 +42,20 @@ class Scorer:
         return kernels.chain_of(self.moves)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.features, self.table[:, : self.moves.shape[1]], self.vector_weights, self.moves)
+        table, is_cut = self.table[:, : self.moves.shape[1]], self.table.shape[1] % LANES != 0
+        return _unpickled, (self.features, table, self.vector_weights, self.moves, is_cut)
+
+    def finished(self) -> "Scorer":
+        """For tagging only, and no more training."""
+        n_labels = self.moves.shape[1]
+        return replace(self, table=np.ascontiguousarray(self.table[:, :n_labels])) if spills(n_labels) else self
+
+    @functools.cached_property
+    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
+        """The table and the vector weights, as the kernels read them."""
+        if (last := self.table.shape[1] - 1) % LANES:
+            return self.table, self.vector_weights
+        return _less_last(self.table, last), _less_last(self.vector_weights, last)
 
     def over(self, features: FeatureIndex) -> "Scorer":
         """The same weights in a table with the rows of `features`. Those that we lack get zeros."""
@@ -53,11 +78,16 @@ class Scorer:
         moves = np.where(self.moves > FORBIDDEN / 2, self.moves / temperature, self.moves)
         return Scorer(self.features, table, pad(self.vector_weights / temperature), moves)
 
+    def word_scores(self, encoded: Encoded) -> np.ndarray:
+        """The folded rows, with a column for every label."""
+        folded = encoded.fold(*self._weights)
+        return np.pad(folded, ((0, 0), (0, self.chain.moves.shape[1] - folded.shape[1])))
+
     def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
         """A piece at a time, with its tokens' scores."""
-        folded = encoded.fold(self.table, self.vector_weights)
-        for piece in encoded.pieces(self.table.shape[1]):
-            yield piece, piece.scores(folded, self.table, self.vector_weights)
+        folded, width = encoded.fold(*self._weights), self.chain.moves.shape[1]
+        for piece in encoded.pieces(width):
+            yield piece, piece.scores(folded, *self._weights, width)
 
     @functools.cached_property
     def _tables(self) -> tagging.Tables:
@@ -66,7 +96,7 @@ class Scorer:
         return tagging.Tables(
             *(character_table(), lexicon.table.slots, lexicon.classes, lexicon.vectors),
             *(words.near, words.plan, contexts.near, contexts.plan, features.first_rows.slots),
-            *(self.table, self.vector_weights, chain),
+            *(*self._weights, chain),
         )
 
     def decode(self, sentences: Sentences) -> np.ndarray:
@@ -75,7 +105,7 @@ class Scorer:
             pieces = self.scored(self.features.encode(sentences))
             return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
         tables, labels = self._tables, np.empty(len(words) - GAP * len(starts), np.int32)
-        most, n_positions = PIECE_CELLS // self.table.shape[1], len(words)
+        most, n_positions = PIECE_CELLS // tables.chain.moves.shape[1], len(words)
         if n_positions > most:
             n_positions = max(most, int(np.diff(starts).max())) + 2 * GAP
         scratch = tagging.scratch(tables, len(sentences.extents), n_positions)
@@ -83,6 +113,8 @@ class Scorer:
         return labels
 
 
-def _unpickled(features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, moves: np.ndarray) -> Scorer:
+def _unpickled(
+    features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, moves: np.ndarray, is_cut: bool
+) -> Scorer:
     """A cluster's worker gets the rows without their padding, and lays them out on cache lines again."""
-    return Scorer(features, pad(table), pad(vector_weights), moves)
+    return Scorer(features, table if is_cut else pad(table), pad(vector_weights), moves)

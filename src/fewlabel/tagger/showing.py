@@ -17,8 +17,8 @@ class ShownTags(Shown):
     __slots__ = ()
 
     def blocks(self) -> list[Any]:
-        sentences, answers, scheme = self.source
-        quotes = (_tagged(*pair, scheme) for pair in zip(sentences, answers, strict=True))
+        scheme, *sentences = self.source
+        quotes = (_tagged(*pair, scheme) for pair in zip(sentences, self, strict=False) if len(pair[0]) == len(pair[1]))
         return [*quotes, *notebook.the_rest(len(self))]
 
 
@@ -42,7 +42,7 @@ class ShownTexts(Shown):
 def shown_tags(sentences: Batch, answers: list[list[str]], scheme: Scheme) -> list[list[str]]:
     """Each sentence's tags stay a plain list, which seqeval insists on."""
     shown = ShownTags(answers)
-    shown.source = sentences[:MOST_SHOWN], answers[:MOST_SHOWN], scheme
+    shown.source = scheme, *sentences[:MOST_SHOWN]
     return shown
 
 

@@ -25,7 +25,7 @@ from fewlabel.tagger.compacting import VECTOR_STEP, WEIGHT_STEP, compacted
 from fewlabel.tagger.guessers import ByTagger, ByWord
 from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.scorer import Scorer
+from fewlabel.tagger.scorer import Scorer, spills
 from fewlabel.tagger.summary import Summary
 from fewlabel.text.tokenizer import Tokenizer
 
@@ -214,7 +214,11 @@ def _scorer(header: Header, arrays: Arrays, allowed: np.ndarray, lexicon: Lexico
     )
     moves = _array(arrays, "moves", np.float32, *allowed.shape)
     _require(n_labels and np.where(allowed, np.abs(moves) < 1e6, moves == np.float32(FORBIDDEN)).all())
-    table = _padded(arrays, "weights", features.n_rows, n_labels)
+    if spills(n_labels):
+        weights = _check_weights(arrays, "weights", features.n_rows, n_labels)
+        table = weights if weights.dtype == np.float32 else restored(arrays, "weights")
+    else:
+        table = _padded(arrays, "weights", features.n_rows, n_labels)
     return Scorer(
         features, table, _padded(arrays, "vector_weights", N_VECTORS * lexicon.vectors.shape[1], n_labels), moves
     )

@@ -143,7 +143,7 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
 
 
 def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: Fitted) -> TaggerModel:
-    return TaggerModel(scheme, tokenizer, fitted.scorer, fitted.summary, fitted.lessons)
+    return TaggerModel(scheme, tokenizer, fitted.scorer.finished(), fitted.summary, fitted.lessons)
 
 
 def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Options) -> bool:

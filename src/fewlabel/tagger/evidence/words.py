@@ -128,9 +128,7 @@ def _added(parts: Iterable[Counter[str]]) -> Counter[str]:
 def strongest_words(scorer: Scorer, scheme: Scheme, words: list[str]) -> WordLists:
     """By all that a word says of its own token, its vector included."""
     encoded, ids = _encoded(scorer, words)
-    return _lists(
-        scheme, encoded.fold(scorer.table, scorer.vector_weights)[ids * WINDOW + GAP], lambda i, _: (words[i], "")
-    )
+    return _lists(scheme, scorer.word_scores(encoded)[ids * WINDOW + GAP], lambda i, _: (words[i], ""))
 
 
 def _lists(scheme: Scheme, weights: np.ndarray, describe: Callable[[int, str], tuple[str, str] | None]) -> WordLists:

@@ -48,4 +48,4 @@ def _learn_tagger(data: Tagged, cells: np.ndarray, values: Sequence[str], seed: 
     keys = cell_keys(values)
     column = Labelled.of(Tagged(data.sentences, list(values), KeyTable(keys).find(cells) - 1), plain_scheme(values))
     trained = Trainer(index_labelled(column), column).train(np.arange(len(data.sentences)), _SETTINGS, seed)
-    return ByTagger(trained.scorer.pruned(), keys)
+    return ByTagger(trained.scorer.pruned().finished(), keys)
