@@ -62,7 +62,7 @@ def test_folded_scores_and_counts_equal_the_sums_over_templates(index, n_labels)
     encoded = index.encode(Sentences.of_lists(TRAINING + NEW))
     (piece,), rows = encoded.pieces(table.shape[1]), encoded.rows()
     no_vectors = table[:0]
-    scores = piece.scores(encoded.fold(table, no_vectors), table, no_vectors, table.shape[1])
+    scores = piece.scores(encoded.fold(table, no_vectors), table, no_vectors, matrix(piece.tokens.stop, table.shape[1]))
     np.testing.assert_allclose(scores, table[rows].sum(axis=1), atol=1e-4)
 
     posteriors = pad(rng.random((len(rows), n_labels)))
@@ -88,7 +88,7 @@ def test_tagging_and_training_read_the_same_vectors():
     topic = (vectors[150] + vectors[200]) / np.linalg.norm(vectors[150] + vectors[200])
     np.testing.assert_allclose(used[rows[1]], [*vectors[[0, 1, 200, 150, 0]], topic], atol=1e-6)
     (piece,) = encoded.pieces(16)
-    scores = piece.scores(encoded.fold(table, weights), table, weights, table.shape[1])
+    scores = piece.scores(encoded.fold(table, weights), table, weights, matrix(piece.tokens.stop, table.shape[1]))
     np.testing.assert_allclose(scores, used[rows].reshape(len(rows), -1) @ weights, atol=1e-4)
 
 

@@ -94,8 +94,10 @@ class Piece(NamedTuple):
     plan: np.ndarray
     topics: np.ndarray
 
-    def scores(self, folded: np.ndarray, table: np.ndarray, vector_weights: np.ndarray, width: int) -> np.ndarray:
-        scores = matrix(self.tokens.stop - self.tokens.start, width, np.empty)
+    def scores(
+        self, folded: np.ndarray, table: np.ndarray, vector_weights: np.ndarray, scores: np.ndarray
+    ) -> np.ndarray:
+        """Fills `scores`, which has a row per token."""
         words, starts = self.sentences.words, self.sentences.starts
         kernels.score_tokens(words, starts, folded, self.firsts, self.plan, table, self.topics, vector_weights, scores)
         return scores

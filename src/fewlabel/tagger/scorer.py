@@ -11,7 +11,7 @@ from fewlabel.chain.inference import best_labels
 from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
 from fewlabel.kernels import tagging
-from fewlabel.kernels.chain import FORBIDDEN, Chain
+from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
 from fewlabel.kernels.lanes import LANES, matrix, pad
 from fewlabel.kernels.words import GAP
 from fewlabel.text.characters import character_table
@@ -87,7 +87,20 @@ class Scorer:
         """A piece at a time, with its tokens' scores."""
         folded, width = encoded.fold(*self._weights), self.chain.moves.shape[1]
         for piece in encoded.pieces(width):
-            yield piece, piece.scores(folded, *self._weights, width)
+            yield piece, piece.scores(folded, *self._weights, matrix(piece.sentences.n_tokens, width, np.empty))
+
+    def smoothed(self, encoded: Encoded) -> Iterator[tuple[Piece, Lattice, float]]:
+        """A piece at a time, with its lattice and log Z. The next piece overwrites the lattice.
+
+        A Dask worker hands freed memory straight back to the system, so new lattices would double its time.
+        """
+        folded, width = encoded.fold(*self._weights), self.chain.moves.shape[1]
+        most = PIECE_CELLS // width + int(np.diff(encoded.sentences.starts).max(initial=0))
+        whole = [matrix(most, width, np.empty) for _ in Lattice._fields]
+        for piece in encoded.pieces(width):
+            lattice = Lattice(*(array[: piece.sentences.n_tokens] for array in whole))
+            piece.scores(folded, *self._weights, lattice.marginals)
+            yield piece, lattice, kernels.forward_backward(piece.sentences.starts, self.chain, lattice)
 
     @functools.cached_property
     def _tables(self) -> tagging.Tables:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.chain.inference import smooth
 from fewlabel.corpus.shards import Shards
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.kernels.chain import count_moves
@@ -48,8 +47,7 @@ def _expect_shards(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]
     table, moves, log_z = matrix(*scorer.table.shape), np.zeros(scorer.chain.moves.shape), np.zeros(1)
     for encoded in map(scorer.features.encode, shards):
         folded = encoded.empty_fold(scorer.table.shape[1])
-        for piece, scores in scorer.scored(encoded):
-            lattice, piece_log_z = smooth(scores, piece.sentences.starts, scorer.chain)
+        for piece, lattice, piece_log_z in scorer.smoothed(encoded):
             piece.add_counts(lattice.marginals, folded, table)
             if with_moves:
                 count_moves(
