@@ -48,7 +48,7 @@ def with_raw(train: Split, test: Split) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--converged", type=int, default=4000, help="sentences for the slow runs to convergence")
+    parser.add_argument("--converged", type=int, default=3000, help="sentences for the slow runs to convergence")
     options = parser.parse_args()
     splits = (read(options.data, "conll2003", part) for part in ("train", "test"))
     train, test = (Split(as_dicts(sentences), tags) for sentences, tags in splits)
