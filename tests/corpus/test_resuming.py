@@ -116,6 +116,14 @@ def test_bad_input_leaves_no_text_behind(temporary, monkeypatch):
     assert not any(temporary.iterdir())
 
 
+def test_a_slip_when_resuming_loses_no_work(temporary):
+    for error in (KeyboardInterrupt, InputError):
+        with pytest.raises(error), workspace("same", None) as work:
+            (work.folder / error.__name__).touch()
+            raise error
+    assert (work.folder / "KeyboardInterrupt").exists()
+
+
 def test_only_a_private_and_idle_folder_is_taken_up(temporary):
     with workspace("same", None) as first, workspace("same", None) as second:
         assert first.folder != second.folder

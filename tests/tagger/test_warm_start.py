@@ -79,3 +79,8 @@ def test_a_compact_model_is_small_and_only_predicts(tagger, tmp_path):
     assert compact.score(*TEST) == pytest.approx(tagger.score(*TEST), abs=0.01)
     with pytest.raises(InputError, match="only predicts"):
         compact.set_params(warm_start=True).fit(*BOTH)
+
+
+def test_dev_data_is_scored(tagger, caplog):
+    retrained = warm(tagger).fit(*BOTH, dev=TEST)
+    assert f"scores {100 * retrained.score(*TEST):.1f} on it" in caplog.text

@@ -77,6 +77,7 @@ def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace
     prefix = f"{_PREFIX}{xxhash.xxh3_64_hexdigest(repr(identity).encode())}-"
     with ExitStack() as held:
         folder = next((old for old in sorted(parent.glob(f"{prefix}*")) if _take_up(old, held)), None)
+        is_new = folder is None
         if folder is None:
             folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
             held.enter_context(_lock(folder))
@@ -89,8 +90,8 @@ def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace
         try:
             yield work
         except BaseException as error:
-            # Bad input has nothing to resume, and should leave no text behind.
-            if work_dir is None and (isinstance(error, InputError) or len(list(folder.iterdir())) <= 2):
+            # Bad input should leave no text behind; but a slip when resuming must not cost the earlier run's work.
+            if work_dir is None and is_new and (isinstance(error, InputError) or len(list(folder.iterdir())) <= 2):
                 _remove(folder)
             else:
                 _log.warning(f"The work so far is in {folder}. The same command resumes it, or you may delete it.")

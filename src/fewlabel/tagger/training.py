@@ -80,6 +80,9 @@ def train(
         stack.enter_context(threadpool_limits(1, "blas"))
         if earlier is not None and _is_warm(earlier, tagged, raw, options):
             model = _retrain(earlier, tagged, dev, options)
+            if dev is not None and model.summary.is_inherited:
+                score = 100 * model.evaluate(dev).score
+                _log.warning(f"A warm start chooses nothing on the dev data. The new model scores {score:.1f} on it.")
         else:
             data, tokenizer = prepare(tagged, dev, options)
             shards = None if raw is None else stack.enter_context(sharded(raw, data, tokenizer, options))
