@@ -53,6 +53,14 @@ def test_raw_text_helps_partly_labelled_data():
     assert next(scores) + 0.05 < next(scores)
 
 
+def test_tagging_only_the_entities_is_refused_unless_the_task_has_no_outside():
+    X, y = sample(40, seed=0)
+    with pytest.raises(InputError, match="No token is tagged O"):
+        Tagger().fit([*X, ["Oslo"]], [*([None if tag == "O" else tag for tag in row] for row in y), ["B-LOC"]])
+    y = [["B-REST" if tag == "O" else tag for tag in row] for row in y]
+    assert "O" not in Tagger().fit(X, y[:3] + hidden(y[3:], 0.5)).classes_
+
+
 def test_iob1_is_recognised_through_the_gaps():
     X, y = sample(100, seed=0)
     y = [*([tag.replace("B-", "I-") for tag in row] for row in y), ["I-PER", "B-PER"], ["I-PER", "B-PER"]]

@@ -191,6 +191,18 @@ class Labelled:
             raise TokenError("y", int(sentence), place[1], problem)
         return cls(tagged, scheme, *_as_sets(possible))
 
+    def check_outside(self) -> None:
+        """With only the entities tagged, every word would become one. Whole sentences without O show that all are."""
+        unknown, starts = self.tagged.ids == schemes.UNKNOWN, self.sentences.starts
+        if self.scheme.name == schemes.PLAIN or self.scheme.outside.any() or not unknown.any():
+            return
+        is_whole = np.diff(np.r_[0, np.cumsum(unknown)][starts]) == 0
+        if not (np.diff(starts)[is_whole] >= np.median(np.diff(starts)) / 2).any():
+            raise InputError(
+                "No token is tagged O, so every unknown one would be learnt as part of a span. Tag some tokens O; "
+                "or if the task has no O, tag a few sentences in full."
+            )
+
     def read_by(self, design: Design) -> "Labelled":
         return replace(self, tagged=replace(self.tagged, sentences=design.completed(self.sentences)), design=design)
 

@@ -94,6 +94,7 @@ def train(
 def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Labelled, Tokenizer]:
     """All that is learnt before any raw text is read."""
     data = Labelled.of(tagged)
+    data.check_outside()
     if dev is not None:
         dev.check_fits(data.scheme)
         dev.check_columns(len(tagged.column_values), "dev")

@@ -35,7 +35,7 @@ def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards, name: str) -> tupl
 def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:
     logs = old.log_theta[:, :n_labels], new.log_theta[:, :n_labels]
     before, after = (np.exp(log) * (log < 0) for log in logs)  # 0 marks a feature that no HMM emits
-    return float(np.linalg.norm(after - before) / np.linalg.norm(before))
+    return float(np.linalg.norm(after - before) / max(float(np.linalg.norm(before)), 1e-30))
 
 
 def fit_paper(
