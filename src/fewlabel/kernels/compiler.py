@@ -13,6 +13,7 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import register_jitable
 
 from fewlabel.garbage import uncollected
 
@@ -73,6 +74,6 @@ def kernel(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-def helper(function: Callable[..., Any]) -> Any:
-    """Compile a function that only kernels call. It is inlined into them."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+# For functions that only kernels call. `njit` would compile one again for each constant that it is passed.
+helper = register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)
+subroutine = register_jitable(no_cfunc_wrapper=True, **_OPTIONS)  # too long or too rarely run to be worth inlining

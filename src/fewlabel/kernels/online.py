@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, count_moves, forward_backward, weigh_moves
-from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.compiler import helper, kernel, subroutine
 from fewlabel.kernels.lanes import LANES, above, add, largest, load, maximum, splat, sqrt, store, total, weighted_rows
 from fewlabel.kernels.rows import N_VECTORS, prefetch_row
 
@@ -72,7 +72,7 @@ def _step(values: np.ndarray, squares: np.ndarray, row: int, column: int, gradie
     add(values, row, column, gradient * -rate / sqrt(square + _FIRST_SQUARE))
 
 
-@kernel
+@subroutine
 def _step_shared(shared: Shared) -> None:
     for row in range(len(shared.values)):
         for column in range(0, shared.values.shape[1], LANES):

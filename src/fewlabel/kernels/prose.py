@@ -6,7 +6,7 @@ tokens that the glue alone would cut wrongly, such as `u.s.` and `n't`.
 
 import numpy as np
 
-from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.compiler import helper, kernel, subroutine
 from fewlabel.kernels.hashing import SEED, extend, finish, lookup
 from fewlabel.kernels.words import (
     COMBINING,
@@ -28,6 +28,9 @@ LEADS, TRAILS, JOINS_LETTERS, JOINS_DIGITS, JOINS_RUN, STOPS, CLOSES = (1 << bit
 WHOLE, CLITIC, ELISION = 1, 2, 3
 LONGEST_KNOWN = 24
 _FIRST_WIDE = 0x3000  # East Asian marks take no space after them
+# Inside a kernel, `ord` would have Numba compile its string type.
+_STOP, _HYPHEN, _APOSTROPHE, _COLON, _SLASH, _COMMA = map(ord, ".-':/,")
+_CAPITAL, _SMALL = map(ord, "Xx")  # shapes
 
 
 @helper
@@ -49,7 +52,7 @@ def key_of(text: np.ndarray, begin: int, end: int, characters: np.ndarray) -> np
     return finish(state)
 
 
-@kernel
+@subroutine
 def _atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
     """Past a run of letters and digits, or else past one character, with any combining marks."""
     lowest = DIGIT if _kind(text, i, characters) >= DIGIT else LETTER + 1
@@ -59,18 +62,18 @@ def _atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
     return i
 
 
-@kernel
+@subroutine
 def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.ndarray, known: np.ndarray) -> int:
     """Past the word at `begin`, with the marks that join or trail it."""
     end = _atom_end(text, begin, characters)
     while _kind(text, end, characters) == MARK:
-        if text[end] == ord(".") and text[end + 1] == ord("-") and glue[ord(".")] & glue[ord("-")] & JOINS_LETTERS:
+        if text[end] == _STOP and text[end + 1] == _HYPHEN and glue[_STOP] & glue[_HYPHEN] & JOINS_LETTERS:
             end += _kind(text, end + 2, characters) == LETTER  # U.S.-based
         following = _kind(text, end + 1, characters)
         if following < DIGIT:
             break
         next_end = _atom_end(text, end + 1, characters)
-        if plain(characters, text[end]) == ord("'") and _kind(text, end - 1, characters) >= COMBINING:
+        if plain(characters, text[end]) == _APOSTROPHE and _kind(text, end - 1, characters) >= COMBINING:
             for cut in range(max(end - 1, begin + 1), end + 1):
                 if lookup(known, key_of(text, cut, next_end, characters)) == CLITIC:
                     return cut
@@ -83,25 +86,25 @@ def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.nda
     while _kind(text, end, characters) == MARK and _glue(text, end, characters, glue) & TRAILS:
         end += 1
     # Initials keep their full stop (J., U.S.A.), if the conventions let full stops into words at all.
-    if text[end] == ord(".") and glue[ord(".")] & JOINS_LETTERS and _kind(text, end - 1, characters) == LETTER:
-        capital = property_of(characters, text[begin], SHAPE) == ord("X")
-        if (end - begin == 1 and capital) or (end - begin > 2 and text[end - 2] == ord(".")):
+    if text[end] == _STOP and glue[_STOP] & JOINS_LETTERS and _kind(text, end - 1, characters) == LETTER:
+        capital = property_of(characters, text[begin], SHAPE) == _CAPITAL
+        if (end - begin == 1 and capital) or (end - begin > 2 and text[end - 2] == _STOP):
             end += 1
     return end
 
 
-@kernel
+@subroutine
 def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.ndarray, known: np.ndarray) -> int:
     kind, end = _kind(text, begin, characters), _atom_end(text, begin, characters)
     if kind >= DIGIT:
         if (
-            text[end] == ord(":")
-            and text[end + 1] == text[min(end + 2, len(text) - 1)] == ord("/")
-            and glue[ord(".")] & JOINS_LETTERS
+            text[end] == _COLON
+            and text[end + 1] == text[min(end + 2, len(text) - 1)] == _SLASH
+            and glue[_STOP] & JOINS_LETTERS
         ):
             while _kind(text, end, characters) > SPACE:  # a link, less the marks that follow it
                 end += 1
-            while _glue(text, end - 1, characters, glue) & (STOPS | CLOSES) or text[end - 1] == ord(","):
+            while _glue(text, end - 1, characters, glue) & (STOPS | CLOSES) or text[end - 1] == _COMMA:
                 end -= 1
             return end
         end = _word_end(text, begin, characters, glue, known)
@@ -151,7 +154,7 @@ def cut_prose(
             after_space = _kind(text, i - 1, characters) == SPACE
             stopped = bits & (STOPS | CLOSES) != 0 and not after_space
             set_off = after_space or text[i - 1] >= _FIRST_WIDE
-            ends_sentence = set_off and not stopped and property_of(characters, text[i], SHAPE) != ord("x")
+            ends_sentence = set_off and not stopped and property_of(characters, text[i], SHAPE) != _SMALL
         if ends_sentence and n_tokens > starts[n_sentences]:
             n_sentences += 1
             starts[n_sentences] = n_tokens

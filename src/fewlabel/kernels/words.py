@@ -24,6 +24,8 @@ N_ATTRIBUTES = SUFFIX + MAX_AFFIX
 BOUNDARY = 0
 GAP = 2
 
+_ZERO, _BLANK, _LINE_FEED = map(ord, "0 \n")
+
 
 @helper
 def property_of(characters: np.ndarray, character: int, column: int) -> int:
@@ -42,7 +44,7 @@ def lowered(characters: np.ndarray, character: int) -> int:
 
 @helper
 def _normalised(characters: np.ndarray, character: int) -> int:
-    return ord("0") if property_of(characters, character, KIND) == DIGIT else lowered(characters, character)
+    return _ZERO if property_of(characters, character, KIND) == DIGIT else lowered(characters, character)
 
 
 @kernel
@@ -71,12 +73,12 @@ def cut_at_spaces(text: np.ndarray, begins: np.ndarray, ends: np.ndarray, starts
     starts[0] = begins[0] = 0
     inside = False
     for i in range(len(text)):  # without branches, which would be mispredicted once a token
-        separator = text[i] <= ord(" ")
+        separator = text[i] <= _BLANK
         ends[np.uintp(n_tokens)] = i
         n_tokens += separator & inside
         begins[np.uintp(n_tokens)] = i + 1 if separator else begins[np.uintp(n_tokens)]
         inside = not separator
-        if text[i] == ord("\n"):
+        if text[i] == _LINE_FEED:
             n_lines += 1
             starts[n_lines] = n_tokens
     return n_lines
