@@ -23,6 +23,8 @@ def check_n_best(n: int) -> None:
 
 
 def by_sentence(items: list[Any], starts: np.ndarray) -> list[list[Any]]:
+    if len(starts) == 2:  # the quick way, for one sentence a call
+        return [items]
     return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
 
 

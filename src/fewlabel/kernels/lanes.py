@@ -139,6 +139,22 @@ def as_rows(typing: Any, buffer: Any, n_rows: Any, width: Any) -> Any:
     return buffer.copy(ndim=2)(buffer, types.intp, types.intp), generate
 
 
+@intrinsic
+def as_type(typing: Any, buffer: Any, kind: Any) -> Any:
+    """A flat buffer's bytes as numbers of another type. Numba's `view` is slow to compile."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        flat = context.make_array(buffer)(context, builder, args[0])
+        view, size = context.make_array(signature.return_type)(context, builder), flat.itemsize.type(n_bytes)
+        shape = [builder.udiv(builder.mul(flat.nitems, flat.itemsize), size)]
+        data = builder.bitcast(flat.data, view.data.type)
+        context.populate_array(view, data=data, shape=shape, strides=[size], itemsize=size, meminfo=None)
+        return view._getvalue()
+
+    n_bytes = kind.dtype.bitwidth // 8
+    return buffer.copy(dtype=kind.dtype)(buffer, kind), generate
+
+
 def _operation(build: Callable[..., Any], result: Any = _lanes) -> Callable[..., Any]:
     """Numba's typing and code for `build(builder, *vectors)`. Any argument may be a plain number."""
 

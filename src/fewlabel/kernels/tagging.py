@@ -1,100 +1,113 @@
-"""Tagging as one kernel.
+"""Tagging as one kernel, from text to labels.
 
-It calls the steps in the order that `fewlabel.features.index` does from Python. For one sentence those calls would
-cost more than the work, and in bulk each would wait for the GIL.
+It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.features.index` do from Python. For one
+sentence those calls would cost more than the work, and in bulk each would wait for the GIL.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel.kernels.chain import Chain, viterbi
-from fewlabel.kernels.compiler import kernel
-from fewlabel.kernels.hashing import find
-from fewlabel.kernels.lanes import LANES, as_rows, matrix, splat, store
+from fewlabel.kernels.compiler import helper, kernel
+from fewlabel.kernels.hashing import find, number
+from fewlabel.kernels.lanes import LANES, as_rows, as_type, splat, store
 from fewlabel.kernels.rows import WINDOW, find_topics, fold, fold_vectors, key_features, look_up, score_tokens
-from fewlabel.kernels.words import GAP, N_ATTRIBUTES, describe
+from fewlabel.kernels.words import GAP, N_ATTRIBUTES, cut_at_nulls, describe, key_tokens
+
+STRAY_NULL = -1
 
 
-class Tables(NamedTuple):
-    """A scorer whose patterns read only the words."""
-
-    characters: np.ndarray
-    word_entries: np.ndarray  # a hash table, like `first_rows`
-    classes: np.ndarray
-    vectors: np.ndarray
-    word_patterns: np.ndarray
-    word_plan: np.ndarray
-    context_patterns: np.ndarray
-    context_plan: np.ndarray
-    first_rows: np.ndarray
-    table: np.ndarray
-    vector_weights: np.ndarray
-    chain: Chain
+@helper
+def _intern(text: np.ndarray, starts: np.ndarray, words: np.ndarray, scratch: np.ndarray) -> int:
+    """Number the words, and count them. `scratch` has seven entries a position, and is left starting with extents."""
+    n, n_tokens = len(words), starts[-1]
+    at, begins, ends = as_rows(scratch, n, 2), scratch[2 * n : 3 * n], scratch[3 * n : 4 * n]
+    keys, slots = as_type(scratch[4 * n : 5 * n], np.uint64), as_type(scratch[5 * n :], np.int32)
+    if cut_at_nulls(text, begins[: n_tokens + 1], ends[: n_tokens + 1]) != n_tokens:
+        return STRAY_NULL
+    key_tokens(text, begins, ends, starts, keys, at)
+    n_slots = 2
+    while n_slots < 2 * n:
+        n_slots *= 2
+    for slot in range(n_slots):
+        slots[slot] = 0
+    n_words = number(keys, slots[:n_slots], words, begins)
+    for word in range(n_words):
+        at[word, 0], at[word, 1] = at[begins[word], 0], at[begins[word], 1]
+    return n_words
 
 
 @kernel
-def decode(
-    words: np.ndarray,
-    starts: np.ndarray,
+def tag(
     text: np.ndarray,
-    extents: np.ndarray,
-    model: Tables,
+    starts: np.ndarray,
+    tables: tuple[np.ndarray, ...],
+    moves: tuple[np.ndarray, ...],
     most_tokens: int,
-    wide: np.ndarray,
-    narrow: np.ndarray,
-    floats: np.ndarray,
+    scratch: np.ndarray,
     labels: np.ndarray,
-) -> None:
-    """Write the best labels, for a sentence or up to `most_tokens` at a time. `starts` is used up."""
-    n_words, n_attributes = len(extents), N_ATTRIBUTES + model.classes.shape[1]
+) -> int:
+    """Write the best labels of text in which a NUL follows each token, for a sentence or `most_tokens` at a time.
+
+    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and the chain's `moves` are plain
+    tuples, which Numba recognises sooner than named ones.
+    """
+    characters, word_entries, classes, vectors, first_rows, table, vector_weights = tables[:7]
+    word_patterns, word_plan, context_patterns, context_plan = tables[7:]
+    chain, n_positions = Chain(*moves), len(labels) + GAP * len(starts)
+    if len(scratch) < 8 * n_positions:
+        return 8 * n_positions
+    words, offsets = as_type(scratch, np.int32)[:n_positions], scratch[n_positions:]
+    n_words = _intern(text, starts, words, offsets)
+    if n_words == STRAY_NULL:
+        return STRAY_NULL
+
+    n_run = min(most_tokens, n_positions)
+    for sentence in range(len(starts) - 1):
+        n_run = max(n_run, starts[sentence + 1] - starts[sentence])
+    n_run, n_attributes, width = n_run + 2 * GAP, N_ATTRIBUTES + classes.shape[1], chain.moves.shape[1]
+    n_keys = max(n_words * len(word_patterns), n_run * len(context_patterns)) + n_words
+    n_floats = n_words * WINDOW * table.shape[1] + n_run * width + n_run // GAP * vectors.shape[1] + LANES
+    wide_from = 3 * n_positions
+    narrow_from = wide_from + n_words * n_attributes + n_keys
+    floats_from = narrow_from + (n_words + n_keys) // 2 + 1
+    if len(scratch) < floats_from + n_floats // 2:
+        return floats_from + n_floats // 2
+    wide = as_type(scratch[wide_from:narrow_from], np.uint64)
+    narrow, floats = as_type(scratch[narrow_from:floats_from], np.int32), as_type(scratch[floats_from:], np.float32)
+
     attributes, keys = as_rows(wide, n_words, n_attributes), wide[n_words * n_attributes :]
     entries, found = narrow[:n_words], narrow[n_words:]
-    describe(text, extents, model.characters, attributes)
-    look_up(model.word_entries, model.classes, attributes, entries)
+    describe(text, as_rows(offsets, n_words, 2), characters, attributes)
+    look_up(word_entries, classes, attributes, entries)
 
-    n = len(model.word_patterns)
+    n = len(word_patterns)
     for word in range(n_words):
         found[word] = word
-    key_features(found[:n_words], attributes, model.word_patterns, as_rows(keys, n, n_words))
-    find(model.first_rows, keys[: n * n_words], found)
-    width, n_dimensions = model.table.shape[1], model.vectors.shape[1]
-    folded, rest = as_rows(floats, n_words * WINDOW, width), floats[n_words * WINDOW * width :]
+    key_features(found[:n_words], attributes, word_patterns, as_rows(keys, n, n_words))
+    find(first_rows, keys[: n * n_words], found)
+    floats = floats[-np.intp(floats.ctypes.data // 4) % LANES :]  # rows start on cache lines
+    folded = as_rows(floats, n_words * WINDOW, table.shape[1])
     for row in range(len(folded)):
-        for column in range(0, width, LANES):
+        for column in range(0, table.shape[1], LANES):
             store(folded, row, column, splat(0))
-    fold(model.table, as_rows(found, n, n_words), model.word_plan, folded)
-    fold_vectors(model.vectors, entries, model.vector_weights, folded)
+    fold(table, as_rows(found, n, n_words), word_plan, folded)
+    fold_vectors(vectors, entries, vector_weights, folded)
 
-    n, first = len(model.context_patterns), 0
+    n, first, rest = len(context_patterns), 0, floats[folded.size :]
     while first < len(starts) - 1:
         last = first + 1
         while last < len(starts) - 1 and starts[last + 1] - starts[first] + GAP * (last + 1 - first) <= most_tokens:
             last += 1
-        some, bounds = words[starts[first] + GAP * first : starts[last] + GAP * (last + 1)], starts[first : last + 1]
-        skipped = bounds[0]
+        some, bounds = words[starts[first] + GAP * first : starts[last] + GAP * (last + 1)], offsets[: last + 1 - first]
         for i in range(len(bounds)):
-            bounds[i] -= skipped
-        scores = as_rows(rest, bounds[-1], model.chain.moves.shape[1])
-        topics = as_rows(rest[scores.size :], last - first, n_dimensions)
-        key_features(some, attributes, model.context_patterns, as_rows(keys, n, len(some)))
-        find(model.first_rows, keys[: n * len(some)], found)
-        find_topics(some, bounds, entries, model.vectors, topics)
+            bounds[i] = starts[first + i] - starts[first]
+        scores = as_rows(rest, bounds[-1], width)
+        topics = as_rows(rest[scores.size :], last - first, vectors.shape[1])
+        key_features(some, attributes, context_patterns, as_rows(keys, n, len(some)))
+        find(first_rows, keys[: n * len(some)], found)
+        find_topics(some, bounds, entries, vectors, topics)
         firsts = as_rows(found, n, len(some))
-        score_tokens(
-            some, bounds, folded, firsts, model.context_plan, model.table, topics, model.vector_weights, scores
-        )
-        viterbi(scores, bounds, model.chain, as_rows(rest[scores.size :], 1, scores.shape[1]), labels[skipped:])
-        bounds[-1] += skipped
+        score_tokens(some, bounds, folded, firsts, context_plan, table, topics, vector_weights, scores)
+        viterbi(scores, bounds, chain, as_rows(rest[scores.size :], 1, width), labels[starts[first] :])
         first = last
-
-
-def scratch(model: Tables, n_words: int, n_positions: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The buffers of `decode`, for runs of sentences with at most that many positions."""
-    n_keys = max(len(model.word_patterns) * n_words, len(model.context_patterns) * n_positions) + n_words
-    width, n_dimensions = model.chain.moves.shape[1], model.vectors.shape[1]
-    return (
-        np.empty(n_words * (N_ATTRIBUTES + model.classes.shape[1]) + n_keys, np.uint64),
-        np.empty(n_words + n_keys, np.int32),
-        matrix(1, (n_words * WINDOW + n_positions + 1) * width + n_positions // GAP * n_dimensions, np.empty)[0],
-    )
+    return 0

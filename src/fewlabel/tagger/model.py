@@ -18,6 +18,7 @@ from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
 from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
+from fewlabel.tagger.express import Express
 from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.prose import Prose, Span
 from fewlabel.tagger.scorer import Scorer
@@ -136,10 +137,16 @@ class TaggerModel:
     def _decoder(self) -> Decoder:
         return Decoder(self.scheme, self.scorer.moves)
 
+    @functools.cached_property
+    def _express(self) -> Express | None:
+        design = self.scorer.features.design
+        return None if design.n_cells or design.templates else Express(self.scorer)
+
     def _tags(self, rows: Batch, first: int) -> list[list[str]]:
-        sentences = self.sentences_of(rows, first)
-        spelt = self.scheme.write(self.scorer.decode(sentences), sentences.starts)
-        return by_sentence(self.scheme.spellings.take(spelt).tolist(), sentences.starts)
+        starts = starts_of(rows)
+        if not self._express or (labels := self._express.labels(rows, starts)) is None:
+            labels = self.scorer.decode(self.sentences_of(rows, first))
+        return by_sentence(self.scheme.spellings.take(self.scheme.write(labels, starts)).tolist(), starts)
 
     def _decode(
         self,

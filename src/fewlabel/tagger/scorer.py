@@ -10,11 +10,8 @@ import numpy as np
 from fewlabel.chain.inference import best_labels
 from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
-from fewlabel.kernels import tagging
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
 from fewlabel.kernels.lanes import LANES, matrix, pad
-from fewlabel.kernels.words import GAP
-from fewlabel.text.characters import character_table
 from fewlabel.text.sentences import Sentences
 
 
@@ -51,7 +48,7 @@ class Scorer:
         return replace(self, table=np.ascontiguousarray(self.table[:, :n_labels])) if spills(n_labels) else self
 
     @functools.cached_property
-    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
+    def weights(self) -> tuple[np.ndarray, np.ndarray]:
         """The table and the vector weights, as the kernels read them."""
         if (last := self.table.shape[1] - 1) % LANES:
             return self.table, self.vector_weights
@@ -80,50 +77,31 @@ class Scorer:
 
     def word_scores(self, encoded: Encoded) -> np.ndarray:
         """The folded rows, with a column for every label."""
-        folded = encoded.fold(*self._weights)
+        folded = encoded.fold(*self.weights)
         return np.pad(folded, ((0, 0), (0, self.chain.moves.shape[1] - folded.shape[1])))
 
     def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
         """A piece at a time, with its tokens' scores."""
-        folded, width = encoded.fold(*self._weights), self.chain.moves.shape[1]
+        folded, width = encoded.fold(*self.weights), self.chain.moves.shape[1]
         for piece in encoded.pieces(width):
-            yield piece, piece.scores(folded, *self._weights, matrix(piece.sentences.n_tokens, width, np.empty))
+            yield piece, piece.scores(folded, *self.weights, matrix(piece.sentences.n_tokens, width, np.empty))
 
     def smoothed(self, encoded: Encoded) -> Iterator[tuple[Piece, Lattice, float]]:
         """A piece at a time, with its lattice and log Z. The next piece overwrites the lattice.
 
         A Dask worker hands freed memory straight back to the system, so new lattices would double its time.
         """
-        folded, width = encoded.fold(*self._weights), self.chain.moves.shape[1]
+        folded, width = encoded.fold(*self.weights), self.chain.moves.shape[1]
         most = PIECE_CELLS // width + int(np.diff(encoded.sentences.starts).max(initial=0))
         whole = [matrix(most, width, np.empty) for _ in Lattice._fields]
         for piece in encoded.pieces(width):
             lattice = Lattice(*(array[: piece.sentences.n_tokens] for array in whole))
-            piece.scores(folded, *self._weights, lattice.marginals)
+            piece.scores(folded, *self.weights, lattice.marginals)
             yield piece, lattice, kernels.forward_backward(piece.sentences.starts, self.chain, lattice)
 
-    @functools.cached_property
-    def _tables(self) -> tagging.Tables:
-        features, lexicon, chain = self.features, self.features.lexicon, self.chain
-        words, contexts = features.templates.of_words, features.templates.of_contexts
-        return tagging.Tables(
-            *(character_table(), lexicon.table.slots, lexicon.classes, lexicon.vectors),
-            *(words.near, words.plan, contexts.near, contexts.plan, features.first_rows.slots),
-            *(*self._weights, chain),
-        )
-
     def decode(self, sentences: Sentences) -> np.ndarray:
-        design, words, starts = self.features.design, sentences.words, sentences.starts
-        if design.n_cells or design.templates:
-            pieces = self.scored(self.features.encode(sentences))
-            return np.concatenate([best_labels(scores, p.sentences.starts, self.chain) for p, scores in pieces])
-        tables, labels = self._tables, np.empty(len(words) - GAP * len(starts), np.int32)
-        most, n_positions = PIECE_CELLS // tables.chain.moves.shape[1], len(words)
-        if n_positions > most:
-            n_positions = max(most, int(np.diff(starts).max())) + 2 * GAP
-        scratch = tagging.scratch(tables, len(sentences.extents), n_positions)
-        tagging.decode(words, starts.copy(), sentences.text, sentences.extents, tables, most, *scratch, labels)
-        return labels
+        pieces = self.scored(self.features.encode(sentences))
+        return np.concatenate([best_labels(scores, piece.sentences.starts, self.chain) for piece, scores in pieces])
 
 
 def _unpickled(

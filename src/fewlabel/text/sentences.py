@@ -42,10 +42,15 @@ def cut_evenly(starts: np.ndarray, size: int) -> list[tuple[int, int]]:
     return list(itertools.pairwise(sorted({0, *cuts.tolist(), len(starts) - 1})))
 
 
+def joined_by_nulls(sentences: Sequence[Sequence[str]]) -> np.ndarray:
+    """The text, with a NUL after each token."""
+    return code_points("\0".join([*map("\0".join, filter(len, sentences)), ""]))
+
+
 def tokens_of_lists(sentences: Sequence[Sequence[str]]) -> Tokens:
     starts = starts_of(sentences)
     n_tokens = int(starts[-1])
-    text = code_points("\0".join([*map("\0".join, filter(len, sentences)), ""]))
+    text = joined_by_nulls(sentences)
     begins, ends = np.empty(n_tokens + 1, np.int64), np.empty(n_tokens + 1, np.int64)
     if kernels.cut_at_nulls(text, begins, ends) != n_tokens:
         return tokens_of_lists([[token.replace("\0", "\ufffd") for token in tokens] for tokens in sentences])
