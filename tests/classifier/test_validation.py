@@ -1,7 +1,11 @@
+import warnings
+
 import numpy as np
 import pytest
 
 from fewlabel import Classifier
+from fewlabel.classifier.sampling import most_fits_at_once
+from fewlabel.features.sparse import Rows
 from tests.classifier.synthetic import documents
 
 RAW = documents([200] * 3, 1)[0]
@@ -35,3 +39,28 @@ def test_a_dev_set_is_scored_in_place_of_the_labels(method):
 def test_nothing_can_be_held_out_of_one_example_a_class():
     validation = Classifier("svm").validate(["cat", "dog"], [0, 1], raw=["cat"])
     assert (len(validation.y), validation.with_raw) == (0, None)
+
+
+def test_folds_side_by_side_give_the_scores_of_folds_in_turn():
+    labelled = documents([6] * 3, 6)
+    alone, together = (Classifier(n_jobs=n).validate(*labelled, raw=RAW) for n in (1, 4))
+    assert np.array_equal(alone.with_raw, together.with_raw)
+    assert np.array_equal(alone.without_raw, together.without_raw)
+
+
+def test_large_folds_take_turns():
+    def rows(n_documents):
+        counts = np.broadcast_to(np.int32(1), 100 * n_documents)
+        return Rows(100 * np.arange(n_documents + 1), counts, counts, 30_000)
+
+    assert most_fits_at_once(rows(400), rows(5000), 20) >= 5
+    assert most_fits_at_once(rows(400), rows(100_000), 20) == 1
+
+
+def test_a_search_on_threads_lets_no_warning_out_and_leaves_no_filter():
+    texts, labels = documents([2] * 12, 7)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        before = list(warnings.filters)
+        Classifier("svm", search=True, n_jobs=4).fit(texts, labels)
+        assert warnings.filters == before

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import Counted, counted_batches
 
 # What a fit may spend on the raw documents and on their terms, in bytes.
@@ -25,11 +26,23 @@ def most_terms(n_classes: int) -> int:
     return _TERMS_BUDGET // (_BYTES_A_TERM + _BYTES_A_TERM_AND_CLASS * n_classes)
 
 
+def most_fits_at_once(labelled: Rows, raw: Rows, n_classes: int) -> int:
+    """How many fits on these documents would together spend no more than the largest single one."""
+    n_counts = len(labelled.values) + len(raw.values)
+    documents = _BYTES_A_COUNT * n_counts + _bytes_a_document(n_classes) * (len(labelled) + len(raw))
+    terms = _TERMS_BUDGET * min(raw.n_columns / most_terms(n_classes), 1)
+    return max(1, int((_DOCUMENTS_BUDGET + _TERMS_BUDGET) / (documents + terms)))
+
+
+def _bytes_a_document(n_classes: int) -> int:
+    return _BYTES_A_DOCUMENT + _BYTES_A_DOCUMENT_AND_CLASS * n_classes
+
+
 class Sampler:
     """Takes one sample. Afterwards `n_given` is the number of documents that it was taken from."""
 
     def __init__(self, n_classes: int, seed: int) -> None:
-        self._bytes_a_document = _BYTES_A_DOCUMENT + _BYTES_A_DOCUMENT_AND_CLASS * n_classes
+        self._bytes_a_document = _bytes_a_document(n_classes)
         self._random = np.random.default_rng(seed)
         self._losing = 1.0  # the lowest ticket that is known to lose
         self.n_given = 0

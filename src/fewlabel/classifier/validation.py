@@ -3,13 +3,17 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
+from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
-from fewlabel.classifier.problem import deal_folds
+from fewlabel.classifier.problem import Labelled, deal_folds
 from fewlabel.classifier.record import accuracy_curves
+from fewlabel.classifier.sampling import most_fits_at_once
 from fewlabel.classifier.training import fit, probabilities, uses_raw
+from fewlabel.engines.threads import ordered_map, thread_count
 from fewlabel.features.terms import copy_groups
 from fewlabel.markup import notebook
 from fewlabel.markup.blocks import Text
@@ -63,14 +67,21 @@ def validate(data: Dataset, options: Options) -> Validation:
     raws = [data.raw[:0], data.raw][: 1 + (len(data.raw) > 0 and uses_raw(options.method))]
     names, trials, histories = list(map(str, data.classes.tolist())), [], []
     right = np.zeros((len(raws), len(folds)), bool)
-    with progress.task("Scoring on held-out labels", n_folds, "folds") as advance:
-        for fold in range(n_folds):
-            held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
-            part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
-            if options.method != "auto":  # it only records its rounds' accuracy on a dev set
-                part = replace(part, dev=held_out)
-            with progress.shown_by(progress.silent):
-                models = [fit(replace(part, raw=raw), options).model for raw in raws]
+
+    def fit_fold(fold: int) -> tuple[Labelled, list[ClassifierModel]]:
+        held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
+        part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
+        if options.method != "auto":  # it only records its rounds' accuracy on a dev set
+            part = replace(part, dev=held_out)
+        with progress.shown_by(progress.silent):
+            return held_out, [fit(replace(part, raw=raw), options).model for raw in raws]
+
+    # The published methods change the filters of warnings, which threads share.
+    room = most_fits_at_once(data.labelled.rows, data.raw, len(names)) if options.method == "auto" else 1
+    n_jobs = min(room, thread_count(data.raw.n_jobs))
+    # The limit is set around all the fits, or the first to end would lift it for the others.
+    with progress.task("Scoring on held-out labels", n_folds, "folds") as advance, threadpool_limits(1, "blas"):
+        for fold, (held_out, models) in enumerate(ordered_map(fit_fold, range(n_folds), n_jobs)):
             sides = [Outcomes.of_classes(names, held_out.y, probabilities(m, data, held_out.rows)) for m in models]
             right[:, folds == fold] = [side.flawless for side in sides]
             trials.append(Trial(sides[0], sides[1] if len(raws) > 1 else None, copy_groups(held_out.rows, None)))

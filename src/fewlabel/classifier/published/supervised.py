@@ -1,16 +1,17 @@
 """The systems that use the labels alone: MLR, NB and SVM. scikit-learn fits all three."""
 
-import warnings
+import threading
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.features.sparse import Rows
+
+_LIBLINEAR = threading.Lock()  # its random numbers are shared by all threads
 
 
 def mlr(problem: Problem, sigma2: float) -> Solution:
@@ -23,7 +24,8 @@ def mlr(problem: Problem, sigma2: float) -> Solution:
 def svm(problem: Problem, c: float) -> Solution:
     learner = LinearSVC(C=c, loss="hinge", fit_intercept=False, random_state=problem.seed)
     constant = bias_feature(problem)
-    weights = _fit(learner, problem, with_constant(problem.labelled.rows, constant), 1)
+    with _LIBLINEAR:
+        weights = _fit(learner, problem, with_constant(problem.labelled.rows, constant), 1)
     return Solution(weights[:-1], weights[-1] * constant)
 
 
@@ -48,10 +50,7 @@ def with_constant(rows: Rows, constant: np.float32) -> Rows:
 def _fit(learner: Any, problem: Problem, rows: Rows, binary_share: float) -> np.ndarray:
     """A column of weights a class. The learner sees only the features that occur, since the rest stay 0."""
     narrow, used = rows.without_empty_columns()
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # at the far ends of the paper's grids
-        warnings.filterwarnings("ignore", "The number of unique classes")  # few labels a class are the point
-        learner.fit(narrow.to_scipy().astype(np.float64), problem.labelled.y, problem.labelled.weight)
+    learner.fit(narrow.to_scipy().astype(np.float64), problem.labelled.y, problem.labelled.weight)
     weights = np.zeros((rows.n_columns, problem.n_classes), np.float32)
     weights[used] = learner.coef_.T * ([-binary_share, binary_share] if problem.n_classes == 2 else 1)
     return weights

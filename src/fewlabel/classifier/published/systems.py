@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -57,16 +58,22 @@ def solve(problem: Problem, system: System, fixed: Mapping[str, float], search: 
     if "raw_weight" in settings:  # or enough raw documents would drown the labels
         settings["raw_weight"] *= _PAPER_N_RAW / max(len(problem.raw), _PAPER_N_RAW)
     settings |= {name: float(value) for name, value in fixed.items()}
-    if search:
-        grid = {name: [settings[name]] if name in fixed else system.settings[name][1] for name in settings}
-        # Of settings that tie, which is common with few labels, those nearest to the defaults come first.
-        axes = [
-            sorted(values, key=lambda v: max(v / d, d / v))
-            for values, d in zip(grid.values(), settings.values(), strict=True)
-        ]
-        candidates = [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
-        settings = _best(problem, system, candidates)
-    return dataclasses.replace(system.solve(problem, **settings), findings={"settings": settings})
+    # scikit-learn warns of few labels a class, which are the point, and of not converging at the grids' far ends.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=UserWarning, module="sklearn")
+        if search:
+            settings = _best(problem, system, _candidates(system, settings, fixed))
+        return dataclasses.replace(system.solve(problem, **settings), findings={"settings": settings})
+
+
+def _candidates(system: System, settings: dict[str, float], fixed: Mapping[str, float]) -> list[dict[str, float]]:
+    """Those nearest to the defaults come first, and so win a tie, which is common with few labels."""
+    grid = {name: [settings[name]] if name in fixed else system.settings[name][1] for name in settings}
+    axes = [
+        sorted(values, key=lambda v: max(v / d, d / v))
+        for values, d in zip(grid.values(), settings.values(), strict=True)
+    ]
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
 
 
 def _best(problem: Problem, system: System, candidates: list[dict[str, float]]) -> dict[str, float]:
