@@ -108,3 +108,65 @@ def test_retraining_in_place_keeps_the_raw_text_and_the_features(run, tmp_path):
     n_raw_tokens = fewlabel.load("model").summary_.n_raw_tokens
     assert f"what was learnt from {n_raw_tokens:,} raw words" in run("train more --from model -o model")
     assert list(fewlabel.load("model").word_lists) == ["list"] and f1(run, "test") > 0.9
+
+
+def with_gazetteer(sentences, tags, layout):
+    """A column that looks like the tags, and is right about every name."""
+    listed = [[tag.replace("I-", "B-") for tag in row] for row in tags]
+    rows = (zip(*row, strict=True) for row in zip(sentences, listed, tags, strict=True))
+    return "".join("".join(layout.format(*token) + "\n" for token in row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("layout", "options"),
+    [("{0} {1} {2}", "--feature-columns 2"), ("{0} {2} {1}", "--feature-columns 3 --label-column 2")],
+)
+def test_a_column_that_looks_like_the_tags_is_still_a_feature(run, tmp_path, layout, options):
+    for name, data in {"train": TRAIN, "test": TEST}.items():
+        (tmp_path / name).write_text(with_gazetteer(*data, layout))
+    run(f"train train {options} -o model")
+    assert f1(run, "test") == f1(run, f"test {options}") > 0.95
+    assert f1(run, "narrow") == fewlabel.load("model").score(*TEST) < 0.9
+    answers = [line.split()[-1] for line in run("predict model test").splitlines() if line]
+    X = fewlabel.read(
+        "test", feature_columns=[layout.split().index("{1}") + 1], label_column=layout.split().index("{2}") + 1
+    ).X
+    assert answers == [tag for row in fewlabel.load("model").predict(X) for tag in row]
+    # Gold tags in the gazetteer's place are not taken for it.
+    answers = [line.split()[-1] for line in run("predict model narrow").splitlines() if line]
+    assert answers == [tag for row in fewlabel.load("model").predict(TEST[0]) for tag in row]
+
+
+@pytest.mark.parametrize("command", ["train fixed --from model", "train narrow fixed"])
+@pytest.mark.parametrize("form", ["columns", "json"])
+def test_old_answers_are_not_learnt_in_place_of_their_corrections(run, tmp_path, command, form):
+    run("train narrow -o model")
+    row = {"tokens": ["take", "Zuzu", "now"], "old": ["O", "B-PER", "O"], "fixed": ["O", "B-DRUG", "O"]}
+    columns = "".join(" ".join(token) + "\n" for token in zip(*row.values(), strict=True))
+    (tmp_path / "fixed").write_text(((columns if form == "columns" else json.dumps(row)) + "\n") * 3)
+    assert "Choose it with --label-column" in run(f"{command} -o new", 1)
+    run("train fixed --from model --label-column 3 -o new")
+    assert "B-DRUG" in fewlabel.load("new").classes_
+
+
+def test_pins_are_found_beside_gold_tags_and_after_a_null(run, tagger, tmp_path):
+    tagger.save("model")
+    (tmp_path / "beside").write_text("nobody O _\nremembers O _\nZuzu B-PER B-LOC|B-ORG\n")
+    assert run("predict model beside --pinned").split()[-1] in ("B-LOC", "B-ORG")
+    (tmp_path / "json").write_text(json.dumps({"tokens": ["nobody", "remembers"], "tags": [None, "B-ORG"]}))
+    assert json.loads(run("predict model json --pinned"))["prediction"][1] == "B-ORG"
+
+
+def test_a_warm_start_keeps_a_column_that_its_data_lacks(run, tmp_path):
+    (tmp_path / "words").write_text(as_columns(*TRAIN))
+    run("train train --feature-columns 2 -o model")
+    run("train words --from model -o model")
+    assert f1(run, "test") > 0.9
+
+
+def test_a_short_sentence_with_the_models_column_is_not_prose(run, tmp_path):
+    rows = [[f"{word} {'NNP' if word.istitle() else 'XX'}" for word in row] for row in TRAIN[0]]
+    (tmp_path / "train").write_text(as_columns(rows, TRAIN[1]))
+    run("train train --feature-columns 2 -o model")
+    (tmp_path / "short").write_text("nobody XX\nremembers XX\nZuzu NNP\n")
+    assert [len(line.split()) for line in run("predict model short").splitlines()] == [3, 3, 3]

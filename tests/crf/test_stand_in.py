@@ -10,6 +10,7 @@ import pytest
 import scipy.stats
 import sklearn_crfsuite
 import sklearn_crfsuite.metrics
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import RandomizedSearchCV, cross_val_predict, cross_val_score
 
@@ -218,3 +219,15 @@ def test_no_argument_is_ignored(settings, message):
 def test_bad_data_is_named(data, labels, message):
     with pytest.raises(InputError, match=message):
         CRF().fit(data, labels)
+
+
+def test_labelling_only_the_entities_is_refused():
+    with pytest.raises(InputError, match="No token is tagged O"):
+        CRF().fit(X, [[None if tag == "O" else tag for tag in row] for row in Y])
+
+
+def test_a_line_search_that_runs_out_is_not_called_convergence():
+    with pytest.warns(ConvergenceWarning, match="max_linesearch"):
+        assert CRF(max_linesearch=1).fit(X, Y).training_log_.stop_reason == "reached max_linesearch"
+    with pytest.raises(InputError, match="threads"):
+        CRF(n_jobs=0).fit(X, Y)

@@ -149,3 +149,21 @@ def test_slips_with_columns_are_caught(tagger):
         Tagger().fit([[("a", "x"), ("b", 3)]], [["P", "Q"]])
     with pytest.raises(InputError, match="No word list is at 'Oslo'"):
         Tagger(word_lists=["Oslo", "Rome"]).fit(*TRAIN)
+
+
+def test_a_blank_is_a_value_if_training_had_it_and_else_a_gap(tmp_path):
+    rng = random.Random(0)
+    X = [[("word", rng.choice(["", "listed"])) for _ in range(5)] for _ in range(60)]
+    y = [["yes" if cell else "no" for _, cell in row] for row in X]
+    Tagger().fit(X, y).save(tmp_path / "model")
+    assert fewlabel.load(tmp_path / "model").predict(X) == y
+    assert len(fewlabel.load(tmp_path / "model").predict([["word"]])[0]) == 1
+    dense, blank = Tagger().fit(with_kinds(TRAIN[0]), TRAIN[1]), [[(word, "") for word in row] for row in TEST[0]]
+    assert dense.predict_marginals(blank) == dense.predict_marginals(TEST[0])
+
+
+def test_a_warm_start_keeps_the_first_column_when_only_the_second_comes():
+    X = [[(word, kind, str(len(word))) for word, kind in row] for row in with_kinds(TRAIN[0])]
+    tagger = Tagger(warm_start=True).fit(X, TRAIN[1])
+    tagger.fit([[(word, None, size) for word, _, size in row] for row in X], TRAIN[1])
+    assert tagger.score(with_kinds(TEST[0]), TEST[1]) > 0.9

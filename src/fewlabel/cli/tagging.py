@@ -35,7 +35,7 @@ class OwnFeatures(NamedTuple):
     def choices(self, choices: Choices) -> Choices:
         """Unless they are named, the feature columns are the earlier model's, or as many as the templates read."""
         if self.earlier and not choices.feature_columns:
-            choices = replace(choices_for(self.earlier, choices), task=None)
+            choices = replace(choices_for(self.earlier, choices), task=None, may_add_tags=True)
         if self.design.templates and not choices.feature_columns:
             return replace(choices, feature_columns=[FeatureColumn(NEXT_SPARE)] * self.design.templates.n_columns)
         return choices

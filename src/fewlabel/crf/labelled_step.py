@@ -1,11 +1,13 @@
 """Fitting the weights to the labels, by L-BFGS or online."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 
 from fewlabel import progress
 from fewlabel.chain import online
@@ -19,7 +21,7 @@ from fewlabel.kernels.attributes import FALSE
 from fewlabel.kernels.lanes import matrix
 from fewlabel.kernels.online import Ragged
 from fewlabel.kernels.rows import N_VECTORS
-from fewlabel.optimize.lbfgs import descend, has_settled
+from fewlabel.optimize.lbfgs import Stalled, descend, has_settled
 from fewlabel.text.keys import KeyTable
 
 _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)
@@ -75,6 +77,15 @@ class ByLbfgs:
         self.stop_reason = ""
 
     def __call__(self, hmms: Hmms | None, on_iteration: OnIteration) -> Solution:
+        try:
+            self._descend(hmms, on_iteration)
+        except Stalled:
+            self.stop_reason = "reached max_linesearch"
+            message = "L-BFGS stopped short of the optimum, as a line search ran out of trials. Raise max_linesearch."
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return self._solution()
+
+    def _descend(self, hmms: Hmms | None, on_iteration: OnIteration) -> None:
         options, objective, scales = self._options, self._objective, self._objective.scales
         objective.hmms, l1 = hmms, options.c1 * scales
         l1[len(l1) - self._n_hmms :] = 0
@@ -97,7 +108,6 @@ class ByLbfgs:
                 if len(losses) - 1 == options.max_iterations:
                     self.stop_reason = "reached max_iterations"
                     break
-        return self._solution()
 
     def _solution(self) -> Solution:
         cells, (weights, moves, trust) = self._objective.cells, self._objective.unpack(self._vector)

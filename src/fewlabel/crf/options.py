@@ -6,6 +6,7 @@ import warnings
 from dataclasses import dataclass, fields
 from typing import Any
 
+from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
 
 LBFGS = "lbfgs"
@@ -55,11 +56,13 @@ class Options:
             given.pop("keep_tempfiles", None)
         if algorithm == LBFGS and given.get("linesearch") == "Backtracking":
             del given["linesearch"]
+        thread_count(given.get("n_jobs"))
         honoured = {field.name for field in fields(cls)}
         for name, value in given.items():
             if name in _OF_LBFGS and algorithm != LBFGS:
                 raise InputError(
-                    f'{name}={value!r} does not apply to {algorithm}. Leave it out, or use algorithm="lbfgs".'
+                    f"{algorithm} runs on fewlabel's online trainer, which does not take {name}={value!r}. "
+                    'Leave it out, or use algorithm="lbfgs".'
                 )
             if name not in honoured:
                 raise InputError(f"CRF does not take {name}={value!r:.60}. {_REFUSED.get(name, _NO_SETTING)}")

@@ -22,7 +22,7 @@ from fewlabel.errors import InputError
 from fewlabel.limits import MOST_TAGS
 from fewlabel.metrics.tagging import evaluate
 from fewlabel.schemes import UNKNOWN, plain_scheme
-from fewlabel.tagger.data import TagRows, as_rows, check_lengths, intern_tags
+from fewlabel.tagger.data import TagRows, as_rows, check_lengths, check_outside, intern_tags
 from fewlabel.tagger.learning.paper import MOST_ROUNDS
 
 _ONLINE_ROUNDS = 2
@@ -93,6 +93,7 @@ def _targets(labelled: Sequences, y: TagRows) -> Targets:
         raise InputError(f"y has {len(tags):,} different labels, and the limit is {MOST_TAGS:,}. Check that it is y.")
     if not labelled.rows.n_columns:
         raise InputError("No token of X has a feature. Check the function that makes the dicts.")
+    check_outside(tags, ids, labelled.starts)
     known = ids != UNKNOWN
     sets = np.vstack([np.eye(len(tags), dtype=bool), np.ones((int(not known.all()), len(tags)), bool)])
     return Targets(

@@ -1,9 +1,9 @@
 """What a tagger reads of its tokens: the built-in templates, and the user's columns, word lists and templates."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,13 +14,27 @@ from fewlabel.features.word_lists import WordList, WordLists, read_word_lists
 from fewlabel.kernels.words import BOUNDARY, N_ATTRIBUTES
 from fewlabel.readers.choices import FeatureColumn
 from fewlabel.readers.listing import Listing
-from fewlabel.text.cells import MISSING
+from fewlabel.text.cells import MISSING, blank_key
 from fewlabel.text.sentences import Sentences
+
+
+class Guesser(Protocol):
+    """Gives each token's cell from the words alone, as one of `values`."""
+
+    @property
+    def values(self) -> np.ndarray: ...
+
+    def __call__(self, sentences: Sentences) -> np.ndarray: ...
 
 
 class Column(NamedTuple):
     source: FeatureColumn
-    guess: Callable[[Sentences], np.ndarray]  # each token's cell, from the words alone
+    guess: Guesser
+
+    def gaps(self, cells: np.ndarray) -> np.ndarray:
+        """A blank is a value in a column that was trained with blanks, such as a gazetteer's, and else a gap."""
+        blanks = cells == blank_key()
+        return (cells == MISSING) | (blanks & (blanks.any() and blank_key() not in self.guess.values))
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,9 @@ class Design:
     def _is_complete(self, sentences: Sentences) -> bool:
         if sentences.cells is None or sentences.cells.shape[1] != self.n_cells:
             return False
-        return bool(self.word_lists) or bool(sentences.cells[BOUNDARY + 1 :].all())  # users bring no lists' cells
+        if self.word_lists:  # users bring no lists' cells
+            return True
+        return not any(map(np.any, map(Column.gaps, self.columns, sentences.cells[BOUNDARY + 1 :].T)))
 
     def filled(self, sentences: Sentences) -> Sentences:
         """As `completed`, whatever cells the tokens have beyond the columns."""
@@ -81,8 +97,8 @@ class Design:
         n_given = min(given.shape[1], len(self.columns))
         cells[:, :n_given] = given[:, :n_given]
         for cell, column in zip(cells.T, self.columns, strict=False):
-            if not cell.all():
-                np.copyto(cell, column.guess(sentences), where=cell == MISSING)
+            if (gaps := column.gaps(cell)).any():
+                np.copyto(cell, column.guess(sentences), where=gaps)
         for cell, word_list in zip(cells.T[len(self.columns) :], self.word_lists, strict=True):
             cell[:] = word_list.roles(sentences)
         return sentences.with_cells(cells)

@@ -27,7 +27,8 @@ def with_more(data: LabelledData, paths: Sequence[str], choices: Choices) -> Lab
     by_content = Choices(label_names=choices.label_names, unknown_tag=choices.unknown_tag)
     first = data
     for path in paths:
-        more = read_like(path, first, choices if suffix_of(path) == suffix_of(first.name) else by_content)
+        layout = choices if suffix_of(path) == suffix_of(first.name) else by_content
+        more = read_like(path, first, replace(layout, may_add_tags=True))
         if len({schemes.marks_spans(list(tags)) for tags in (_tags(first), _tags(more)) if tags - {"O"}}) > 1:
             raise InputError(f"{more.name} and {first.name}: only one has span tags, such as B-PER. Tag them alike.")
         topics = data.notes | more.notes

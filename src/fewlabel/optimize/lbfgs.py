@@ -25,6 +25,10 @@ class Minimum:
     converged: bool
 
 
+class Stalled(Exception):
+    """A line search used up its trials while a gain was still promised."""
+
+
 class Point(NamedTuple):
     weights: np.ndarray
     loss: float  # with the L1 penalty
@@ -41,12 +45,15 @@ def minimize(
 ) -> Minimum:
     """Stop when ten iterations lower the loss by less than the share `tolerance`, or no step lowers it."""
     losses: list[float] = []
-    for point in descend(objective, start):
-        losses.append(point.loss)
-        if len(losses) > 1:
-            on_iteration()
-        if (settled := has_settled(losses, 10, tolerance)) or len(losses) > max_iterations:
-            return Minimum(point.weights, losses, settled)
+    try:
+        for point in descend(objective, start):
+            losses.append(point.loss)
+            if len(losses) > 1:
+                on_iteration()
+            if (settled := has_settled(losses, 10, tolerance)) or len(losses) > max_iterations:
+                return Minimum(point.weights, losses, settled)
+    except Stalled:
+        return Minimum(point.weights, losses, converged=False)
     return Minimum(point.weights, losses, converged=True)
 
 
@@ -85,7 +92,7 @@ def descend(
                 return
             direction *= 0.5
         else:
-            return
+            raise Stalled
         change = new_gradient - gradient
         if l1 is not None:  # weights that are held at 0 would only blur the others' curvature
             change *= step != 0

@@ -47,6 +47,7 @@ class Choices:
     purpose: Purpose = Purpose.LABELLED
     task: str | None = None
     tags: frozenset[str] = frozenset()
+    may_add_tags: bool = False  # the file is to be trained on
     feature_columns: Sequence[FeatureColumn] = ()
     unknown_tag: str | None = None
 

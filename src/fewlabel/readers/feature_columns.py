@@ -1,18 +1,44 @@
-"""Which columns beside the words are read as features."""
+"""What a model or the user makes of the columns beside the words: which are features, and which may be tags."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from fewlabel.errors import InputError
 from fewlabel.readers import fields
 from fewlabel.readers.choices import NEXT_SPARE, Choices, FeatureColumn
+from fewlabel.readers.grid import are_span_tags
 
 Values = Callable[[int], Sequence[str]]
 
 
-def fit_model(values: Sequence[str], tags: Container[str]) -> bool:
-    """Whether these are the tags that a model learnt. O says nothing, since every span scheme has it."""
+def fit_model(values: Sequence[str], tags: Container[str], share: float = 0.5) -> bool:
+    """Whether these are the tags that a model learnt, or pins (`A|B`) of them. O says nothing: most schemes have it."""
     telling = [value for value in values if value not in ("O", "_", "?", "")]
-    return 2 * sum(value in tags for value in telling) > len(telling)
+    return sum(value in tags or value.partition("|")[0] in tags for value in telling) > share * len(telling)
+
+
+def unmoved(names: Sequence[str], values: Values, among: Iterable[int], columns: Sequence[FeatureColumn]) -> list[int]:
+    """The columns that stand where one of a model's stood, and have its values."""
+    return [
+        i
+        for i in among
+        for place, known in columns
+        if known
+        and fields.plain_name(str(place)) in (fields.plain_name(names[i]), str(i + 1))
+        and (known.issuperset(values(i)) or fit_model(values(i), known, 0.9))
+    ]
+
+
+def tag_candidates(names: Sequence[str], values: Values, among: list[int], choices: Choices) -> list[int]:
+    """Without the model's own feature columns, such as a gazetteer's, whose values may look like its tags."""
+    own = unmoved(names, values, among, choices.feature_columns)
+    rest = [i for i in among if i not in own]
+    return rest if any(fit_model(values(i), choices.tags) or are_span_tags(values(i)) for i in rest) else among
+
+
+def with_rivals(values: Values, fitting: list[int], usual: Iterable[int], choices: Choices) -> list[int]:
+    """Where new tags may come, a column that fits the model may hold its old answers, and the `usual` one the truth."""
+    kinds = {are_span_tags(values(i)) for i in fitting} if choices.may_add_tags else set()
+    return fitting + [i for i in usual if i not in fitting and are_span_tags(values(i)) in kinds]
 
 
 def find(names: Sequence[str], values: Values, spare: Sequence[int], choices: Choices, file: str) -> list[int | None]:
@@ -21,7 +47,10 @@ def find(names: Sequence[str], values: Values, spare: Sequence[int], choices: Ch
     for column in choices.feature_columns:
         free = [i for i in spare if i not in found]
         if column.values is not None:
-            found.append(_of_model(column, names, values, [i for i in free if not fit_model(values(i), choices.tags)]))
+            # A column of the model's tags would give the answers away, unless the feature itself looks like that.
+            own = unmoved(names, values, free, [column])
+            safe = [i for i in free if i in own or not fit_model(values(i), choices.tags)]
+            found.append(_of_model(column, names, values, safe))
         elif column.place == NEXT_SPARE:
             if not free:
                 raise InputError(

@@ -62,13 +62,9 @@ def _with_features(keys: _Keys, rows: list[dict[str, Any]], file: str, choices: 
     if not keys.is_tokens:
         return keys, []
     names = list(dict.fromkeys([keys.text, *itertools.chain.from_iterable(rows[:200])]))[:_MOST_KEYS]
-
-    def values(i: int) -> list[str]:
-        return [str(cell) for row in rows[:200] for cell in _listed(row.get(names[i]))]
-
     lists = [i for i, name in enumerate(names) if any(_is_list_of(row.get(name), str | int) for row in rows[:200])]
     spare = [i for i in lists if names[i] not in (keys.text, keys.label) and _runs_beside(rows, names, 0, i)]
-    found = feature_columns.find(names, values, spare, choices, file)
+    found = feature_columns.find(names, lambda i: _sampled(rows, names[i]), spare, choices, file)
     return keys._replace(features=[None if i is None else names[i] for i in found]), [names[i] for i in spare]
 
 
@@ -77,7 +73,7 @@ def _flattened(row: dict[str, Any], place: str, choices: Choices, notes: Notes) 
 
 
 def _is_list_of(value: Any, kinds: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], kinds)
+    return isinstance(value, list) and isinstance(next((item for item in value if item is not None), None), kinds)
 
 
 def _keys(rows: list[dict[str, Any]], file: str, choices: Choices) -> _Keys:
@@ -90,6 +86,9 @@ def _keys(rows: list[dict[str, Any]], file: str, choices: Choices) -> _Keys:
 
     def lists_of(kinds: Any, among: Iterable[int]) -> list[int]:
         return [i for i in among if any(_is_list_of(value, kinds) for value in values(i))]
+
+    def cells(column: int) -> list[str]:
+        return _sampled(rows, names[column])
 
     asked = fields.asked_text(names, choices, file)
     token_keys = fields.named(names, fields.WORD_NAMES | {"text", "sentence"}) if asked is None else [asked]
@@ -104,8 +103,10 @@ def _keys(rows: list[dict[str, Any]], file: str, choices: Choices) -> _Keys:
     allowed = range(len(names)) if column is None else [fields.position(column, names, "--label-column", file)]
     if tokens is not None and choices.task != CLASSIFICATION:
         tags = [i for i in lists_of(str | int | float, allowed) if i != tokens and _runs_beside(rows, names, tokens, i)]
-        known = [i for i in tags if fit_model([str(t) for row in values(i)[:200] for t in _listed(row)], choices.tags)]
+        tags = feature_columns.tag_candidates(names, cells, tags, choices)
         usual = [i for i in fields.named(names, fields.ENTITY_NAMES) if i in lists_of(str | int | float, allowed)]
+        known = [i for i in tags if fit_model(cells(i), choices.tags)]
+        known = feature_columns.with_rivals(cells, known, usual or tags, choices)
         if tags or not has_text:
             return _Keys(names[tokens], True, names[fields.only(known or usual or tags, names, "label", file)])
 
@@ -124,6 +125,10 @@ def _keys(rows: list[dict[str, Any]], file: str, choices: Choices) -> _Keys:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _sampled(rows: list[dict[str, Any]], key: str) -> list[str]:
+    return [str(cell) for row in rows[:200] for cell in _listed(row.get(key)) if cell is not None]
 
 
 def _runs_beside(rows: list[dict[str, Any]], names: list[str], tokens: int, tags: int) -> bool:
@@ -170,10 +175,10 @@ def _field(row: dict[str, Any], key: str, missing: Any = None) -> Any:
     return next((value for name, value in row.items() if fields.plain_name(name) == fields.plain_name(key)), missing)
 
 
-def _cells(row: dict[str, Any], key: str, n_tokens: int, place: str) -> list[str] | None:
+def _cells(row: dict[str, Any], key: str, n_tokens: int, place: str) -> list[str | None] | None:
     if (cells := _listed(_field(row, key))) and len(cells) != n_tokens:
         raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
-    return ["" if cell is None else str(cell).strip() for cell in cells] or None
+    return [None if cell is None else str(cell).strip() for cell in cells] or None
 
 
 def _one_class(value: Any, place: str) -> Any:

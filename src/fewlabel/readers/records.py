@@ -50,7 +50,7 @@ class Record:
     tokens: list[str] | None = None
     tags: list[Any] | None = None
     original: Lines | Object | Path | None = None  # a path, if the record is a whole file
-    cells: list[Sequence[str] | None] | None = None  # per feature column, a value per token; None if it is absent
+    cells: list[Sequence[str | None] | None] | None = None  # per feature column and token; None where absent
 
     def as_tokens(self) -> list[Any]:
         """Words, or with feature columns, tuples."""

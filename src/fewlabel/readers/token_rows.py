@@ -63,8 +63,16 @@ def _tag_column(grid: Grid, word: int) -> int:
             f"{grid.name}: found one column, so there are no tags. "
             "Use a space or a tab as the separator between each token and its tag."
         )
-    if fitting := [i for i in others if fit_model(columns[i], choices.tags)]:
-        others = fitting
+    others = feature_columns.tag_candidates(names, columns.__getitem__, others, choices)
+    if not (fitting := [i for i in others if fit_model(columns[i], choices.tags)]):
+        return _likeliest_tags(grid, word, others)
+    usual = [_likeliest_tags(grid, word, others)] if choices.may_add_tags else []
+    found = feature_columns.with_rivals(columns.__getitem__, [_likeliest_tags(grid, word, fitting)], usual, choices)
+    return fields.only(found, names, "label", grid.name)
+
+
+def _likeliest_tags(grid: Grid, word: int, others: list[int]) -> int:
+    names, columns, choices = grid.names, grid.columns, grid.choices
     for wanted in (fields.ENTITY_NAMES, fields.TAG_NAMES):
         if found := [i for i in fields.named(names, wanted) if i in others]:
             return found[-1]

@@ -76,6 +76,19 @@ def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
         )
 
 
+def check_outside(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> None:
+    """With only the entities tagged, every word would become one. Whole sentences without O show that all are."""
+    unknown, lengths = ids == schemes.UNKNOWN, np.diff(starts)
+    if not unknown.any() or not schemes.marks_spans(tags) or "O" in map(str.upper, tags):
+        return
+    is_whole = np.diff(np.r_[0, np.cumsum(unknown)][starts]) == 0
+    if not (lengths[is_whole] >= np.median(lengths[lengths > 0]) / 2).any():
+        raise InputError(
+            "No token is tagged O, so every unknown one would be learnt as part of a span. Tag some tokens O; "
+            "or if the task has no O, tag a few sentences in full."
+        )
+
+
 def intern_tags(rows: Sequence[Sequence[Any]], name: str) -> tuple[list[str], np.ndarray]:
     """The distinct tags, and each token's index into them, which for None is `UNKNOWN`."""
     try:
@@ -112,7 +125,7 @@ class Tagged:
         columns = [] if x.cells is None else columns_of(x_rows)[1:]
         if len(columns) > MOST_FEATURE_COLUMNS:
             raise InputError(f"A token of {x_name} has more columns than the limit of {MOST_FEATURE_COLUMNS}.")
-        whole = cls(x, spellings, ids, [sorted(set(column) - {None, ""}) for column in columns], np.arange(len(x)))
+        whole = cls(x, spellings, ids, [sorted(set(column) - {None}) for column in columns], np.arange(len(x)))
         return whole.select(np.flatnonzero(np.diff(np.r_[0, np.cumsum(ids != schemes.UNKNOWN)][x.starts])))
 
     def tokens_of(self, chosen: np.ndarray) -> np.ndarray:
@@ -190,18 +203,6 @@ class Labelled:
             problem = f"no {scheme.name} tags can fill the unknown ones around it. Correct the known tags."
             raise TokenError("y", int(sentence), place[1], problem)
         return cls(tagged, scheme, *_as_sets(possible))
-
-    def check_outside(self) -> None:
-        """With only the entities tagged, every word would become one. Whole sentences without O show that all are."""
-        unknown, starts = self.tagged.ids == schemes.UNKNOWN, self.sentences.starts
-        if self.scheme.name == schemes.PLAIN or self.scheme.outside.any() or not unknown.any():
-            return
-        is_whole = np.diff(np.r_[0, np.cumsum(unknown)][starts]) == 0
-        if not (np.diff(starts)[is_whole] >= np.median(np.diff(starts)) / 2).any():
-            raise InputError(
-                "No token is tagged O, so every unknown one would be learnt as part of a span. Tag some tokens O; "
-                "or if the task has no O, tag a few sentences in full."
-            )
 
     def read_by(self, design: Design) -> "Labelled":
         return replace(self, tagged=replace(self.tagged, sentences=design.completed(self.sentences)), design=design)

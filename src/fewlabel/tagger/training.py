@@ -21,7 +21,7 @@ from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
 from fewlabel.schemes import Scheme
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Labelled, Tagged, check_outside
 from fewlabel.tagger.evidence.record import RawWords, with_evidence
 from fewlabel.tagger.learning import retraining
 from fewlabel.tagger.learning.auto import Fitted, fit_auto
@@ -44,7 +44,7 @@ def check_method(method: str) -> None:
 
 @dataclass(frozen=True)
 class Options:
-    """`design` has no columns yet: they are the tokens'. `places` says where those stood in their file."""
+    """The columns are the tokens', and `places` says where they stood in their file. `design` has only earlier ones."""
 
     method: str = "auto"
     seed: int = 0
@@ -93,16 +93,18 @@ def train(
 
 def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Labelled, Tokenizer]:
     """All that is learnt before any raw text is read."""
-    data = Labelled.of(tagged)
-    data.check_outside()
+    data, n_columns = Labelled.of(tagged), max(len(tagged.column_values), len(options.design.columns))
+    check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
         dev.check_fits(data.scheme)
-        dev.check_columns(len(tagged.column_values), "dev")
-    options.design.check_columns(len(tagged.column_values))
+        dev.check_columns(n_columns, "dev")
+    options.design.check_columns(n_columns)
     tokenizer = learn_tokenizer(data.sentences, options.splitter)
     if options.splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
         _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
-    design = replace(options.design, columns=learn_columns(tagged, options.places, options.seed))
+    design = replace(
+        options.design, columns=learn_columns(tagged, options.places, options.design.columns, options.seed)
+    )
     data = data.read_by(design)
     for word_list, cells in zip(design.word_lists, data.sentences.token_cells().T[len(design.columns) :], strict=True):
         if not cells.any():
@@ -169,13 +171,13 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Opt
 
 
 def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
+    design = replace(options.design, columns=earlier.scorer.features.design.columns)
     if retraining.starts_over(earlier, tagged):
         if options.splitter == "auto":  # the word features were learnt from words that were split this way
             options = replace(options, splitter="ja" if earlier.tokenizer.dictionary else "none")
-        data, tokenizer = prepare(tagged, dev, options)
+        data, tokenizer = prepare(tagged, dev, replace(options, design=design))
         fitted = retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
         return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
-    design = replace(options.design, columns=earlier.scorer.features.design.columns)
     design.check_columns(len(design.columns))
     tagged.check_columns(len(design.columns), "X")
     scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)

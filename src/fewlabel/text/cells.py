@@ -1,5 +1,6 @@
 """Tokens that bring more columns than their word, such as ("flew", "VBD")."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -30,9 +31,15 @@ def columns_of(rows: Sequence[Sequence[Token]]) -> list[Sequence[Any]]:
 def cell_keys(values: Sequence[str | None]) -> np.ndarray:
     """The key of each value, which is that of a word with the same spelling."""
     spelt = Sentences.of_lists([["" if value is None else value for value in values]])
-    keys = spelt.attributes()[:, FORM]
-    keys[BOUNDARY] = MISSING
-    return keys[spelt.words[spelt.positions()]]
+    words = spelt.words[spelt.positions()]
+    keys = spelt.attributes()[words, FORM]
+    keys[[i for i in np.flatnonzero(words == BOUNDARY).tolist() if values[i] is None]] = MISSING
+    return keys
+
+
+@functools.cache
+def blank_key() -> np.uint64:
+    return cell_keys([""])[0]
 
 
 def tokens_with_cells(rows: Sequence[Sequence[Any]]) -> tuple[Tokens, np.ndarray | None]:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator
 
-from fewlabel.readers import fields, token_rows
+from fewlabel.readers import feature_columns, fields, token_rows
 from fewlabel.readers.cells import as_text, extended
 from fewlabel.readers.choices import Choices, Purpose
 from fewlabel.readers.files import Source
@@ -68,6 +68,9 @@ def fits(source: Source, choices: Choices) -> bool:
     has_sentences = 0 < grid.n_breaks <= grid.n_rows / 2
     if len(grid.names) > 1 and not tabs:
         n_like_tags = sum(cell.isascii() and cell == cell.upper() and cell != "." for cell in grid.columns[1])
+        known = feature_columns.unmoved(grid.names, grid.columns.__getitem__, [1], choices.feature_columns)
+        if known and any(map(str.isupper, grid.columns[1])):
+            return True
         return has_sentences and grid.n_rows >= 5 and 2 * n_like_tags > grid.n_rows
     is_one_sentence = choices.purpose is Purpose.TO_PREDICT and (tabs or not any(map(fields.is_unspaced, words)))
     return grid.n_rows >= 2 and (has_sentences or is_one_sentence)

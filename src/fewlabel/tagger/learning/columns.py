@@ -20,20 +20,23 @@ from fewlabel.text.keys import KeyTable, number
 _SETTINGS = Settings(epochs=5, rate=0.15, margin=3, miss_margin=0)
 
 
-def learn_columns(data: Tagged, places: Sequence[Place], seed: int) -> list[Column]:
-    """`places` are where the columns stood in their file, if they come from one."""
-    columns, tag_keys = [], cell_keys(data.tags)[data.ids]
+def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Column], seed: int) -> list[Column]:
+    """`places` are where the columns stood in their file, if any. `earlier` ones stay where the data has none."""
+    columns, tag_keys, following = [], cell_keys(data.tags)[data.ids], iter(places)
     for i, (cells, values) in enumerate(zip(data.sentences.token_cells().T, data.column_values, strict=True)):
-        place = places[i] if places else i + 2
+        if not values and i < len(earlier):
+            columns.append(earlier[i])
+            continue
+        place = next(following, i + 2)
         name = f"The feature column {place!r}" if places else f"Item {i + 1} of the tokens"
-        if not values:
+        if not any(values):
             raise InputError(f"{name} is always empty. Leave it out.")
         if len(values) > 1 and np.array_equal(cells[data.ids >= 0], tag_keys[data.ids >= 0]):
             raise InputError(f"{name} holds the tags themselves, which new text will not have. Leave it out.")
         source = FeatureColumn.learnt(place, values)
         guess = _learn_tagger(data, cells, values, seed) if source.values else _learn_by_word(data, cells)
         columns.append(Column(source, guess))
-    return columns
+    return [*columns, *earlier[len(columns) :]]
 
 
 def _learn_by_word(data: Tagged, cells: np.ndarray) -> ByWord:
