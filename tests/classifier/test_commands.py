@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fewlabel import Classifier, load
+from fewlabel import Classifier, load, report
 from fewlabel.cli import main
 from tests.classifier.synthetic import documents
 
@@ -58,7 +58,9 @@ def test_every_format_and_rows_with_no_label_train_the_same_model(run):
 def test_train_says_what_its_scores_can_and_cannot_show(run):
     assert "the labels' domain only" in run("train train.csv --raw raw.txt --shift -o model")
     assert load("model").shift
-    with_dev = run("train train.csv --raw raw.txt --shift --dev train.csv -o model")
+    texts, y = documents([15] * 3, 9)
+    write_table("dev.csv", zip(texts, [NAMES[k] for k in y], strict=True))
+    with_dev = run("train train.csv --raw raw.txt --shift --dev dev.csv -o model")
     assert "45 dev texts" in with_dev
     assert "domain only" not in with_dev
     for n in (3, 12):
@@ -120,3 +122,21 @@ def test_predict_reads_standard_input_without_scikit_learn(tmp_path):
     code = "import sys; from fewlabel.cli import main; main(); sys.exit('sklearn' in sys.modules)"
     command = [sys.executable, "-c", code, "predict", tmp_path / "model"]
     assert json.loads(subprocess.run(command, input=b"a dog", capture_output=True, check=True).stdout)["label"] == "d"
+
+
+def test_a_dev_set_of_training_texts_is_not_scored(run):
+    assert run("train train.csv --raw raw.txt --dev train.csv -o model") == run(
+        "train train.csv --raw raw.txt -o model"
+    )
+    texts, y = documents([15] * 3, 9)
+    write_table("dev.csv", zip(TEXTS + texts, LABELS + [NAMES[k] for k in y], strict=True))
+    assert "45 dev texts" in run("train train.csv --raw raw.txt --dev dev.csv -o model")
+
+
+@pytest.mark.parametrize("n", [8, 11, 15])
+def test_train_and_the_report_give_one_verdict(run, n):
+    texts, y = documents([n] * 3, n)
+    write_table("few.csv", zip(texts, y, strict=True))
+    Path("little.txt").write_text("\n".join(RAW[::8]))
+    said = run("train few.csv --raw little.txt -o model")
+    assert str(report(load("model"))).partition(" Held-out")[0] in said.splitlines()

@@ -114,3 +114,40 @@ def test_suggestions_with_plain_tags_come_back_as_plain_tags(run):
     for command in ("train first.txt next.jsonl -o new", "train next.jsonl --from plain -o new"):
         assert run(command)[0] == 0
         assert list(fewlabel.load("new").classes_) == list(fewlabel.load("plain").classes_)
+
+
+def test_a_corrected_file_is_not_overwritten(run):
+    for _ in range(2):
+        run("suggest classifier inbox.txt -n 3 -o next.jsonl")
+    assert not Path("next.1.jsonl").exists()
+    for number in (1, 2):
+        Path("next.jsonl").write_text(f"corrected {number}")
+        assert f"next.{number}.jsonl" in run("suggest classifier inbox.txt -n 3 -o next.jsonl")[2]
+    assert [Path(f"next.{number}.jsonl").read_text() for number in (1, 2)] == ["corrected 1", "corrected 2"]
+
+
+def test_several_files_follow_one_exclude(run):
+    Path("a.txt").write_text("\n".join(INBOX[:90]))
+    Path("b.txt").write_text("\n".join(INBOX[90:-2]))
+    chosen = objects(run("suggest classifier inbox.txt --exclude a.txt b.txt")[1])
+    assert {row["text"] for row in chosen} == set(INBOX[-2:])
+    assert "before --exclude" in run("suggest classifier --exclude a.txt inbox.txt")[2]
+
+
+def test_a_partly_labelled_table_is_read_by_its_named_columns(run):
+    rows = [f"{i},{text},{'x' * (i > 1)},open" for i, text in enumerate(INBOX)]
+    Path("all.csv").write_text("\n".join(["id,body,team,state", *rows]))
+    chosen = objects(run("suggest classifier all.csv --exclude all.csv --text-column body --label-column team")[1])
+    assert {row["text"] for row in chosen} == set(INBOX[:2])
+
+
+def test_labelled_data_is_excluded_in_the_forms_that_fit_and_read_use(run, tagger):
+    classifier, (sentences, tags) = fewlabel.load("classifier"), sample(30, seed=4)
+    assert classifier.suggest(TEXTS, exclude=(TEXTS, LABELS)) == []
+    assert classifier.suggest(TEXTS, exclude=(TEXTS, list(map(str, LABELS)))) == []
+    Path("train.txt").write_text(as_columns(sentences, tags))
+    for exclude in ((sentences, tags), fewlabel.read("train.txt")):
+        assert tagger.suggest(sentences, exclude=exclude) == []
+    assert tagger.suggest([["a", "b"], ["c", "d"]], exclude=(["a", "b"], ["c", "d"])) == []
+    with pytest.raises(fewlabel.InputError, match=r"items\[0\]"):
+        tagger.suggest([5])

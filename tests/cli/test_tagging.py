@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -122,3 +123,16 @@ def test_long_work_shows_its_rate_and_the_time_left(capsys, monkeypatch, termina
             if re.search(pattern, shown := shown + capsys.readouterr().err):
                 break
     assert re.search(pattern, shown)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_terminated_command_leaves_no_draft(run, tmp_path):
+    arguments = [sys.executable, "-m", "fewlabel", "predict", "model", "-o", "answers"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE) as process:
+        while not list(tmp_path.glob(".*.part")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        time.sleep(0.1)
+        process.terminate()
+        assert process.wait(30) == 143
+    assert not list(tmp_path.glob(".*.part")) and not (tmp_path / "answers").exists()

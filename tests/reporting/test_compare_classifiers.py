@@ -99,3 +99,7 @@ def test_the_advice_follows_the_steeper_curve(fewer_labels, less_raw, choice):
 
     by_labels, by_raw = [*map(result, (fewer_labels, 800, 800))], [*map(result, (500, less_raw, 800))]
     assert advise(by_labels, by_raw[:1], by_raw, groups, "texts", "texts").choice == choice
+
+
+def test_the_seed_may_be_none():
+    assert compare(*documents([8] * 3, 0), methods=["nb"], curves=False, random_state=None).methods

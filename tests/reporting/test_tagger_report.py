@@ -153,9 +153,9 @@ def test_a_warm_start_says_whose_numbers_it_shows(tagger, keeps_old_labels):
 
 def test_plain_tags_columns_unknown_tags_and_any_text():
     tags = [*HOSTILE, *map(str, range(193))]
-    sentences = [[(f"w{i}", "A"), (filler, "B"), ("x" * 2000, "B")] for filler in "ab" for i in range(200)]
-    rows = [[tag, None, tags[0]] for tag in tags] * 2
-    tagger = Tagger().fit(sentences, rows, dev=(sentences[:200], rows[:200]))
+    sentences = [[(f"w{i}", "A"), (filler, "B"), ("x" * 2000, "B")] for filler in "abc" for i in range(200)]
+    rows = [[tag, None, tags[0]] for tag in tags] * 3
+    tagger = Tagger().fit(sentences[200:], rows[200:], dev=(sentences[:200], rows[:200]))
     shown = page(tagger, ([[], *([word, "w1"] * 40 for word in HOSTILE)], [[], *([tag, None] * 40 for tag in HOSTILE)]))
     assert set(HOSTILE) <= set(shown.within("bdi"))
     assert set(HOSTILE[1:]) <= set(shown.within("mark"))
@@ -177,3 +177,11 @@ def test_tagged_text_shows_in_a_notebook_and_stays_a_list(tagger):
     assert {type(row) for row in tags} == {list}
     assert "word features" in Parsed(tagger.summary_._repr_html_()).text
     assert Parsed(report(tagger)._repr_html_()).text in page(tagger).text
+
+
+def test_training_sentences_in_the_dev_set_are_not_scored():
+    new = [i for i, row in enumerate(TEST[0]) if row not in LABELLED[0]]
+    dev = [[rows[i] for i in new] for rows in TEST]
+    mixed = Tagger().fit(*LABELLED, raw=RAW, dev=[ours + theirs for ours, theirs in zip(LABELLED, dev, strict=True)])
+    assert mixed.summary_ == Tagger().fit(*LABELLED, raw=RAW, dev=dev).summary_
+    assert Tagger().fit(*LABELLED, raw=RAW, dev=LABELLED).summary_ == Tagger().fit(*LABELLED, raw=RAW).summary_

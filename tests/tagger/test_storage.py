@@ -21,6 +21,7 @@ from fewlabel.tagger import storage
 from fewlabel.tagger.lessons import marks_of
 from fewlabel.text.cells import sentences_of
 from fewlabel.text.sentences import Sentences
+from fewlabel.text.tokenizer import keys_of
 from tests.language import sample
 
 SENTENCES = sample(50, seed=3)[0]
@@ -155,3 +156,14 @@ def test_a_pickle_of_release_0_1_opens(tagger):
     opened = Tagger.__new__(Tagger)
     opened.__setstate__({"method": "auto", "splitter": "auto", "n_jobs": None, "random_state": 0, "model_": stored})
     assert opened.predict(SENTENCES) == tagger.predict(SENTENCES) and opened.get_params() == tagger.get_params()
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_the_tokenizers_exceptions_are_kept_but_not_spelt(tmp_path, compact):
+    X, y = sample(60, seed=0)
+    rare = ["j_doe+hiv@x.fr", "张伟明"]
+    Tagger().fit([*X, rare], [*y, ["B-PER", "B-PER"]]).save(tmp_path / "model", compact)
+    content, tokenizer = (tmp_path / "model").read_bytes(), fewlabel.load(tmp_path / "model").tokenizer_
+    assert b"j_doe" not in content and b"u5f20" not in content and rare[1].encode() not in content
+    assert len(tokenizer.cut(" ".join(rare)).begins) == 2
+    assert keys_of(["a.b"]) == (10079613894312867999,)

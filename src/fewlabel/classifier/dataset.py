@@ -17,6 +17,7 @@ from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import Counted, copy_groups, count_all, counted_batches, merged
 from fewlabel.limits import MOST_CLASSES
+from fewlabel.metrics.copies import fair_to_score
 
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
@@ -71,6 +72,8 @@ def gather(
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
+    fair = fair_to_score(copy_groups(dev_rows, terms), copy_groups(labelled.rows, terms))
+    dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
     quoted = Excerpts.of(itertools.compress(texts or (), weight > 0)) + excerpts.texts
     return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given, quoted)
 

@@ -1,12 +1,10 @@
 """The classifier as a scikit-learn estimator."""
 
-import numbers
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs, suggesting
@@ -19,6 +17,7 @@ from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
+from fewlabel.seeds import seed_of
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -167,10 +166,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _options(self) -> Options:
         parameters = self.get_params()
         del parameters["n_jobs"]
-        seed = parameters.pop("random_state")
-        if not isinstance(seed, numbers.Integral):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        return Options(seed=int(seed), **parameters)
+        return Options(seed=seed_of(parameters.pop("random_state")), **parameters)
 
     def _adopt(self, model: ClassifierModel) -> Self:
         self.model_, self.classes_ = model, model.classes

@@ -5,6 +5,7 @@ import importlib
 import logging
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -53,9 +54,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main` as a process of its own, which may set the garbage collector's pace."""
+    """`main` as a process of its own, which may handle signals and set the garbage collector's pace."""
     # Imports and records make many objects and hardly any cycles. Searching those took a third of a short run.
     gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts of outputs are cleared away
     status = main()
     gc.freeze()  # nor need Python search them on its way out
     return status

@@ -1,6 +1,7 @@
 """Where the commands' results go."""
 
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -17,6 +18,18 @@ def check_output(output: Path, inputs: list[str]) -> None:
         raise InputError(f"{output}: is also an input, and would be overwritten. Choose another output.")
 
 
+def keep_if_different(output: Path, lines: list[str]) -> Path | None:
+    """Move a file that these lines are about to replace to a numbered name, and return that."""
+    if not output.is_file() or output.read_bytes() in (b"", _encoded(lines)):
+        return None
+    names = (output.with_stem(f"{output.stem}.{number}") for number in itertools.count(1))
+    return output.rename(next(name for name in names if not os.path.lexists(name)))
+
+
+def _encoded(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode(errors="backslashreplace")
+
+
 @contextmanager
 def line_writer(output: Path | None) -> Iterator[Callable[[Iterable[str]], None]]:
     """Writes lines in UTF-8, whatever the locale, to a file or to standard output."""
@@ -25,7 +38,7 @@ def line_writer(output: Path | None) -> Iterator[Callable[[Iterable[str]], None]
         def write(lines: Iterable[str]) -> None:
             lines = iter(lines)
             while batch := list(itertools.islice(lines, 4096)):
-                file.write("\n".join([*batch, ""]).encode(errors="backslashreplace"))
+                file.write(_encoded(batch))
             file.flush()
 
         yield write

@@ -16,6 +16,13 @@ from fewlabel.readers.formats import brat
 from fewlabel.readers.opening import opened
 from fewlabel.readers.records import Reading
 
+# What tells a run's own folder, which may lie among the raw text: the start of its name, and a file in it.
+WORK_PREFIX, WORK_MARK = "fewlabel-", "resumable"
+
+
+def _is_work_folder(folder: Path) -> bool:
+    return folder.name.startswith(WORK_PREFIX) and (folder / WORK_MARK).exists()
+
 
 class Corpus:
     """Raw text in files, read as a stream and never held whole in memory.
@@ -72,7 +79,7 @@ class Corpus:
         """Every file once, in a fixed order."""
         found = (files_under(entry) for entry in self.entries())
         files = (file for part in found for file in (brat.texts_among(part) if brat.fits(part) else part))
-        return list({file.resolve(): file for file in files}.values())
+        return list({file.resolve(): file for file in files if not _is_work_folder(file.parent)}.values())
 
     def places(self) -> list[str]:
         """The paths, in a form that does not depend on the working folder."""
@@ -116,23 +123,23 @@ class Corpus:
 Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[Any]]
 
 
-def as_source(raw: Raw) -> Corpus | Iterator[str | Sequence[str]]:
+def as_source(raw: Raw, name: str = "raw") -> Corpus | Iterator[str | Sequence[str]]:
     """`raw` as a `Corpus`, or as an iterator over its texts and token lists."""
     if isinstance(raw, str | os.PathLike):
         return Corpus(raw)
     if isinstance(raw, Corpus):
         return raw
     if not isinstance(raw, Iterable):
-        raise InputError(f"raw is a {type(raw).__name__}. Pass a Corpus, a path, or texts or token lists.")
-    return _checked_items(raw)
+        raise InputError(f"{name} is a {type(raw).__name__}. Pass a Corpus, a path, or texts or token lists.")
+    return _checked_items(raw, name)
 
 
-def _checked_items(items: Iterable[str | Sequence[str]]) -> Iterator[str | Sequence[str]]:
+def _checked_items(items: Iterable[str | Sequence[str]], name: str) -> Iterator[str | Sequence[str]]:
     for index, item in enumerate(items):
         if isinstance(item, os.PathLike | Corpus) or (index == 0 and _names_files(item)):
-            raise InputError(f"raw[{index}] is the path {str(item)!r}, not text. Pass Corpus(*paths).")
+            raise InputError(f"{name}[{index}] is the path {str(item)!r}, not text. Pass Corpus(*paths).")
         if not hasattr(item, "__len__"):
-            raise InputError(f"raw[{index}] is {item!r}. Each item must be a text or a list of tokens.")
+            raise InputError(f"{name}[{index}] is {item!r}. Each item must be a text or a list of tokens.")
         yield item
 
 

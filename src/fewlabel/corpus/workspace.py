@@ -17,6 +17,7 @@ import filelock
 import numpy as np
 import xxhash
 
+from fewlabel.corpus.source import WORK_MARK, WORK_PREFIX
 from fewlabel.errors import InputError, ModelFileError
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
@@ -24,7 +25,7 @@ from fewlabel.release import code_digest
 
 Arrays = dict[str, np.ndarray]
 
-_PREFIX, _LOCK, _MARK = "fewlabel-", "lock", "resumable"
+_LOCK = "lock"
 _ABANDONED_SECONDS = 7 * 24 * 3600
 
 _log = logging.getLogger(__name__)
@@ -55,7 +56,10 @@ def read_arrays(path: Path) -> Arrays | None:
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.worth_keeping: set[str] = {_LOCK, _MARK}  # the files that outlast a run in a folder that the user named
+        self.worth_keeping: set[str] = {
+            _LOCK,
+            WORK_MARK,
+        }  # what outlasts a run in a folder that the user named
 
     def step(self, description: str, key: str, work: Callable[[], Arrays]) -> Arrays:
         """What `work` returns, or returned in an earlier run with the same key."""
@@ -74,14 +78,14 @@ def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace
     if parent.is_file():
         raise InputError(f"{work_dir}: is a file. Name a folder to work in.")
     parent.mkdir(0o700, parents=True, exist_ok=True)
-    prefix = f"{_PREFIX}{xxhash.xxh3_64_hexdigest(repr(identity).encode())}-"
+    prefix = f"{WORK_PREFIX}{xxhash.xxh3_64_hexdigest(repr(identity).encode())}-"
     with ExitStack() as held:
         folder = next((old for old in sorted(parent.glob(f"{prefix}*")) if _take_up(old, held)), None)
         is_new = folder is None
         if folder is None:
             folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
             held.enter_context(_lock(folder))
-            (folder / _MARK).touch(0o600)
+            (folder / WORK_MARK).touch(0o600)
         if work_dir is None:
             _sweep(parent)
         else:
@@ -114,20 +118,20 @@ def _take_up(folder: Path, held: ExitStack) -> bool:
     with suppress(OSError):  # which a busy lock raises too
         status = folder.lstat()
         is_private = os.name != "posix" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
-        if is_private and stat.S_ISDIR(status.st_mode) and (folder / _MARK).exists():
+        if is_private and stat.S_ISDIR(status.st_mode) and (folder / WORK_MARK).exists():
             held.enter_context(_lock(folder))
-            return (folder / _MARK).exists()  # or else its run has just ended
+            return (folder / WORK_MARK).exists()  # or else its run has just ended
     return False
 
 
 def _remove(folder: Path) -> None:
-    (folder / _MARK).unlink(missing_ok=True)
+    (folder / WORK_MARK).unlink(missing_ok=True)
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def _sweep(parent: Path) -> None:
     """Remove what failed runs left long ago."""
-    for folder in parent.glob(f"{_PREFIX}*"):
+    for folder in parent.glob(f"{WORK_PREFIX}*"):
         with suppress(OSError), ExitStack() as held:
             is_old = time.time() - folder.lstat().st_mtime > _ABANDONED_SECONDS
             if is_old and not (folder / "kept").exists() and _take_up(folder, held):

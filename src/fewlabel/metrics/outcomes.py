@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.markup.blocks import Tile, Tiles, percent, signed
+from fewlabel.markup.blocks import Headline, Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts
 
+_FEW_CHANGES = 6  # fewer could all go the same way by chance
 N_BINS = 10
 
 Label = str | int
@@ -121,6 +122,20 @@ class Trial:
         if not (self.with_raw and self.without_raw):
             return None
         return bootstrap.difference(self.with_raw.counts, self.without_raw.counts, self.groups)
+
+    @property
+    def verdict(self) -> Headline | None:
+        """Whether the raw text helped, if there are both sides."""
+        if not (self.with_raw and self.without_raw and (gain := self.gain)):
+            return None
+        if len(np.unique(self.groups)) < bootstrap.FEW_ITEMS:
+            return Headline("There are too few labels to tell whether the raw text helped.", "unsure")
+        n_changed = len(np.unique(self.groups[(self.with_raw.counts != self.without_raw.counts).any(axis=1)]))
+        if n_changed < _FEW_CHANGES or gain.low <= 0 <= gain.high:
+            return Headline("The raw text made no clear difference.", "unsure")
+        if gain.value > 0:
+            return Headline("The raw text helped.", "good")
+        return Headline("The model did better without the raw text.", "bad")
 
     @property
     def sides(self) -> dict[str, Outcomes]:

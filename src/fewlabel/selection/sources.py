@@ -1,14 +1,16 @@
 """What users pass as items, and as the items that are labelled already, as streams of texts and token lists."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from fewlabel.corpus.source import Corpus, as_source
 from fewlabel.errors import InputError
-from fewlabel.readers.choices import Purpose
+from fewlabel.labelled.data import LabelledData
+from fewlabel.readers.choices import Choices, Purpose
 from fewlabel.readers.files import STANDARD_INPUT
 from fewlabel.readers.opening import opened
 
@@ -21,14 +23,39 @@ def items_of(items: Any, stream: Stream) -> Iterable[Any]:
 
 
 def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
+    if isinstance(exclude, LabelledData):
+        exclude = exclude.X
+    elif _is_pair(exclude):
+        exclude = [*exclude[0], *exclude] if all(map(_is_strings, exclude)) else exclude[0]
     source = _source(() if exclude is None else exclude, "exclude")
     return _labelled_in(source, stream) if isinstance(source, Corpus) else source
+
+
+def _is_pair(items: Any) -> bool:
+    """`(X, y)`, as `dev` and `test` take it."""
+    if not (isinstance(items, tuple) and len(items) == 2):
+        return False
+    return all(isinstance(part, Sized) and not isinstance(part, str) for part in items) and len(items[0]) == len(
+        items[1]
+    )
+
+
+def _is_strings(part: Any) -> bool:
+    """Two such may be texts and their labels, or two sentences' tokens."""
+    return isinstance(part, list | tuple) and all(isinstance(item, str) for item in part)
 
 
 def _source(items: Any, name: str) -> Corpus | Iterator[Any]:
     if getattr(items, "ndim", 1) != 1 and not isinstance(items, np.ndarray):
         raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
-    return as_source(items)
+    return as_source(items, name)
+
+
+def _is_plain(entry: Path, choices: Choices) -> bool:
+    if entry.is_dir():
+        return False
+    with opened(entry, choices) as reading:
+        return reading.blocks is not None
 
 
 def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
@@ -42,9 +69,8 @@ def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
                 records = [r for r in reading.records if r.label is not None or r.marks is not None or r.tags]
         except InputError:  # such as plain text; a file that cannot be read at all is refused below
             records = []
-        if records:
-            yield from (record.tokens or record.as_text() for record in records)
-        else:
+        yield from (record.tokens or record.as_text() for record in records)
+        if not records or _is_plain(entry, choices):  # lines of one length can pass for labelled columns
             whole = Corpus(entry, tokenized=corpus.tokenized)
             whole.choices = choices
             yield from stream(whole)

@@ -1,6 +1,5 @@
 """The tagger as a scikit-learn estimator."""
 
-import numbers
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, Self
@@ -8,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 
 from fewlabel.chain.constraints import Allowed
 from fewlabel.corpus.source import Raw
@@ -19,6 +18,7 @@ from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
 from fewlabel.readers.files import PathLike
 from fewlabel.readers.listing import Listing
+from fewlabel.seeds import seed_of
 from fewlabel.tagger import storage, suggesting, training
 from fewlabel.tagger.data import Rows, Tagged, TagRows, as_rows
 from fewlabel.tagger.model import TaggerModel, as_texts
@@ -123,11 +123,8 @@ class Tagger(BaseEstimator):
         return self
 
     def _options(self) -> training.Options:
-        seed = self.random_state
-        if not isinstance(seed, numbers.Integral):
-            seed = check_random_state(seed).randint(2**31 - 1)
         design = Design.of(self.templates, self.only_templates, self.word_lists)
-        return training.Options(self.method, int(seed), self.splitter, design, n_jobs=self.n_jobs)
+        return training.Options(self.method, seed_of(self.random_state), self.splitter, design, n_jobs=self.n_jobs)
 
     def predict(self, X: Rows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
         """The best tags for each list of tokens, in the scheme of the training tags.

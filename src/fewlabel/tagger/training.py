@@ -8,7 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from fewlabel.corpus.overlap import Overlap
+from fewlabel.corpus.overlap import Overlap, copy_groups
 from fewlabel.corpus.sharding import tokenise
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.source import Corpus, Raw, as_source
@@ -18,6 +18,7 @@ from fewlabel.engines.engine import Threads
 from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
 from fewlabel.features.design import WORDS_ONLY, Design
+from fewlabel.metrics.copies import fair_to_score
 from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
 from fewlabel.schemes import Scheme
@@ -75,6 +76,9 @@ def train(
     if raw is not None and options.method == "crf":
         _log.warning("The method crf learns from the labels alone, so the raw text is not read.")
         raw = None
+    if dev is not None:
+        fair = fair_to_score(copy_groups(dev.sentences), copy_groups(tagged.sentences))
+        dev = dev.select(fair.nonzero()[0]) if fair.any() else None
     with ExitStack() as stack:
         # BLAS rounds differently on different numbers of threads, and its threads would compete with ours.
         stack.enter_context(threadpool_limits(1, "blas"))

@@ -16,7 +16,7 @@ from fewlabel.kernels.prose import LONGEST_KNOWN
 from fewlabel.text import japanese
 from fewlabel.text.characters import PLAIN_QUOTES, character_table
 from fewlabel.text.sentences import Sentences
-from fewlabel.text.tokenizer import Tokenizer
+from fewlabel.text.tokenizer import Tokenizer, keys_of
 
 _MARK, _WORD = r"[\p{P}\p{S}]", r"[\p{L}\p{M}\p{N}]"
 _ATTACHED = {
@@ -134,8 +134,8 @@ def _mark_rules(marked: Counter[str], alone: Counter[tuple[str, str, str]]) -> T
 
 def _exceptions(
     rules: Tokenizer, spellings: list[str], counts: Counter[str], alone: Counter[tuple[str, str, str]]
-) -> tuple[str, ...]:
-    """The tokens that the rules would cut, unless the data itself more often has their last mark apart."""
+) -> tuple[int, ...]:
+    """The keys of the tokens that the rules would cut, unless the data itself more often has their last mark apart."""
     split: Counter[str] = Counter()
     for (before, mark, _), n in alone.items():
         split[before + mark] += n
@@ -154,4 +154,4 @@ def _exceptions(
         np.searchsorted(np.cumsum([len(token) + 1 for token in tokens]), rules.cut("\n".join(tokens)).begins, "right"),
         minlength=len(tokens),
     )
-    return tuple(token for token, n in zip(tokens, n_pieces, strict=True) if n > 1)
+    return keys_of(token for token, n in zip(tokens, n_pieces, strict=True) if n > 1)

@@ -1,6 +1,7 @@
 """Cuts prose the way that the labelled data was cut."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -33,6 +34,18 @@ def in_pieces(tokens: Tokens) -> Tokens:
     return tokens._replace(starts=np.sort(np.concatenate([starts, *cuts]))) if cuts else tokens
 
 
+def keys_of(tokens: Iterable[str | int]) -> tuple[int, ...]:
+    """Sorted. A number is a key already."""
+    keys = (
+        prose.key_of(code_points(token), 0, len(token), character_table()) if isinstance(token, str) else token
+        for token in tokens
+    )
+    distinct = sorted(set(map(int, keys)))
+    if not all(0 < key < 1 << 64 for key in distinct):
+        raise ValueError("a token's key is out of range")
+    return tuple(distinct)
+
+
 @dataclass(frozen=True)
 class Tokenizer:
     """Rules for punctuation, and the tokens that are exceptions to them.
@@ -49,7 +62,7 @@ class Tokenizer:
     repeating: str = "-."  # marks whose runs are one token
     stopping: str = "!.?।؟。！？"  # marks that end a sentence
     closing: str = "\"')]»」』）"  # marks that stay with the sentence that just ended
-    whole: tuple[str, ...] = ()
+    whole: tuple[str | int, ...] = ()  # those from users' data by their keys, so that no file spells them
     clitics: tuple[str, ...] = ()  # cut from the word before them, as in do|n't
     elisions: tuple[str, ...] = ()  # cut from the word after them, as in l'|eau
     dictionary: str = ""  # of Japanese words, by name
@@ -63,20 +76,19 @@ class Tokenizer:
             name: str(value) if name in _BITS or name == "dictionary" else tuple(map(str, value))
             for name, value in fields.items()
         }
+        typed["whole"] = keys_of(fields.get("whole", ()))  # format 1 spelt them
         if typed.get("dictionary", "") not in ("", japanese.DICTIONARY):
             raise ValueError(f"unknown dictionary {typed['dictionary']!r}")
         return cls(**typed)
 
     @functools.cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        characters = character_table()
         glue = np.zeros(2 + max(map(ord, "".join(getattr(self, name) for name in _BITS) + "~")), np.uint8)
         for name, bit in _BITS.items():
             glue[code_points(getattr(self, name))] |= bit
-        roles = dict.fromkeys(self.whole, prose.WHOLE)
-        roles |= dict.fromkeys(self.clitics, prose.CLITIC) | dict.fromkeys(self.elisions, prose.ELISION)
-        keys = [prose.key_of(code_points(token), 0, len(token), characters) for token in roles]
-        return characters, glue, KeyTable(np.array(keys, np.uint64), np.array([*roles.values()])).slots
+        known = {prose.WHOLE: self.whole, prose.CLITIC: self.clitics, prose.ELISION: self.elisions}
+        roles = {key: role for role, tokens in known.items() for key in keys_of(tokens)}
+        return character_table(), glue, KeyTable(np.array([*roles], np.uint64), np.array([*roles.values()])).slots
 
     def cut(self, text: str) -> Tokens:
         """The tokens and sentences of a text. No sentence is empty, and none runs over a line end."""

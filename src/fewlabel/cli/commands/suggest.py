@@ -1,6 +1,7 @@
 """`fewlabel suggest`"""
 
 import logging
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,9 +10,11 @@ from cyclopts import Parameter
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
-from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.output import check_output, keep_if_different, line_writer
 from fewlabel.errors import InputError
 from fewlabel.readers.records import Reading, Record
+
+_log = logging.getLogger(__name__)
 
 
 def suggest(
@@ -21,7 +24,7 @@ def suggest(
     n: Annotated[int, Parameter(name=["--number", "-n"])] = 50,
     output: Annotated[Path | None, Output] = None,
     to: Literal["doccano", "label-studio"] = "doccano",
-    exclude: Annotated[tuple[str, ...], Parameter(show_default=False)] = (),
+    exclude: Annotated[tuple[str, ...], Parameter(show_default=False, consume_multiple=True)] = (),
     tokenized: bool = False,
     threads: int | None = None,
     reading: ReadingOptions = BY_CONTENT,
@@ -37,11 +40,11 @@ def suggest(
     n
         How many items to choose.
     output
-        By default, standard output.
+        By default, standard output. A different file of that name is kept under a number.
     to
         The annotation tool that is to import them.
     exclude
-        A file of items that are labelled already, such as the training file. Repeat it for more.
+        Files of items that are labelled already, such as the training file.
     tokenized
         The raw text has one sentence a line, with spaces between the tokens.
     threads
@@ -49,9 +52,12 @@ def suggest(
     """
     from fewlabel.corpus.source import Corpus
 
+    if len(exclude) > 1 and not raw:
+        raise InputError("Name the text to choose from before --exclude, or give - for standard input.")
     how: dict[str, Any] = {"encoding": reading.encoding, "text_column": reading.text_column, "sheet": reading.sheet}
     pool = Corpus(*raw or ["-"], tokenized=tokenized, format=reading.format, **how)
-    labelled = Corpus(*exclude, **how) if exclude else None
+    if labelled := Corpus(*exclude, **how) if exclude else None:
+        labelled.choices = replace(labelled.choices, label_column=reading.label_column)
     if output:
         check_output(output, [str(model), *map(str, pool.files() + (labelled.files() if labelled else []))])
     from fewlabel.classifier import suggesting as for_classifier
@@ -70,7 +76,7 @@ def suggest(
     with show_progress():
         chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, pool, n, threads, labelled)
     if len(chosen) < n:
-        logging.getLogger(__name__).info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
+        _log.info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
 
     if is_classifier:
         answering = partial(classifying.answers, opened, 1)
@@ -78,12 +84,14 @@ def suggest(
         asked = tagging.Asked(only_spans=True, nbest=None, min_confidence=0, pinned=False, unknown_tag=None, threads=1)
         answering = partial(tagging.answers, opened, asked)
     writer = Doccano() if to == "doccano" else LabelStudio()
+    lines = [*writer.start(Reading("suggestions", iter(())))]
+    for record in map(_record_of, chosen):  # one at a time, since some files may hold texts and others tokens
+        lines += writer.lines(record, next(answering([record])))
+    lines += writer.finish()
+    if output and (kept := keep_if_different(output, lines)):
+        _log.warning(f"{output} may have held your corrections, so that file is now {kept}.")
     with line_writer(output) as write:
-        write(writer.start(Reading("suggestions", iter(()))))
-        for item in chosen:  # one at a time, since some files may hold texts and others tokens
-            record = _record_of(item)
-            write(writer.lines(record, next(answering([record]))))
-        write(writer.finish())
+        write(lines)
 
 
 def _record_of(item: Any) -> Record:

@@ -72,8 +72,8 @@ def _choose(from_labels: Interval, from_raw: Interval | None, lead: Interval | N
     labels_help, raw_helps = from_labels.low > 0, from_raw is not None and from_raw.low > 0
     if from_raw is None or lead is None:
         if labels_help:
-            return "labels", "More labels are still paying off. No raw text was tried."
-        return "unclear", "More labels have brought no clear gain of late. No raw text was tried."
+            return "labels", "More labels are still paying off. These curves use no raw text."
+        return "unclear", "More labels have brought no clear gain of late. These curves use no raw text."
     if labels_help and raw_helps:
         if lead.low > 0:
             return "labels", "Label more. More raw text helps too, but less."

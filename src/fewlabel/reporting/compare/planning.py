@@ -13,6 +13,7 @@ from fewlabel.reporting.compare.comparison import Comparison, Plan
 from fewlabel.reporting.compare.contest import LABEL_SHARES, RAW_SHARES, Contest, Rules, Setting, n_labelled, run
 from fewlabel.reporting.examples import examples_of
 from fewlabel.reporting.page import counted
+from fewlabel.seeds import seed_of
 
 _LEAST_LABELLED = 4  # for a point on the curve
 
@@ -29,7 +30,7 @@ def compare(
     curves: bool = True,
     folds: int | None = None,
     n_jobs: int | None = None,
-    random_state: int = 0,
+    random_state: int | None = 0,
     **settings: Any,
 ) -> "Comparison":
     """Train every method of the task, and draw learning curves against the raw text and against the labels.
@@ -59,8 +60,8 @@ def compare(
     held_out = None if test is None else examples_of(test, "test")
     if folds is not None and (folds < 1 or test is not None):
         raise InputError(f"folds is {folds}. Give a number from 1 up, and none together with test data.")
-    if random_state < 0:
-        raise InputError(f"The seed is {random_state}. Give a whole number from 0 up.")
+    if (seed := seed_of(random_state)) < 0:
+        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     task = _task_of(labelled.y)
     chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or task.METHODS))
     for method in (method for method in chosen if method not in task.METHODS):
@@ -69,7 +70,7 @@ def compare(
         raise InputError(f"This task takes no {name!r} in a comparison. It takes {', '.join(task.SETTINGS)}.")
 
     started = time.perf_counter()
-    with task.prepared(labelled, raw, held_out, Rules(folds, random_state, n_jobs, settings)) as contest:
+    with task.prepared(labelled, raw, held_out, Rules(folds, seed, n_jobs, settings)) as contest:
         seconds = time.perf_counter() - started
         plan = _plan(contest, chosen, curves)
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))

@@ -3,17 +3,12 @@
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
 from fewlabel.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
 from fewlabel.metrics import evidence
-from fewlabel.metrics.bootstrap import FEW_ITEMS
 from fewlabel.metrics.outcomes import Trial
 from fewlabel.metrics.sketch import share_seen
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
-
-_FEW_CHANGES = 6  # fewer could all go the same way by chance
 
 _SOURCES = {
     evidence.FOLDS: "They are part of the labelled data, and each was answered by a whole new fit without its label.",
@@ -30,15 +25,8 @@ def headline(subject: Subject) -> Headline:
     trial, recorded = subject.held_out, subject.recorded
     if not subject.has_raw:
         return Headline("This model learnt from no raw text.", "unsure")
-    if trial and trial.with_raw and trial.without_raw and (gain := trial.gain):
-        n_changed = len(np.unique(trial.groups[(trial.with_raw.counts != trial.without_raw.counts).any(axis=1)]))
-        if len(np.unique(trial.groups)) < FEW_ITEMS:
-            return Headline("There are too few labels to tell whether the raw text helped.", "unsure")
-        if n_changed < _FEW_CHANGES or gain.low <= 0 <= gain.high:
-            return Headline("The raw text made no clear difference.", "unsure")
-        if gain.value > 0:
-            return Headline("The raw text helped.", "good")
-        return Headline("The model did better without the raw text.", "bad")
+    if trial and (found := trial.verdict):
+        return found
     if recorded and recorded.with_raw is not None and recorded.without_raw is not None:
         change = signed(recorded.with_raw - recorded.without_raw)
         return Headline(f"The raw text changed the held-out score by {change} points.", "unsure")

@@ -1,0 +1,12 @@
+"""scikit-learn's `random_state` as a seed."""
+
+import numbers
+from typing import Any
+
+from sklearn.utils import check_random_state
+
+
+def seed_of(random_state: Any) -> int:
+    if isinstance(random_state, numbers.Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
