@@ -7,7 +7,7 @@ and a *kind* (the entity type, by index). Sentence k has tokens `starts[k] : sta
 import collections
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
 _ROLES = {"B": BEGIN, "I": INSIDE, "M": INSIDE, "E": END, "L": END, "S": SINGLE, "U": SINGLE}
 
 PLAIN, IO, IOB1, IOB2, BIOES, BILOU = "plain", "IO", "IOB1", "IOB2", "BIOES", "BILOU"
+UNKNOWN_MARKS = {"_", "?"}
 UNKNOWN = -1  # in place of a tag's index
 
 
@@ -42,6 +43,12 @@ def marks_spans(tags: Sequence[str]) -> bool:
     parts = [parse(tag) for tag in tags]
     roles = {part[0] for part in parts if part}
     return all(parts) and bool(roles & {BEGIN, INSIDE} or (roles == {OUTSIDE, SINGLE} and max(map(len, tags)) > 1))
+
+
+def unknown_marks(tags: Iterable[str]) -> set[str]:
+    """Those of a set of tags that say "not labelled". Plain tags may be any string."""
+    tags = set(tags)
+    return tags & UNKNOWN_MARKS if marks_spans(list(tags - UNKNOWN_MARKS)) else set()
 
 
 def _read(tags: Sequence[str], kinds: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -285,7 +292,8 @@ def bad_tag(rows: Sequence[Sequence[Any]]) -> BadTag | None:
     """The first tag that is most likely a slip of the hand."""
     counts = collections.Counter(itertools.chain.from_iterable(rows))
     del counts[None]
-    problems = {tag: "the tag is empty. Give a tag, or mark it as unknown." for tag in counts if not tag.strip()}
+    empty = "the tag is empty. Give a tag; or if it is unknown, use --unknown-tag '' (in Python, None)."
+    problems = {tag: empty for tag in counts if not tag.strip()}
     # One rare stray would otherwise turn a whole set of span tags into plain ones.
     strays = [tag for tag in counts if parse(tag) is None]
     opens_spans = any(tag[:2] in ("B-", "I-") and ("O" in counts or f"I-{tag[2:]}" in counts) for tag in counts)

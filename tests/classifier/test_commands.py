@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fewlabel import Classifier, load, report
+from fewlabel import Classifier, load, read, report
 from fewlabel.cli import main
 from tests.classifier.synthetic import documents
 
@@ -140,3 +140,19 @@ def test_train_and_the_report_give_one_verdict(run, n):
     Path("little.txt").write_text("\n".join(RAW[::8]))
     said = run("train few.csv --raw little.txt -o model")
     assert str(report(load("model"))).partition(" Held-out")[0] in said.splitlines()
+
+
+def test_guarded_answers_read_back_as_the_labels(run):
+    run("train train.csv -o model")
+    run("predict model train.csv -o answers.csv")
+    assert "'=1+1" in Path("answers.csv").read_text()
+    assert set(read("answers.csv", label_column="prediction").y) == set(NAMES)
+
+
+def test_tables_with_other_separators_are_not_joined_under_one_header(run):
+    run("train train.csv -o model")
+    write_table("other.csv", zip(TEXTS, LABELS, strict=True), delimiter=";")
+    assert run("predict model train.csv train.csv").count("prediction") == 1
+    assert run("predict model train.csv other.csv").count("prediction") == 2
+    assert main(["predict", "model", "train.csv", "-o", "answers.xlsx"]) == 1
+    assert not Path("answers.xlsx").exists()

@@ -170,3 +170,26 @@ def test_a_short_sentence_with_the_models_column_is_not_prose(run, tmp_path):
     run("train train --feature-columns 2 -o model")
     (tmp_path / "short").write_text("nobody XX\nremembers XX\nZuzu NNP\n")
     assert [len(line.split()) for line in run("predict model short").splitlines()] == [3, 3, 3]
+
+
+def test_a_warm_start_with_another_layout_does_not_mix_it_with_the_old_one(run, tmp_path):
+    def sized(sentences):
+        return [[(word, str(len(word)), kind) for word, kind in row] for row in with_kinds(sentences)]
+
+    tagger = fewlabel.Tagger(warm_start=True).fit(sized(TRAIN[0]), TRAIN[1])
+    with pytest.raises(fewlabel.InputError, match="model's order"):
+        tagger.fit(with_kinds(TEST[0][:9]), TEST[1][:9])
+    fresh = fewlabel.Tagger().fit(with_kinds(TRAIN[0]), TRAIN[1])
+    assert tagger.fit(with_kinds(TRAIN[0]), TRAIN[1]).predict(with_kinds(TEST[0])) == fresh.predict(with_kinds(TEST[0]))
+
+
+def test_whole_numbers_in_a_column_may_be_written_as_floats(run, tmp_path):
+    def coded(sentences, tags, ending):
+        codes = {"-": 0, "per": 1, "loc": 2, "org": 3}
+        rows = [[f"{word} {codes[kind]}{ending}" for word, kind in row] for row in with_kinds(sentences)]
+        return as_columns(rows, tags)
+
+    for name, text in {"train": coded(*TRAIN, ""), "test": coded(*TEST, ""), "floats": coded(*TEST, ".0")}.items():
+        (tmp_path / name).write_text(text)
+    run("train train --feature-columns 2 -o model")
+    assert f1(run, "floats") == f1(run, "test") > 0.9

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fewlabel
@@ -149,5 +150,8 @@ def test_labelled_data_is_excluded_in_the_forms_that_fit_and_read_use(run, tagge
     for exclude in ((sentences, tags), fewlabel.read("train.txt")):
         assert tagger.suggest(sentences, exclude=exclude) == []
     assert tagger.suggest([["a", "b"], ["c", "d"]], exclude=(["a", "b"], ["c", "d"])) == []
+    with_cells = [[("a", "X"), ("b", "X")], [("c", "X"), ("d", "X")]]
+    assert tagger.suggest(["a b", "c d"], exclude=with_cells) == []
+    assert classifier.suggest(TEXTS, exclude=[np.array(TEXTS), np.array(LABELS).astype(str)]) == []
     with pytest.raises(fewlabel.InputError, match=r"items\[0\]"):
         tagger.suggest([5])

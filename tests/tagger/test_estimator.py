@@ -158,3 +158,15 @@ def test_use_before_fitting_is_refused():
 def test_the_docstrings_example_runs():
     failed, attempted = doctest.testmod(estimator)
     assert attempted and not failed
+
+
+def test_a_data_frame_is_not_read_as_its_column_names(tagger):
+    class Frame:
+        ndim = 2
+
+        def __iter__(self):
+            return iter(["text"])
+
+    for use in (tagger.predict_spans, tagger.suggest, lambda raw: Tagger().fit([["a"]], [["O"]], raw=raw)):
+        with pytest.raises(InputError, match="Pass a column"):
+            use(Frame())

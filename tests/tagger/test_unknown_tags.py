@@ -82,3 +82,10 @@ def test_scores_count_only_what_the_known_tags_settle(tagger):
 def test_hopeless_tags_are_refused(tags, message):
     with pytest.raises(InputError, match=message):
         Tagger().fit([["a", "b", "c"]] * 2, tags)
+
+
+def test_the_marks_of_files_are_unknown_in_python_too():
+    X, y = sample(60, seed=0)
+    tags = hidden(y, 0.3)
+    marked = Tagger().fit(X, [[tag or "_?"[t % 2] for t, tag in enumerate(row)] for row in tags])
+    assert marked.predict_marginals(X) == Tagger().fit(X, tags).predict_marginals(X)

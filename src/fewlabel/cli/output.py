@@ -10,10 +10,14 @@ from pathlib import Path
 from fewlabel.errors import InputError
 from fewlabel.modelfile.atomic import atomic_writer, check_destination
 
+_NEVER_WRITTEN = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
+
 
 def check_output(output: Path, inputs: list[str]) -> None:
     """Before any work: the output can be written, and would not replace an input."""
     check_destination(output)
+    if output.suffix.lower() in _NEVER_WRITTEN:
+        raise InputError(f"{output}: cannot write {output.suffix}. A sheet comes out as .csv, and Parquet as .jsonl.")
     if output.is_file() and any(Path(path).is_file() and output.samefile(path) for path in inputs):
         raise InputError(f"{output}: is also an input, and would be overwritten. Choose another output.")
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fewlabel import progress
 from fewlabel.errors import InputError
 from fewlabel.readers.choices import Choices, Column, FeatureColumn, Format, Purpose
@@ -131,7 +133,14 @@ def as_source(raw: Raw, name: str = "raw") -> Corpus | Iterator[str | Sequence[s
         return raw
     if not isinstance(raw, Iterable):
         raise InputError(f"{name} is a {type(raw).__name__}. Pass a Corpus, a path, or texts or token lists.")
+    refuse_table(raw, name)
     return _checked_items(raw, name)
+
+
+def refuse_table(texts: object, name: str) -> None:
+    """A data frame would pass for the names of its columns. An array's rows are token lists."""
+    if getattr(texts, "ndim", 1) != 1 and not isinstance(texts, np.ndarray):
+        raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
 
 
 def _checked_items(items: Iterable[str | Sequence[str]], name: str) -> Iterator[str | Sequence[str]]:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from fewlabel.text.tokenizer import Tokenizer
 
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
-_UNKNOWN_MARKS = {"_", "?"}
 
 _log = logging.getLogger(__name__)
 
@@ -72,7 +71,7 @@ class LabelledData:
         """Add notes on the labels."""
         checks.note_lookalikes(self.y, self.places, self.task, self.notes)
         if self.task == TAGGING:
-            checks.note_marks(self.y, self.places, _UNKNOWN_MARKS, self.notes)
+            checks.note_marks(self.y, self.places, schemes.UNKNOWN_MARKS, self.notes)
         checks.note_conflicts(self.X, self.y, self.places, self.notes)
 
 
@@ -194,9 +193,7 @@ def alike(labels: list[Any]) -> list[Any]:
 def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
     """Put None for the tags that say "not labelled"."""
     tags = {tag for record in records for tag in record.tags or ()} - {None}
-    marks = {unknown_tag} | (
-        _UNKNOWN_MARKS if schemes.marks_spans(list(tags - _UNKNOWN_MARKS - {unknown_tag})) else set()
-    )
+    marks = {unknown_tag} | schemes.unknown_marks(tags - {unknown_tag})
     for record in records if tags & marks else ():
         record.tags = record.tags and [None if tag in marks else tag for tag in record.tags]
 

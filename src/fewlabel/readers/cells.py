@@ -13,6 +13,17 @@ def as_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
+def without_guard(label: str) -> str:
+    """A label that `as_text` wrote."""
+    return label[1:] if label[:1] == "'" and as_text(label[1:]) == label else label
+
+
+def as_feature(cell: str) -> str:
+    """One gap makes a data frame write a column's whole numbers as 1.0."""
+    cell = cell.strip(" ")
+    return cell[:-2] if cell[-2:] == ".0" and _NUMBER.fullmatch(cell) else cell
+
+
 def unquoted(cell: str) -> str:
     """What a cell in CSV's quotes holds. Any other stays as it is."""
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from fewlabel.errors import InputError
 from fewlabel.readers import fields
-from fewlabel.readers.cells import extended
+from fewlabel.readers.cells import extended, without_guard
 from fewlabel.readers.grid import Grid, Row, are_span_tags, is_blank
 from fewlabel.readers.records import Lines, Reading, Record, brief
 
@@ -73,4 +73,4 @@ def _set_label(record: Record, text: str, cell: str, grid: Grid) -> None:
     if tags and len(tags) == text.strip().count(" ") + 1 and are_span_tags(tags) and (tags[1:] or " " in text):
         record.text, record.tokens, record.tags = None, text.strip().split(" "), tags
     else:
-        record.label = fields.as_label(cell, grid.choices.label_names, record.place)
+        record.label = fields.as_label(without_guard(cell), grid.choices.label_names, record.place)

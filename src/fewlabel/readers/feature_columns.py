@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 
 from fewlabel.errors import InputError
 from fewlabel.readers import fields
+from fewlabel.readers.cells import as_feature
 from fewlabel.readers.choices import NEXT_SPARE, Choices, FeatureColumn
 from fewlabel.readers.grid import are_span_tags
 
@@ -16,8 +17,13 @@ def fit_model(values: Sequence[str], tags: Container[str], share: float = 0.5) -
     return sum(value in tags or value.partition("|")[0] in tags for value in telling) > share * len(telling)
 
 
+def _as_features(values: Values) -> Values:
+    return lambda column: [*map(as_feature, values(column))]
+
+
 def unmoved(names: Sequence[str], values: Values, among: Iterable[int], columns: Sequence[FeatureColumn]) -> list[int]:
     """The columns that stand where one of a model's stood, and have its values."""
+    values = _as_features(values)
     return [
         i
         for i in among
@@ -44,6 +50,7 @@ def with_rivals(values: Values, fitting: list[int], usual: Iterable[int], choice
 def find(names: Sequence[str], values: Values, spare: Sequence[int], choices: Choices, file: str) -> list[int | None]:
     """The index of each of `choices.feature_columns` among the `spare` ones. A model's may be absent."""
     found: list[int | None] = []
+    values = _as_features(values)
     for column in choices.feature_columns:
         free = [i for i in spare if i not in found]
         if column.values is not None:

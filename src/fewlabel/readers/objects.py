@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fewlabel.errors import InputError
 from fewlabel.readers import feature_columns, fields, label_studio
+from fewlabel.readers.cells import as_feature
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
 from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.offsets import checked_marks
@@ -62,7 +63,9 @@ def _with_features(keys: _Keys, rows: list[dict[str, Any]], file: str, choices: 
     if not keys.is_tokens:
         return keys, []
     names = list(dict.fromkeys([keys.text, *itertools.chain.from_iterable(rows[:200])]))[:_MOST_KEYS]
-    lists = [i for i, name in enumerate(names) if any(_is_list_of(row.get(name), str | int) for row in rows[:200])]
+    lists = [
+        i for i, name in enumerate(names) if any(_is_list_of(row.get(name), str | int | float) for row in rows[:200])
+    ]
     spare = [i for i in lists if names[i] not in (keys.text, keys.label) and _runs_beside(rows, names, 0, i)]
     found = feature_columns.find(names, lambda i: _sampled(rows, names[i]), spare, choices, file)
     return keys._replace(features=[None if i is None else names[i] for i in found]), [names[i] for i in spare]
@@ -178,7 +181,7 @@ def _field(row: dict[str, Any], key: str, missing: Any = None) -> Any:
 def _cells(row: dict[str, Any], key: str, n_tokens: int, place: str) -> list[str | None] | None:
     if (cells := _listed(_field(row, key))) and len(cells) != n_tokens:
         raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
-    return [None if cell is None else str(cell).strip() for cell in cells] or None
+    return [None if cell is None or cell != cell else as_feature(str(cell).strip()) for cell in cells] or None
 
 
 def _one_class(value: Any, place: str) -> Any:

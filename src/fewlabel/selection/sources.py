@@ -18,7 +18,7 @@ Stream = Callable[[Corpus], Iterable[Any]]  # how a task cuts files into items
 
 
 def items_of(items: Any, stream: Stream) -> Iterable[Any]:
-    source = _source(items, "items")
+    source = as_source(items, "items")
     return stream(source) if isinstance(source, Corpus) else source
 
 
@@ -26,29 +26,22 @@ def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
     if isinstance(exclude, LabelledData):
         exclude = exclude.X
     elif _is_pair(exclude):
-        exclude = [*exclude[0], *exclude] if all(map(_is_strings, exclude)) else exclude[0]
-    source = _source(() if exclude is None else exclude, "exclude")
+        exclude = [*exclude[0], *exclude] if all(map(_may_be_tokens, exclude)) else exclude[0]
+    source = as_source(() if exclude is None else exclude, "exclude")
     return _labelled_in(source, stream) if isinstance(source, Corpus) else source
 
 
 def _is_pair(items: Any) -> bool:
     """`(X, y)`, as `dev` and `test` take it."""
-    if not (isinstance(items, tuple) and len(items) == 2):
+    if not (isinstance(items, tuple | list) and len(items) == 2):
         return False
-    return all(isinstance(part, Sized) and not isinstance(part, str) for part in items) and len(items[0]) == len(
-        items[1]
-    )
+    X, y = items
+    return all(isinstance(part, Sized) and not isinstance(part, str) for part in items) and len(X) == len(y)
 
 
-def _is_strings(part: Any) -> bool:
+def _may_be_tokens(part: Any) -> bool:
     """Two such may be texts and their labels, or two sentences' tokens."""
-    return isinstance(part, list | tuple) and all(isinstance(item, str) for item in part)
-
-
-def _source(items: Any, name: str) -> Corpus | Iterator[Any]:
-    if getattr(items, "ndim", 1) != 1 and not isinstance(items, np.ndarray):
-        raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
-    return as_source(items, name)
+    return isinstance(part, list | tuple | np.ndarray) and all(isinstance(item, str | tuple) for item in part)
 
 
 def _is_plain(entry: Path, choices: Choices) -> bool:

@@ -118,6 +118,9 @@ class Tagged:
         x = intern(x_rows, x_name)
         check_lengths(x.starts, y_rows, names)
         spellings, ids = intern_tags(y_rows, y_name)
+        if marks := schemes.unknown_marks(spellings):
+            y_rows = [[None if tag in marks else tag for tag in row] for row in y_rows]
+            spellings, ids = intern_tags(y_rows, y_name)
         if bad := schemes.bad_tag(y_rows):
             raise InputError(f"{y_name}[{bad.sentence}][{bad.token}]: {bad.message}")
         if not spellings:

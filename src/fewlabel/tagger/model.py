@@ -11,6 +11,7 @@ from fewlabel import progress
 from fewlabel.chain.constraints import Allowed, as_restrictions
 from fewlabel.chain.decoding import Decoder, by_sentence, check_n_best, span_probabilities
 from fewlabel.chain.inference import best_labels, smooth
+from fewlabel.corpus.source import refuse_table
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
@@ -57,6 +58,7 @@ def _in_batches(
 def as_texts(texts: Iterable[str]) -> list[str]:
     if isinstance(texts, str) or not isinstance(texts, Iterable):
         raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
+    refuse_table(texts, "texts")
     texts = list(texts)
     for index, text in enumerate(texts):
         if not isinstance(text, str):

@@ -26,7 +26,7 @@ from fewlabel.tagger.data import Labelled, Tagged, check_outside
 from fewlabel.tagger.evidence.record import RawWords, with_evidence
 from fewlabel.tagger.learning import retraining
 from fewlabel.tagger.learning.auto import Fitted, fit_auto
-from fewlabel.tagger.learning.columns import learn_columns
+from fewlabel.tagger.learning.columns import learn_columns, strange_column
 from fewlabel.tagger.learning.paper import fit_paper
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text import japanese
@@ -184,6 +184,11 @@ def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: 
         return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
     design.check_columns(len(design.columns))
     tagged.check_columns(len(design.columns), "X")
+    if (i := strange_column(tagged, design.columns)) is not None:
+        raise InputError(
+            f"Feature column {i + 1} has none of the values that the model knows there. Give the columns in the "
+            "model's order; or to change them, train on all of its labelled sentences too."
+        )
     scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)
     model = _model(scheme, earlier.tokenizer, fitted)
     return with_evidence(model, fitted.record, tagged, None, earlier, keeps_weights=True)

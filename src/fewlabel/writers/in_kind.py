@@ -1,10 +1,13 @@
 """Answers in the format that was given: one more column or key, with everything else left as it was."""
 
+import logging
 from collections.abc import Container, Iterable
 from typing import Any
 
 from fewlabel.readers.records import Layout, Lines, Object, Reading, Record
 from fewlabel.writers.answers import Answer, Writer, as_json
+
+_log = logging.getLogger(__name__)
 
 
 def _members(answer: Answer, name: str, confidence_name: str | None) -> str:
@@ -26,8 +29,12 @@ class InKind(Writer):
         lines = [*self._gap, *self._set_array(reading.is_array)]
         previous, layout = self._layout, reading.layout
         self._layout, self._gap = layout, []
-        if layout is None or layout.header is None or (previous and previous.names == layout.names):
+        if layout is None or layout.header is None:
             return lines
+        if previous and previous.header is not None:
+            if (previous.names, previous.put("x", "x")) == (layout.names, layout.put("x", "x")):
+                return lines
+            _log.warning("The files differ in their columns or separators, so each table keeps its own header.")
         header = layout.header
         for name in self._new_names(layout.names):
             header = layout.put(header, name)

@@ -22,6 +22,7 @@ _SETTINGS = Settings(epochs=5, rate=0.15, margin=3, miss_margin=0)
 
 def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Column], seed: int) -> list[Column]:
     """`places` are where the columns stood in their file, if any. `earlier` ones stay where the data has none."""
+    earlier = earlier if strange_column(data, earlier) is None else ()  # the data has a layout of its own
     columns, tag_keys, following = [], cell_keys(data.tags)[data.ids], iter(places)
     for i, (cells, values) in enumerate(zip(data.sentences.token_cells().T, data.column_values, strict=True)):
         if not values and i < len(earlier):
@@ -37,6 +38,15 @@ def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Colum
         guess = _learn_tagger(data, cells, values, seed) if source.values else _learn_by_word(data, cells)
         columns.append(Column(source, guess))
     return [*columns, *earlier[len(columns) :]]
+
+
+def strange_column(data: Tagged, earlier: Sequence[Column]) -> int | None:
+    """The first of the data's columns that is clearly not the earlier one in its place."""
+    for i, (values, column) in enumerate(zip(data.column_values, earlier, strict=False)):
+        given, known = set(values) - {""}, (column.source.values or frozenset()) - {""}
+        if len(given) + len(known) > 4 and given and known and given.isdisjoint(known):
+            return i
+    return None
 
 
 def _learn_by_word(data: Tagged, cells: np.ndarray) -> ByWord:
