@@ -192,4 +192,6 @@ def test_whole_numbers_in_a_column_may_be_written_as_floats(run, tmp_path):
     for name, text in {"train": coded(*TRAIN, ""), "test": coded(*TEST, ""), "floats": coded(*TEST, ".0")}.items():
         (tmp_path / name).write_text(text)
     run("train train --feature-columns 2 -o model")
-    assert f1(run, "floats") == f1(run, "test") > 0.9
+    floats = fewlabel.read("floats", feature_columns=[2])
+    assert floats.X[0][0][1].endswith(".0")
+    assert f1(run, "floats") == f1(run, "test") == fewlabel.load("model").score(floats.X, floats.y) > 0.9

@@ -18,12 +18,6 @@ def without_guard(label: str) -> str:
     return label[1:] if label[:1] == "'" and as_text(label[1:]) == label else label
 
 
-def as_feature(cell: str) -> str:
-    """One gap makes a data frame write a column's whole numbers as 1.0."""
-    cell = cell.strip(" ")
-    return cell[:-2] if cell[-2:] == ".0" and _NUMBER.fullmatch(cell) else cell
-
-
 def unquoted(cell: str) -> str:
     """What a cell in CSV's quotes holds. Any other stays as it is."""
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from fewlabel.numerals import as_feature
+
 TAGGING, CLASSIFICATION = "tagging", "classification"
 
 Format = Literal[
@@ -23,7 +25,7 @@ class FeatureColumn(NamedTuple):
 
     @classmethod
     def learnt(cls, place: Column, values: Collection[str]) -> "FeatureColumn":
-        return cls(place, frozenset(values if len(values) <= _MOST_KNOWN_VALUES else ()))
+        return cls(place, frozenset(map(as_feature, values) if len(values) <= _MOST_KNOWN_VALUES else ()))
 
 
 class Purpose(enum.Enum):

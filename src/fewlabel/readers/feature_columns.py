@@ -3,8 +3,8 @@
 from collections.abc import Callable, Container, Iterable, Sequence
 
 from fewlabel.errors import InputError
+from fewlabel.numerals import as_feature
 from fewlabel.readers import fields
-from fewlabel.readers.cells import as_feature
 from fewlabel.readers.choices import NEXT_SPARE, Choices, FeatureColumn
 from fewlabel.readers.grid import are_span_tags
 
@@ -18,7 +18,7 @@ def fit_model(values: Sequence[str], tags: Container[str], share: float = 0.5) -
 
 
 def _as_features(values: Values) -> Values:
-    return lambda column: [*map(as_feature, values(column))]
+    return lambda column: [as_feature(cell.strip(" ")) for cell in values(column)]
 
 
 def unmoved(names: Sequence[str], values: Values, among: Iterable[int], columns: Sequence[FeatureColumn]) -> list[int]:

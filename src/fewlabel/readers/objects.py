@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from fewlabel.errors import InputError
 from fewlabel.readers import feature_columns, fields, label_studio
-from fewlabel.readers.cells import as_feature
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
 from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.offsets import checked_marks
@@ -181,7 +180,7 @@ def _field(row: dict[str, Any], key: str, missing: Any = None) -> Any:
 def _cells(row: dict[str, Any], key: str, n_tokens: int, place: str) -> list[str | None] | None:
     if (cells := _listed(_field(row, key))) and len(cells) != n_tokens:
         raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
-    return [None if cell is None or cell != cell else as_feature(str(cell).strip()) for cell in cells] or None
+    return [None if cell is None or cell != cell else str(cell).strip() for cell in cells] or None
 
 
 def _one_class(value: Any, place: str) -> Any:

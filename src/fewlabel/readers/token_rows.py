@@ -8,7 +8,7 @@ from fewlabel import schemes
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_SENTENCE_TOKENS
 from fewlabel.readers import feature_columns, fields
-from fewlabel.readers.cells import as_feature, without_guard
+from fewlabel.readers.cells import without_guard
 from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
 from fewlabel.readers.records import Lines, Reading, Record, check_length
@@ -105,7 +105,7 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
         if rows:
             check_length(len(rows), record.place)
             record.tokens = [row[word].strip(" ") or row[word] for row in rows]
-            record.cells = [None if i is None else [as_feature(row[i]) for row in rows] for i in features]
+            record.cells = [None if i is None else [row[i].strip(" ") for row in rows] for i in features]
         if rows and tag is not None:
             record.tags = [row[tag].strip(" ") for row in rows]
             if "'" in "".join(record.tags):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.kernels.words import BOUNDARY, FORM
+from fewlabel.numerals import as_feature
 from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lists
 
 Token = str | Sequence[str | None]
@@ -25,7 +26,13 @@ def columns_of(rows: Sequence[Sequence[Token]]) -> list[Sequence[Any]]:
     tokens = [(token,) if isinstance(token, str) else token for token in itertools.chain.from_iterable(rows)]
     if not all(issubclass(kind, tuple | list | np.ndarray) for kind in set(map(type, tokens))):
         raise TypeError("a token is neither a string nor a sequence")
-    return [*itertools.zip_longest(*tokens)] or [[None] * len(tokens)]
+    words, *others = [*itertools.zip_longest(*tokens)] or [(None,) * len(tokens)]
+    return [words, *map(_as_features, others)]
+
+
+def _as_features(column: Sequence[Any]) -> Sequence[Any]:
+    changed = {cell: new for cell in set(column) if isinstance(cell, str) and (new := as_feature(cell)) != cell}
+    return [changed.get(cell, cell) for cell in column] if changed else column
 
 
 def cell_keys(values: Sequence[str | None]) -> np.ndarray:

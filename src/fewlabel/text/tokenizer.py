@@ -75,6 +75,7 @@ class Tokenizer:
         typed: dict[str, Any] = {
             name: str(value) if name in _BITS or name == "dictionary" else tuple(map(str, value))
             for name, value in fields.items()
+            if name != "whole"
         }
         typed["whole"] = keys_of(fields.get("whole", ()))  # format 1 spelt them
         if typed.get("dictionary", "") not in ("", japanese.DICTIONARY):
