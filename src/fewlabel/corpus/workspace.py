@@ -56,10 +56,7 @@ def read_arrays(path: Path) -> Arrays | None:
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.worth_keeping: set[str] = {
-            _LOCK,
-            WORK_MARK,
-        }  # what outlasts a run in a folder that the user named
+        self.worth_keeping = {_LOCK, WORK_MARK}  # what outlasts a run in a folder that the user named
 
     def step(self, description: str, key: str, work: Callable[[], Arrays]) -> Arrays:
         """What `work` returns, or returned in an earlier run with the same key."""
