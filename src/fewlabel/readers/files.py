@@ -112,6 +112,17 @@ class Source:
             with self._reading():
                 data, done = self._read(_LATER_PAUSE), position
 
+    @property
+    def encoding(self) -> str:
+        """Python's name for the codec that the text is read with, such as `utf-8`, `utf-16` or `cp1252`."""
+        self._decoder()
+        return codecs.lookup(self._encoding or "utf-8").name.replace("ascii", "utf-8").removesuffix("-sig")
+
+    @property
+    def has_bom(self) -> bool:
+        """Whether the file starts with a byte order mark, as Excel's "CSV UTF-8" does."""
+        return self.start.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
     def _decoder(self) -> codecs.IncrementalDecoder:
         if self._encoding is None:
             sample = self.start
