@@ -61,7 +61,7 @@ def main() -> None:
     tagger.save(FOLDER / "addresses.fewlabel")
     print(f'\nTry your own:\n  echo "12 Elm St, Boston, MA" | .venv/bin/fewlabel predict {FOLDER}/addresses.fewlabel')
 
-    page = report(tagger, held_out, title="US addresses")
+    page = report(tagger, held_out, raw=raw, title="US addresses")
     page.save(FOLDER / "report.html")
     print(f"\n{page}\nOpen {FOLDER / 'report.html'} in a browser for the whole report.")
 

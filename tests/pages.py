@@ -2,9 +2,6 @@
 
 from html.parser import HTMLParser
 
-from fewlabel.metrics.evidence import Evidence, evidence_in
-from fewlabel.modelfile import container
-
 # Text that would be markup, a template, or another direction, if it were not kept as text.
 HOSTILE = ["<script>alert(1)</script>", '"><img/src=x>', "</svg></style>&amp;", "{{7*7}}", "שלום", "東京都", "$x$`y`"]
 
@@ -50,14 +47,19 @@ class Parsed(HTMLParser):
         """The texts whose own element is of this kind."""
         return [data for path, data in self.texts if path[-1:] == (tag,)]
 
+    def listed(self, title):
+        """The words that a section lists under each label."""
+        lists, inside = {}, False
+        for path, data in self.texts:
+            if path[-1:] == ("h2",):
+                inside = data.startswith(title)
+            elif inside and "dt" in path and data.strip():
+                lists[data] = []
+            elif inside and "dd" in path and path[-1] == "bdi":
+                lists[next(reversed(lists))].append(data)
+        return lists
+
     def section(self, title):
         """The text from that heading to the next."""
         parts = ["\0" + data if path[-1:] == ("h2",) else data for path, data in self.texts]
         return next(" ".join(part.split()) for part in " ".join(parts).split("\0") if part.startswith(title))
-
-
-def stored_words(path):
-    """Every spelling in a model file's evidence."""
-    with container.opened(path) as stored:
-        evidence = Evidence.unpacked(evidence_in(stored.arrays))
-    return {word for lists in (evidence.strongest, evidence.raw_only) for words in lists.values() for word, _ in words}

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from fewlabel import Classifier, load
-from fewlabel.classifier import excerpts, sampling
+from fewlabel.classifier import sampling
 from fewlabel.classifier.dataset import gather
 from fewlabel.cli import main
 from fewlabel.features import terms
@@ -19,7 +19,6 @@ def small_budget(monkeypatch):
     monkeypatch.setattr(sampling, "_DOCUMENTS_BUDGET", 3_000_000)
     monkeypatch.setattr(sampling, "_TERMS_BUDGET", 2_000_000)
     monkeypatch.setattr(terms, "_BATCH_CHARACTERS", 20_000)
-    monkeypatch.setattr(excerpts, "_MOST_CHARACTERS", 50_000)
 
 
 def growing(n):

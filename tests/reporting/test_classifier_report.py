@@ -1,4 +1,3 @@
-import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +8,9 @@ from sklearn import metrics
 from fewlabel import Classifier, InputError, load, report, vocabulary_overlap
 from fewlabel.classifier.options import METHODS
 from fewlabel.cli import main
-from fewlabel.metrics.evidence import Evidence
 from tests.classifier.synthetic import documents
 from tests.classifier.test_commands import write_table
-from tests.pages import HOSTILE, Parsed, stored_words
+from tests.pages import HOSTILE, Parsed
 
 LABELLED, TEST, RAW = documents([15] * 3, 0), documents([60] * 3, 2, on_topic=0.1), documents([200] * 3, 1)[0]
 
@@ -22,8 +20,8 @@ def model():
     return Classifier().fit(*LABELLED, raw=RAW)
 
 
-def page(*arguments):
-    return Parsed(report(*arguments).html())
+def page(*arguments, **options):
+    return Parsed(report(*arguments, **options).html())
 
 
 def test_a_fit_in_python_gets_a_verdict_near_that_of_whole_new_fits(model):
@@ -75,28 +73,16 @@ def test_the_test_datas_numbers_match_scikit_learn(model):
     assert all(f" {100 * share:.1f} " in shown.section("Vocabulary overlap") for share in overlaps)
 
 
-def test_the_listed_words_are_each_classes_own(model):
-    evidence, labelled = Evidence.unpacked(model.model_.evidence), set(" ".join(LABELLED[0]).split())
+def test_the_listed_words_are_each_classes_own_and_come_from_the_given_text(model):
+    shown, labelled = page(model, raw=RAW), set(" ".join(LABELLED[0]).split())
     for label in "012":
-        strongest, new = ([word for word, _ in lists[label]] for lists in (evidence.strongest, evidence.raw_only))
+        strongest, new = (shown.listed(title)[label] for title in ("Strongest features", "Words known only"))
         assert len(strongest) == len(new) == 10
         assert all(word.startswith(f"t{label}w") for word in strongest + new)
         assert labelled.isdisjoint(new)
-
-
-def test_the_file_holds_no_text_however_short_or_often_copied(tmp_path):
-    secrets = ["zebra", "quartz vortex", "口座番号は秘密", "my pin is seven"]
-    texts = [*LABELLED[0], *secrets * 5, *(f"{text}!".upper() for text in secrets)]
-    shared = ["東京都庁舎前 c1", "東京都庁舎前 c2"] * 9
-    model = Classifier().fit(texts + shared, [*LABELLED[1], *[4] * 24, *[3] * 18], raw=RAW + secrets * 9)
-    model.save(tmp_path / "model")
-    words = stored_words(tmp_path / "model")
-    assert not [word for word in words if any(word in text for text in secrets)]
-    pairs = [word for word in words if len(word) == 2 and not word.isascii()]
-    assert pairs
-    assert {pair[0] for pair in pairs}.isdisjoint(pair[1] for pair in pairs)  # so they form no chain
-    for content in ((tmp_path / "model").read_bytes(), pickle.dumps(model)):
-        assert not [text for text in texts + RAW if text.encode() in content]
+    few = page(model, (TEST[0][:2], TEST[1][:2])).listed("Strongest features")
+    assert set() < {word for words in few.values() for word in words} <= set(" ".join(TEST[0][:2]).split())
+    assert "--raw TEXT" in page(model).section("Strongest features")
 
 
 def test_training_and_dev_data_are_recognised(model):
@@ -124,7 +110,7 @@ def test_a_file_without_evidence_shows_what_it_can(model, tmp_path):
     assert b"evidence" not in (tmp_path / "compact").read_bytes()
     early = replace(model.model_, evidence={}, training=model.model_.training | {"history": [{}] * 7})
     for bare in (load(tmp_path / "compact"), early):
-        for title in ("Did the raw text help?", "Strongest features", "Words known only", "Vocabulary overlap"):
+        for title in ("Did the raw text help?", "Words known only", "Vocabulary overlap"):
             assert "without --compact" in page(bare).section(title)
         assert "t0w" in page(bare, TEST).section("Strongest features")
         assert "Precision" in page(bare, TEST).section("Scores per label")

@@ -8,16 +8,14 @@ from seqeval.metrics import classification_report, f1_score
 
 from fewlabel import InputError, Tagger, load, report
 from fewlabel.cli import main
-from fewlabel.metrics.evidence import Evidence
-from fewlabel.modelfile import container
 from tests.language import NAMES, as_columns, sample
-from tests.pages import HOSTILE, Parsed, stored_words
+from tests.pages import HOSTILE, Parsed
 
 LABELLED, TEST, RAW = sample(80, seed=1), sample(150, seed=3), sample(1500, seed=2)[0]
 
 
-def page(*arguments):
-    return Parsed(report(*arguments).html())
+def page(*arguments, **options):
+    return Parsed(report(*arguments, **options).html())
 
 
 def test_the_verdict_has_the_summarys_scores_and_survives_saving(tagger, tmp_path):
@@ -78,39 +76,22 @@ def test_test_data_is_scored_and_training_data_recognised(tagger):
         report(tagger, ([["a"]], [["NOUN"]]))
 
 
-def test_the_listed_words_are_each_types_own(tagger):
-    evidence, labelled = Evidence.unpacked(tagger.model_.evidence), {w for sentence in LABELLED[0] for w in sentence}
-    for kind, names in NAMES.items():
-        new = {word for word, _ in evidence.raw_only[kind]}
-        assert len(new & set(names)) >= 8
-        assert labelled.isdisjoint(new)
-    assert ("said", "before") in Evidence.unpacked(Tagger().fit(*LABELLED).model_.evidence).strongest["PER"]
-
-
-def test_the_file_holds_no_sentence_however_short_or_often_copied(tmp_path):
-    secrets = [["Zebra"], ["Quartz", "Vortex"], ["口座", "番号"]]
-    raw_secrets = [["Onyx"], ["Jasper", "Opal", "Agate"]]
-    sentences = [*secrets * 5, *([*sentence, "!"] for sentence in secrets)]
-    tags = [["B-NEW" if token != "!" else "O" for token in sentence] for sentence in sentences]
-    Tagger().fit(sentences + LABELLED[0], tags + LABELLED[1], raw=raw_secrets * 30 + RAW).save(tmp_path / "model")
-    content = (tmp_path / "model").read_bytes()
-    words = {word.strip("…").lower() for word in stored_words(tmp_path / "model")}
-    assert words.isdisjoint(token.lower() for sentence in secrets + raw_secrets for token in sentence)
-    assert not [sentence for sentence in LABELLED[0] + RAW if " ".join(sentence).encode() in content]
-
-    # Nor can someone with a dictionary read the first sentence from the order of the stored keys.
-    with container.opened(tmp_path / "model") as stored:
-        for prefix in ("feature_", "lessons.hmms."):
-            parts = np.split(stored.arrays[f"{prefix}keys"], np.cumsum(stored.arrays[f"{prefix}counts"]))
-            assert all((part[:-1] < part[1:]).all() for part in parts)
-
-
-def test_a_labels_features_do_not_spell_out_its_only_sentence():
-    sentence = ["they", "said", "mayor", "rose", "today"]  # each word is common elsewhere
-    tagger = Tagger().fit([sentence] * 9 + LABELLED[0], [["O", "O", "B-NEW", "O", "O"]] * 9 + LABELLED[1])
-    features = Evidence.unpacked(tagger.model_.evidence).strongest["NEW"]
-    assert ("mayor", "") in features
-    assert {how for _, how in features} <= {"", "shape"}
+def test_the_listed_words_are_each_types_own_and_come_from_the_given_text(tagger, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tagger.save("model")
+    Path("raw.txt").write_text("\n".join(map(" ".join, RAW)))
+    assert main(["report", "model", "--raw", "raw.txt", "-o", "page.html"]) == 0
+    labelled = {word for sentence in LABELLED[0] for word in sentence}
+    for shown in (Parsed(Path("page.html").read_text(encoding="utf-8")), page(tagger, raw=RAW)):
+        for kind, names in NAMES.items():
+            new = set(shown.listed("Words known only")[kind])
+            assert len(new & set(names)) >= 8
+            assert labelled.isdisjoint(new)
+    given = {word for sentence in TEST[0][:9] for word in sentence}
+    few = page(tagger, (TEST[0][:9], TEST[1][:9])).listed("Words known only")
+    assert set() < {word for words in few.values() for word in words} <= given
+    assert "said" in page(Tagger().fit(*LABELLED), TEST).listed("Strongest features")["PER"]
+    assert "--raw TEXT" in page(tagger).section("Strongest features")
 
 
 def test_a_model_says_what_it_lacks(tagger, tmp_path):
@@ -127,7 +108,7 @@ def test_a_model_says_what_it_lacks(tagger, tmp_path):
     assert shown.within("strong")[1] == f"{100 * tagger.summary_.with_raw:.1f}"
     for title in ("Did the raw", "Training curve", "Words known only", "Sentences with unseen", "Vocabulary overlap"):
         assert "without --compact" in shown.section(title)
-    assert "test data's words only" in shown.section("Strongest features")
+    assert all(shown.listed("Strongest features")[kind] for kind in NAMES)
 
 
 def test_raw_text_that_was_left_out_is_called_so():

@@ -14,7 +14,7 @@ from fewlabel.features.crfpp import read_templates
 from fewlabel.features.design import Design
 from fewlabel.features.index import FeatureIndex
 from fewlabel.features.lexicon import NO_LEXICON
-from fewlabel.features.templates import STANDARD, Pattern, Templates
+from fewlabel.features.templates import STANDARD, Templates
 from fewlabel.features.word_lists import WordList
 from fewlabel.modelfile import container
 from fewlabel.tagger import storage
@@ -147,15 +147,6 @@ def test_the_keys_that_version_2_added_never_change():
         4103422340,
         16748421110085903951,
     ]
-
-
-def test_a_pickle_of_release_0_1_opens(tagger):
-    """It has fewer parameters, and its header holds `Pattern`s."""
-    stored = storage.to_stored(tagger.model_)
-    stored.header["patterns"] = [Pattern(*pattern) for pattern in stored.header["patterns"]]
-    opened = Tagger.__new__(Tagger)
-    opened.__setstate__({"method": "auto", "splitter": "auto", "n_jobs": None, "random_state": 0, "model_": stored})
-    assert opened.predict(SENTENCES) == tagger.predict(SENTENCES) and opened.get_params() == tagger.get_params()
 
 
 @pytest.mark.parametrize("compact", [False, True])

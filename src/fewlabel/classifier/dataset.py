@@ -1,14 +1,12 @@
 """Users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
 import itertools
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier import inputs
-from fewlabel.classifier.excerpts import Excerpts
 from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
@@ -35,7 +33,6 @@ class Dataset:
     classes: np.ndarray
     terms: np.ndarray | None
     n_raw_given: int = 0
-    excerpts: Sequence[str] = ()  # some of the labelled and the raw texts
 
 
 def gather(
@@ -66,16 +63,15 @@ def gather(
         raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
     if len(np.unique(dev_labels)) == 1:
         raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
-    sampler, excerpts = Sampler(len(classes), seed), Excerpts()
-    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler, excerpts)
+    sampler = Sampler(len(classes), seed)
+    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler)
     rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
     fair = fair_to_score(copy_groups(dev_rows, terms), copy_groups(labelled.rows, terms))
     dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
-    quoted = Excerpts.of(itertools.compress(texts or (), weight > 0)) + excerpts.texts
-    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given, quoted)
+    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
 
 
 def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray | None]:
@@ -97,7 +93,6 @@ def count_raw(
     terms: np.ndarray | None,
     n_jobs: int | None,
     sampler: Sampler | None = None,
-    excerpts: Excerpts | None = None,
 ) -> tuple[Rows, np.ndarray | None]:
     """The rows of the raw documents or of a sample, and `terms` with theirs added."""
     if raw is None:
@@ -111,8 +106,7 @@ def count_raw(
         return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
     if getattr(raw, "ndim", 1) != 1:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    texts = excerpts.passing(raw_documents(raw)) if excerpts else raw_documents(raw)
-    parts = (sampler.of_texts if sampler else counted_batches)(texts, n_jobs)
+    parts = (sampler.of_texts if sampler else counted_batches)(raw_documents(raw), n_jobs)
     return merged([Counted(labelled[:0], terms), *parts], n_jobs)
 
 

@@ -16,11 +16,12 @@ from fewlabel.classifier.training import fit
 from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
 from fewlabel.modelfile import container
+from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.readers.files import PathLike
 from fewlabel.seeds import seed_of
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
     """Classify texts, or rows of features, after learning from a few labelled ones and many raw ones.
 
     Parameters
@@ -162,6 +163,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model = ClassifierModel.from_stored(stored)
         parameters = dict(vars(Options.from_json(model.training["options"])))
         return cls(random_state=parameters.pop("seed"), **parameters)._adopt(model)
+
+    def _to_stored(self) -> container.Stored:
+        return self.model_.to_stored()
+
+    def _restore(self, stored: container.Stored) -> None:
+        self.model_ = ClassifierModel.from_stored(stored)
 
     def _options(self) -> Options:
         parameters = self.get_params()

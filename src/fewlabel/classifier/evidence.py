@@ -1,72 +1,42 @@
 """A classifier together with what its report needs."""
 
-import functools
-from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
-from fewlabel.classifier.evidence_words import strongest_words
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.overlap import vocabulary_sizes
 from fewlabel.classifier.training import Fitted, fit, probabilities
 from fewlabel.classifier.validation import Validation
 from fewlabel.features.terms import copy_groups
+from fewlabel.features.weighting import document_frequencies
 from fewlabel.metrics import evidence
-from fewlabel.metrics.evidence import Evidence, Packed
+from fewlabel.metrics.evidence import Evidence
 from fewlabel.metrics.outcomes import Outcomes, Trial
 from fewlabel.metrics.sketch import sketch_of
 
 
-class _Deferred(Mapping[str, np.ndarray]):
-    """Worked out when the model is first saved, pickled or reported on, so that a fit in a search pays nothing."""
-
-    def __init__(self, gather: Callable[[], Evidence]) -> None:
-        self._gather = gather
-
-    @functools.cached_property
-    def _packed(self) -> Packed:
-        gathered = self._gather()
-        self._gather = lambda: gathered  # which lets go of the data
-        return gathered.packed()
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        return self._packed[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._packed)
-
-    def __len__(self) -> int:
-        return len(self._packed)
-
-
 def with_evidence(fitted: Fitted, data: Dataset, validation: Validation | None) -> ClassifierModel:
     """Without a `validation`, the held-out scores are those that cost only one more fit, on the labels alone."""
-    sizes = vocabulary_sizes(data.labelled.rows, data.raw, data.terms) if fitted.model.training["n_raw"] else ()
-    options = Options.from_json(fitted.model.training["options"])
-    gather = functools.partial(_gather, fitted, replace(data, raw=data.raw[:0]), options, validation, sizes)
-    return replace(fitted.model, evidence=_Deferred(gather))
-
-
-def _gather(
-    fitted: Fitted, data: Dataset, options: Options, validation: Validation | None, sizes: tuple[int, ...]
-) -> Evidence:
-    """`data` has no raw documents, and `sizes` are those of the vocabularies if there were any."""
-    on_dev = len(data.dev.y) > 0
+    options, on_dev = Options.from_json(fitted.model.training["options"]), len(data.dev.y) > 0
     if validation:
         held_out, curves = validation.trial, validation.curves
         source = evidence.DEV if on_dev else evidence.FOLDS
     else:
-        held_out, curves = _own_trial(fitted, data, options), []
+        held_out, curves = _own_trial(fitted, replace(data, raw=data.raw[:0]), options), []
         source = (evidence.OWN_DEV if options.method == "auto" else evidence.DEV) if on_dev else evidence.OWN_FOLDS
-    known = data.terms[data.labelled.rows.columns] if sizes and data.terms is not None else None
-    strongest, raw_only = strongest_words(fitted.model, data.excerpts, known)
     parts = {evidence.TRAINING_ITEMS: data.labelled.rows, evidence.DEV_ITEMS: data.dev.rows}
     keys = {name: sketch_of(copy_groups(rows, data.terms)) for name, rows in parts.items() if len(rows)}
-    return Evidence(len(data.labelled.y), held_out, source, curves, strongest, raw_only, sizes, keys)
+    sizes = vocabulary_sizes(data.labelled.rows, data.raw, data.terms) if fitted.model.training["n_raw"] else ()
+    if sizes and data.terms is not None:
+        in_labelled = document_frequencies(data.labelled.rows) > 0
+        keys[evidence.LABELLED_WORDS] = np.unique(data.terms[in_labelled].astype(np.uint32))
+    return replace(
+        fitted.model, evidence=Evidence(len(data.labelled.y), held_out, source, curves, sizes, keys).packed()
+    )
 
 
 def _own_trial(fitted: Fitted, data: Dataset, options: Options) -> Trial | None:

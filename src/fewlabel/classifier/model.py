@@ -67,10 +67,6 @@ class ClassifierModel:
     def _padded_weights(self) -> np.ndarray:
         return pad(self.weights)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The stored form is the one that later releases keep reading.
-        return ClassifierModel.from_stored, (self.to_stored(),)
-
     def scores(self, features: Rows) -> np.ndarray:
         return (self.weighting(features) @ self._padded_weights)[:, : len(self.bias)] + self.bias
 

@@ -93,8 +93,7 @@ class Corpus:
         if not all(file.is_file() and str(file) != STANDARD_INPUT for file in files):
             return None
         statuses = ((file.resolve(), file.stat()) for file in files)
-        columns = [(place, sorted(values or ())) for place, values in self.choices.feature_columns]
-        choices = replace(self.choices, feature_columns=(), tags=frozenset()), columns, sorted(self.choices.tags)
+        choices = replace(self.choices, tags=frozenset()), sorted(self.choices.tags)
         return choices, [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses]
 
     def with_columns(self, columns: Sequence[FeatureColumn], tags: frozenset[str]) -> "Corpus":

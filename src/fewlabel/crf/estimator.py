@@ -18,6 +18,7 @@ from fewlabel.crf.training import train
 from fewlabel.errors import InputError
 from fewlabel.metrics import flat_accuracy_score
 from fewlabel.modelfile import container
+from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.readers.files import PathLike
 from fewlabel.tagger.data import TagRows
 
@@ -32,7 +33,7 @@ class Predictions(list[Any]):
         return list(self)
 
 
-class CRF(BaseEstimator):
+class CRF(PicklesAsStored, BaseEstimator):
     """A linear-chain CRF over your own feature dicts, which stands in for `sklearn_crfsuite.CRF`.
 
     The parameters are that class's, with its defaults, and `n_jobs` and `random_state`. `fit` refuses one that it
@@ -139,6 +140,20 @@ class CRF(BaseEstimator):
         crf = cls(**stored.header["parameters"])
         crf.model_ = CrfModel.from_stored(stored)
         return crf
+
+    def _to_stored(self) -> container.Stored:
+        return self.model_.to_stored()
+
+    def _restore(self, stored: container.Stored) -> None:
+        self.model_ = CrfModel.from_stored(stored)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | ({"_log": self._log.as_dict()} if hasattr(self, "_log") else {})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if isinstance(log := state.get("_log"), dict):
+            self._log = TrainingLog.from_dict(log)
 
     @property
     def _fitted(self) -> CrfModel:

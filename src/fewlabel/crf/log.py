@@ -1,5 +1,6 @@
 """The record of a fit, with the keys of python-crfsuite's log."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -25,6 +26,21 @@ class TrainingLog:
     @property
     def last_iteration(self) -> dict[str, Any] | None:
         return self.iterations[-1] if self.iterations else None
+
+    def as_dict(self) -> dict[str, Any]:
+        """In Python's own types."""
+        return {"iterations": _with_scores_as(tuple, self.iterations), "stop_reason": self.stop_reason}
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "TrainingLog":
+        return cls(_with_scores_as(LabelScore._make, fields["iterations"]), fields["stop_reason"])
+
+
+def _with_scores_as(kind: Callable[[Any], Any], iterations: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [
+        entry | {"scores": {label: kind(s) for label, s in entry["scores"].items()}} if "scores" in entry else entry
+        for entry in iterations
+    ]
 
 
 def dev_entries(result: Evaluation) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import itertools
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -74,10 +74,6 @@ class CrfModel:
                 possible = self.decoder.possible(restrictions, batch.starts, len(answers))
                 answers += answer(self.decoder.scores(self.scores(batch), possible), batch.starts)
         return answers
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        # The stored form is the one that later releases keep reading.
-        return CrfModel.from_stored, (self.to_stored(),)
 
     def to_stored(self) -> Stored:
         arrays = {

@@ -74,11 +74,6 @@ def located_terms(text: str) -> tuple[str, np.ndarray, np.ndarray]:
     return text, keys_of([text])[0], extents[np.lexsort(extents.T)]
 
 
-def is_pair(term: str) -> bool:
-    """Whether a term is two neighbours of a script without spaces."""
-    return len(term) == 2 and _folded().take(ord(term[0]), mode="clip") >= kernels.ATTACHED
-
-
 def copy_groups(rows: Rows, terms: np.ndarray | None) -> np.ndarray:
     """A key per document, shared by those with the same terms and counts, in any order."""
     names = rows.columns.astype(np.uint64) << np.uint64(32) if terms is None else terms[rows.columns]

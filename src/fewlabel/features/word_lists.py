@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,14 @@ class WordList:
         entries += {unicodedata.normalize(form, e) for e in entries if not e.isascii() for form in ("NFC", "NFD")}
         return cls(name, np.unique(_letters(Sentences.of_lists([entries]))[1:, 0]), max(map(len, entries)))
 
+    @classmethod
+    def packed(cls, name: str, source: "Source") -> "PathLike | Hashed":
+        """For a pickle: a path as it is, and entries as their hashes."""
+        if isinstance(source, str | os.PathLike):
+            return source
+        word_list = _word_list(name, source)
+        return {"hashes": word_list.keys.tolist(), "longest": word_list.longest}
+
     def __repr__(self) -> str:
         return f"<word list of {len(self.keys):,} entries>"
 
@@ -71,7 +80,15 @@ class WordList:
         return roles
 
 
-WordLists = Mapping[str, Listing | WordList] | Iterable[PathLike] | PathLike
+Hashed = dict[str, Any]
+Source = Listing | WordList | Hashed
+WordLists = Mapping[str, Source] | Iterable[PathLike] | PathLike
+
+
+def _word_list(name: str, source: Source) -> WordList:
+    if isinstance(source, dict) and source.keys() == {"hashes", "longest"}:
+        return WordList(name, np.array(source["hashes"], np.uint64), int(source["longest"]))
+    return source if isinstance(source, WordList) else WordList.of(name, source)
 
 
 def read_word_lists(given: WordLists) -> tuple[WordList, ...]:
@@ -86,4 +103,4 @@ def read_word_lists(given: WordLists) -> tuple[WordList, ...]:
         given = dict(zip(names, paths, strict=True))
     if len(given) > MOST_FEATURE_COLUMNS:
         raise InputError(f"There are more word lists than the limit of {MOST_FEATURE_COLUMNS}. Join some.")
-    return tuple(x if isinstance(x, WordList) else WordList.of(str(name), x) for name, x in given.items())
+    return tuple(_word_list(str(name), source) for name, source in given.items())

@@ -1,4 +1,4 @@
-"""What a model's file keeps for its report: numbers and single words, and no sentence.
+"""What a model's file keeps for its report: numbers and hashes, and no word of the data.
 
 A model holds it packed, as the arrays that are stored, so that loading one for prediction never reads it.
 """
@@ -16,15 +16,11 @@ from fewlabel.metrics.outcomes import Trial
 NAME = "evidence"
 # Where the held-out labels come from. With OWN_FOLDS and OWN_DEV they also steered the fit that they score.
 FOLDS, OWN_FOLDS, DEV, OWN_DEV = "folds", "own folds", "dev", "own dev"
-# The `keys`: sketches of the items of this fit and of the one that a warm start went on from; a tagger's word sets.
+# The `keys`: sketches of the items of this fit and of the one that a warm start went on from; sets of hashed words.
 TRAINING_ITEMS, DEV_ITEMS, EARLIER_ITEMS = "training_items", "dev_items", "earlier_items"
 LABELLED_WORDS, RAW_WORDS = "labelled_words", "raw_words"
 
-WORDS_A_LABEL = 10
-LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
-
 Packed = Mapping[str, np.ndarray]
-WordLists = dict[str, list[tuple[str, str]]]  # per label: a word or a part of one, and how the feature reads it
 
 
 class Curve(NamedTuple):
@@ -42,8 +38,6 @@ class Evidence:
     held_out: Trial | None = None
     source: str = FOLDS
     curves: list[Curve] = field(default_factory=list)
-    strongest: WordLists = field(default_factory=dict)
-    raw_only: WordLists = field(default_factory=dict)
     vocabulary: tuple[int, ...] = ()  # how many words the labelled data has, the raw text, and both
     keys: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -65,8 +59,6 @@ class Evidence:
                 fields["held_out"] and Trial.from_dict(fields["held_out"]),
                 fields["source"],
                 [_curve(*curve) for curve in fields["curves"]],
-                _word_lists(fields["strongest"]),
-                _word_lists(fields["raw_only"]),
                 tuple(map(int, fields["vocabulary"])),
                 {name.removeprefix(f"{NAME}_"): _keys(name, keys) for name, keys in packed.items() if name != NAME},
             )
@@ -75,16 +67,11 @@ class Evidence:
 
 
 def evidence_in(arrays: Packed) -> Packed:
-    """Those of a file's arrays that are evidence."""
-    return {name: array for name, array in arrays.items() if name.startswith(NAME)}
-
-
-def strongest_first(strengths: np.ndarray) -> np.ndarray:
-    """The indices of the highest positive strengths: enough for a list of words, though many are passed over."""
-    n = 4 * WORDS_A_LABEL
-    best = np.flatnonzero(strengths >= (np.partition(strengths, -n)[-n] if len(strengths) > n else 0))
-    best = best[strengths[best] > 0]
-    return best[np.argsort(-strengths[best], kind="stable")[:n]]
+    """Those of a file's arrays that are evidence, without the lists of words that format 2 spelt out."""
+    packed = {name: array for name, array in arrays.items() if name.startswith(NAME)}
+    if NAME in packed and b'"raw_only":' in packed[NAME].tobytes() and (evidence := Evidence.unpacked(packed)):
+        return evidence.packed()
+    return packed
 
 
 def _rounded(values: list[float]) -> list[float]:
@@ -99,7 +86,3 @@ def _curve(title: str, step: str, first: int, lines: dict[str, Any]) -> Curve:
 
 def _keys(name: str, keys: np.ndarray) -> np.ndarray:
     return keys.astype(np.uint32 if name.endswith("_words") else np.uint8, casting="equiv", copy=False).ravel()
-
-
-def _word_lists(lists: dict[str, Any]) -> WordLists:
-    return {label: [(str(word), str(how)) for word, how in words] for label, words in lists.items()}

@@ -23,7 +23,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Rounded weights have few distinct values but no repeated runs, so looking for short matches only costs bits.
 _PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
@@ -41,6 +41,13 @@ class Stored:
     header: dict[str, Any]
     arrays: dict[str, np.ndarray]
     is_packed: bool = False  # the arrays are compressed in the file
+
+
+def check_version(version: int, name: str) -> None:
+    if version > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{name} has format version {version}, and this fewlabel reads up to {FORMAT_VERSION}. Upgrade fewlabel."
+        )
 
 
 def _checksum(header: str, arrays: dict[str, np.ndarray]) -> str:
@@ -81,11 +88,7 @@ def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
     try:
         with safetensors.safe_open(path, "numpy") as file:
             envelope = json.loads(file.metadata()["fewlabel"])
-            if envelope["version"] > FORMAT_VERSION:
-                raise ModelFileError(
-                    f"{path}: has format version {envelope['version']}, and this fewlabel reads up to "
-                    f"{FORMAT_VERSION}. Upgrade fewlabel."
-                )
+            check_version(envelope["version"], f"{path}:")
             slices = {name: file.get_slice(name) for name in file.offset_keys()}
             arrays = {name: np.empty(part.get_shape(), _DTYPES[part.get_dtype()]) for name, part in slices.items()}
         # The arrays end the file, with no gaps. safetensors' own reading takes four times as long.

@@ -1,7 +1,8 @@
 """What the user and the model can say about a file, where its content is not enough."""
 
 import enum
-from collections.abc import Collection, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -17,15 +18,37 @@ NEXT_SPARE = 0  # as a feature column's place: the first that holds neither word
 _MOST_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster
 
 
+@dataclass(frozen=True)
+class HashedValues:
+    """A set of a column's values, held as hashes so that no model file spells them."""
+
+    hashes: tuple[int, ...]
+
+    @classmethod
+    def of(cls, values: Iterable[str | int]) -> "HashedValues":
+        """A number is a hash already."""
+        hashes = (zlib.crc32(v.encode(errors="surrogatepass")) if isinstance(v, str) else int(v) for v in values)
+        return cls(tuple(sorted(set(hashes))))
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def __contains__(self, value: object) -> bool:
+        return self.issuperset([str(value)])
+
+    def issuperset(self, values: Iterable[str]) -> bool:
+        return all(key in self.hashes for key in self.of(set(values)).hashes)
+
+
 class FeatureColumn(NamedTuple):
     """Where a column of features stands. A model's column has `values`: those it knows, or none if they are many."""
 
     place: Column
-    values: frozenset[str] | None = None
+    values: HashedValues | None = None
 
     @classmethod
     def learnt(cls, place: Column, values: Collection[str]) -> "FeatureColumn":
-        return cls(place, frozenset(map(as_feature, values) if len(values) <= _MOST_KNOWN_VALUES else ()))
+        return cls(place, HashedValues.of(map(as_feature, values) if len(values) <= _MOST_KNOWN_VALUES else ()))
 
 
 class Purpose(enum.Enum):

@@ -1,6 +1,6 @@
 """The tagger as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -13,9 +13,10 @@ from fewlabel.chain.constraints import Allowed
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
 from fewlabel.features.design import Design
-from fewlabel.features.word_lists import WordLists
+from fewlabel.features.word_lists import WordList, WordLists
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
+from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.readers.files import PathLike
 from fewlabel.readers.listing import Listing
 from fewlabel.seeds import seed_of
@@ -26,7 +27,7 @@ from fewlabel.tagger.prose import Span
 from fewlabel.tagger.showing import shown_spans, shown_tags
 
 
-class Tagger(BaseEstimator):
+class Tagger(PicklesAsStored, BaseEstimator):
     """Tags each token of a sentence, having learnt from a few labelled sentences and any raw text.
 
     Parameters
@@ -187,17 +188,20 @@ class Tagger(BaseEstimator):
         tagger.model_ = model
         return tagger
 
-    def _stored(self) -> container.Stored:
-        return storage.to_stored(self._fitted)
+    def _to_stored(self) -> container.Stored:
+        return storage.to_stored(self.model_)
+
+    def _restore(self, stored: container.Stored) -> None:
+        self.model_ = storage.from_stored(stored)
 
     def __getstate__(self) -> dict[str, Any]:
-        # The stored form is the one that later releases keep reading.
-        return {**self.__dict__, "model_": self._stored()} if hasattr(self, "model_") else self.__dict__
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(vars(Tagger()) | state)  # a stored pickle may lack a parameter
-        if "model_" in state:
-            self.model_ = storage.from_stored(state["model_"])
+        state = super().__getstate__()
+        if isinstance(lists := self.word_lists, Mapping):  # a fitted tagger spells no entry of its lists
+            state["word_lists"] = {
+                name: WordList.packed(name, source) if "model_" in state or isinstance(source, WordList) else source
+                for name, source in lists.items()
+            }
+        return state
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -19,7 +19,7 @@ from fewlabel.kernels.words import GAP, N_ATTRIBUTES
 from fewlabel.metrics.evidence import evidence_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
-from fewlabel.readers.choices import FeatureColumn
+from fewlabel.readers.choices import FeatureColumn, HashedValues
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.compacting import VECTOR_STEP, WEIGHT_STEP, compacted
 from fewlabel.tagger.guessers import ByTagger, ByWord
@@ -115,7 +115,7 @@ def _store_design(design: Design, compact: bool) -> tuple[dict[str, Any], dict[s
         header, parts = (
             _store_scorer(guess.scorer, compact) if isinstance(guess, ByTagger) else ({}, {"words": guess.words})
         )
-        columns.append({"place": source.place, "values": sorted(source.values or ()), **header})
+        columns.append({"place": source.place, "values": source.values.hashes if source.values else (), **header})
         arrays |= _under(f"column{i}.", {"values": guess.values, **parts})
     header = {
         "columns": columns,
@@ -237,7 +237,7 @@ def _design(header: Header, arrays: Arrays) -> Design:
 
 def _column(header: Header, arrays: Arrays) -> Column:
     _require(isinstance(header["place"], str | int))
-    source = FeatureColumn(header["place"], frozenset(map(str, header["values"])))
+    source = FeatureColumn(header["place"], HashedValues.of(header["values"]))
     values = _array(arrays, "values", np.uint64, None)
     if "patterns" not in header:
         return Column(source, ByWord(_array(arrays, "words", np.uint64, len(values)), values))

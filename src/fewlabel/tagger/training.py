@@ -23,7 +23,8 @@ from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged, check_outside
-from fewlabel.tagger.evidence.record import RawWords, with_evidence
+from fewlabel.tagger.evidence import word_sets
+from fewlabel.tagger.evidence.record import with_evidence
 from fewlabel.tagger.learning import retraining
 from fewlabel.tagger.learning.auto import Fitted, fit_auto
 from fewlabel.tagger.learning.columns import learn_columns, strange_column
@@ -144,7 +145,7 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
             raw, settings=digest(raw.settings, *settings, *data.tagged.parts(), *(dev.parts() if dev else ()))
         )
         raw = raw.rewritten("Adding columns", data.design.filled) if data.design.n_cells else raw
-    raw_words = RawWords.of(raw, data) if raw else None
+    raw_words = word_sets.of_raw(raw) if raw else None
     if options.method == "auto":
         fitted = fit_auto(data, dev, raw, options.seed, options.n_jobs)
     else:

@@ -92,8 +92,8 @@ def _kind(character: str) -> int:
     return int(table[min(ord(character), len(table) - 1), kinds.KIND])
 
 
-def _casings(tokens: set[str]) -> tuple[str, ...]:
-    return tuple(sorted({cased for token in tokens for cased in (token, token.upper(), token.capitalize())}))
+def _casings(tokens: set[str]) -> tuple[int, ...]:
+    return keys_of(cased for token in tokens for cased in (token, token.upper(), token.capitalize()))
 
 
 def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str], joined: str) -> set[str]:

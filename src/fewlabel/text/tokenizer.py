@@ -62,9 +62,10 @@ class Tokenizer:
     repeating: str = "-."  # marks whose runs are one token
     stopping: str = "!.?।؟。！？"  # marks that end a sentence
     closing: str = "\"')]»」』）"  # marks that stay with the sentence that just ended
-    whole: tuple[str | int, ...] = ()  # those from users' data by their keys, so that no file spells them
-    clitics: tuple[str, ...] = ()  # cut from the word before them, as in do|n't
-    elisions: tuple[str, ...] = ()  # cut from the word after them, as in l'|eau
+    # Tokens that come from users' data are held as their keys, so that no file spells them.
+    whole: tuple[str | int, ...] = ()  # never cut
+    clitics: tuple[str | int, ...] = ()  # cut from the word before them, as in do|n't
+    elisions: tuple[str | int, ...] = ()  # cut from the word after them, as in l'|eau
     dictionary: str = ""  # of Japanese words, by name
 
     def as_dict(self) -> dict[str, Any]:
@@ -73,11 +74,9 @@ class Tokenizer:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Tokenizer":
         typed: dict[str, Any] = {
-            name: str(value) if name in _BITS or name == "dictionary" else tuple(map(str, value))
+            name: str(value) if name in _BITS or name == "dictionary" else keys_of(value)
             for name, value in fields.items()
-            if name != "whole"
         }
-        typed["whole"] = keys_of(fields.get("whole", ()))  # format 1 spelt them
         if typed.get("dictionary", "") not in ("", japanese.DICTIONARY):
             raise ValueError(f"unknown dictionary {typed['dictionary']!r}")
         return cls(**typed)

@@ -3,10 +3,12 @@
 from pathlib import Path
 from typing import Annotated
 
+from cyclopts import Parameter
+
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
 from fewlabel.cli.output import check_output, line_writer
-from fewlabel.readers.choices import TAGGING
+from fewlabel.readers.choices import TAGGING, Format
 
 
 def report(
@@ -15,6 +17,8 @@ def report(
     /,
     *,
     output: Annotated[Path, Output],
+    raw: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
+    raw_format: Annotated[Format, Parameter(group="Reading", show_choices=False)] = "auto",
     reading: ReadingOptions = BY_CONTENT,
 ) -> None:
     """Write a page on whether the raw text helped a model, and where it still fails.
@@ -27,20 +31,26 @@ def report(
         Labelled data that the model was not trained on, as for `train`. The sections that quote text need it.
     output
         The HTML file to write.
+    raw
+        More text, such as the model's raw text. The lists of strongest words hold words of FILE and of this.
+    raw_format
+        As --format, for the raw files.
     """
     from fewlabel.cli.display import show_progress
+    from fewlabel.cli.inputs import raw_corpus
     from fewlabel.cli.understood import say_notes
     from fewlabel.labelled.data import gather
     from fewlabel.reporting.report import assembly
 
-    check_output(output, [str(model), *filter(None, [file])])
+    corpus = raw_corpus(raw, [file], False, raw_format, reading)
+    check_output(output, [str(model), *filter(None, [file]), *map(str, corpus.files() if corpus else [])])
     opened, data = open_model(model), None
     if file:
         choices = choices_for(opened, reading.choices())
         data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
         say_notes(data)
     with show_progress():
-        page = assembly.report(opened, data, title=model.name)
+        page = assembly.report(opened, data, raw=corpus, title=model.name)
         page.save(output)
     with line_writer(None) as write:
         write([str(page), f"Saved {output}"])

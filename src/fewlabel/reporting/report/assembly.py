@@ -2,22 +2,27 @@
 
 import importlib
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.corpus.documents import raw_documents
+from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
 from fewlabel.markup.blocks import Heading, signed
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.examples import examples_of
 from fewlabel.reporting.page import Page
 from fewlabel.reporting.report import scores, verdict, words
-from fewlabel.reporting.report.subject import Scored, Subject, Tested
+from fewlabel.reporting.report.subject import Scored, Subject, Tested, Words
 from fewlabel.reporting.report.training import training
 from fewlabel.tagger.model import TaggerModel
 
+_RAW_CHARACTERS = 3_000_000  # enough to hold the common words of any text
 
-def report(model: Any, test: Any = None, *, title: str | None = None) -> "Report":
+
+def report(model: Any, test: Any = None, *, raw: Raw | None = None, title: str | None = None) -> "Report":
     """Whether the raw text helped a model, and where it still fails.
 
     Parameters
@@ -27,6 +32,9 @@ def report(model: Any, test: Any = None, *, title: str | None = None) -> "Report
     test
         Labelled data that it was not trained on, for the sections that quote text: a pair `(X, y)`, or what
         `read` returns.
+    raw
+        More text, such as the raw text that the model learnt from. A model spells no word, so the lists of its
+        strongest words are made from the words of `test` and of the start of `raw`.
     title
         Of the page.
     """
@@ -35,14 +43,23 @@ def report(model: Any, test: Any = None, *, title: str | None = None) -> "Report
         remedy = "Open it with fewlabel.load." if isinstance(model, str | os.PathLike) else "Fit one first."
         raise InputError(f"report got {model!r:.60}, but takes a fitted Tagger or Classifier. {remedy}")
     # Each side has imports that the other should not wait for.
-    task = importlib.import_module(f"{__package__}.{'tagger' if isinstance(plain, TaggerModel) else 'classifier'}")
-    subject = task.describe(plain)
-    if test is None:
-        return Report(title or subject.kind, subject, None, "")
-    examples = examples_of(test, "test")
-    with examples.named_in_errors():
-        tested = task.test(plain, subject, examples)
-    return Report(title or subject.kind, subject, tested, examples.caption)
+    name = f"{__package__}.{'tagger' if isinstance(plain, TaggerModel) else 'classifier'}"
+    task, task_words = map(importlib.import_module, (name, f"{name}_words"))
+    subject, tested, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw))
+    if test is not None:
+        examples = examples_of(test, "test")
+        with examples.named_in_errors():
+            tested, caption = task.test(plain, subject, examples), examples.caption
+        items += list(examples.X) if getattr(plain, "terms", ()) is not None else []  # a matrix has no words
+    return Report(title or subject.kind, subject, tested, caption, task_words.look_up(plain, subject, items))
+
+
+def _start_of(raw: Raw) -> Iterator[str]:
+    size = 0
+    for text in raw_documents(raw):
+        yield text[: _RAW_CHARACTERS - size]
+        if (size := size + len(text)) >= _RAW_CHARACTERS:
+            return
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +70,7 @@ class Report(Page):
     _subject: Subject = field(compare=False)
     _tested: Tested | None = field(compare=False)
     _test_name: str
+    _words: Words = field(compare=False)
 
     def blocks(self) -> list[Any]:
         subject, tested, (held_out, test) = self._subject, self._tested, self._scored()
@@ -69,8 +87,8 @@ class Report(Page):
             scores.section("Confusions", scores.confusions, subject, sources),
             scores.section("Calibration", scores.calibration, subject, sources),
             words.mistakes(subject, tested, test_name),
-            words.strongest(subject, tested, test_name),
-            words.raw_only(subject),
+            words.strongest(subject, self._words),
+            words.raw_only(subject, self._words),
             *([self._unseen_words(sources)] if subject.kind == "Tagger" else []),
             words.overlaps(subject),
         ]

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.classifier.evidence_words import strongest_words
-from fewlabel.classifier.excerpts import Excerpts
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.record import accuracy_curves, objective_curves, remarks_on_fit, remarks_on_scores
 from fewlabel.errors import InputError
@@ -87,7 +85,6 @@ def test(model: ClassifierModel, subject: Subject, examples: Examples) -> Tested
     return Tested(
         subject.trial_of(Outcomes.of_classes(names, gold, probabilities), groups),
         [quote(i) for i in worst_first(probabilities.max(axis=1) * (answers != gold), groups)],
-        {} if subject.evidence else strongest_words(model, Excerpts.of(texts))[0],
         remarks,
     )
 

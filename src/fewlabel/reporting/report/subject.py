@@ -1,16 +1,19 @@
 """What a report knows of a model and of its test data, in terms that suit both tasks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from fewlabel.markup.blocks import Quote, Table, Text
-from fewlabel.metrics.evidence import Curve, Evidence, WordLists
+from fewlabel.metrics.evidence import Curve, Evidence
 from fewlabel.metrics.outcomes import Outcomes, Trial
 
-MISTAKES_SHOWN = 12
+MISTAKES_SHOWN, _WORDS_A_LABEL = 12, 10
+LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
+
+WordLists = dict[str, list[tuple[str, str]]]  # per label: a word or a part of one, and how the feature reads it
 
 NOT_KEPT = (
     "This model file does not keep {}: it is compact, or from an earlier release. "
@@ -48,6 +51,10 @@ class Subject:
     def held_out(self) -> Trial | None:
         return self.evidence.held_out if self.evidence else None
 
+    @property
+    def keys(self) -> dict[str, np.ndarray]:
+        return self.evidence.keys if self.evidence else {}
+
     def own(self, trial: Trial) -> Outcomes:
         """The side of a trial that stands for this model."""
         outcomes = trial.with_raw if self.uses_raw else trial.without_raw
@@ -62,12 +69,18 @@ class Subject:
 
 @dataclass(frozen=True)
 class Tested:
-    """The model on the test data. `strongest` is there if the model's file has no words of its own."""
+    """The model on the test data."""
 
     trial: Trial
     mistakes: Sequence[Quote]
-    strongest: WordLists
     remarks: Sequence[str] = ()
+
+
+class Words(NamedTuple):
+    """The given text's strongest words. `raw_only` is None if the model cannot tell which ones its labels lacked."""
+
+    strongest: WordLists
+    raw_only: WordLists | None
 
 
 class Scored(NamedTuple):
@@ -80,6 +93,20 @@ class Scored(NamedTuple):
 
 def sureness(probability: float) -> str:
     return "over 99 % sure" if probability > 0.99 else f"{100 * probability:.0f} % sure"
+
+
+def strongest_first(strengths: np.ndarray) -> list[int]:
+    """The indices of the highest positive strengths, with some to spare for those that `top_words` drops."""
+    positive = np.flatnonzero(strengths > 0)
+    return positive[np.argsort(-strengths[positive], kind="stable")[: 4 * _WORDS_A_LABEL]].tolist()
+
+
+def top_words(features: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The first few that differ in more than case."""
+    distinct: dict[tuple[str, str], tuple[str, str]] = {}
+    for text, how in features:
+        distinct.setdefault((text.lower(), how), (text, how))
+    return list(distinct.values())[:_WORDS_A_LABEL]
 
 
 def worst_first(severities: np.ndarray, groups: np.ndarray) -> list[int]:

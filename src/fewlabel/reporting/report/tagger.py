@@ -15,7 +15,6 @@ from fewlabel.reporting.report.subject import NOT_KEPT, Recorded, Subject, Teste
 from fewlabel.schemes import PLAIN, Spans
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.evidence import word_sets
-from fewlabel.tagger.evidence import words as evidence_words
 from fewlabel.tagger.evidence.reading import Reading, read
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
@@ -74,8 +73,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     sentences, groups = gold.sentences, copy_groups(gold.sentences)
     (reading,) = read([scorer], scheme, sentences)
     matching = gold.match(scheme, reading.labels)
-    keys = subject.evidence.keys if subject.evidence else {}
-    flags = word_sets.flags(sentences, keys.get(stored.LABELLED_WORDS), keys.get(stored.RAW_WORDS))
+    flags = word_sets.flags(sentences, subject.keys.get(stored.LABELLED_WORDS), subject.keys.get(stored.RAW_WORDS))
     severities = _severities(matching, reading)
     spellings, positions, starts = sentences.spellings(), sentences.positions(), sentences.starts
 
@@ -93,7 +91,6 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     return Tested(
         subject.trial_of(reading.outcomes(matching, gold), groups, *flags),
         [quote(i) for i in worst_first(np.maximum.reduceat(severities, starts[:-1]), groups)],
-        {} if subject.evidence else evidence_words.strongest_features(scorer, scheme, gold, groups),
         [f"The model does not know {counted(len(alien), 'labels')} of this data, and gets them wrong."] * bool(alien),
     )
 

@@ -59,7 +59,7 @@ def verdict(subject: Subject, held_out: Scored | None) -> Section:
 
 
 def _share_in(subject: Subject, name: str, trial: Trial) -> float:
-    sketch = subject.evidence.keys.get(name) if subject.evidence else None
+    sketch = subject.keys.get(name)
     return 0.0 if sketch is None else share_seen(sketch, trial.groups)
 
 

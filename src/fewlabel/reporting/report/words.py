@@ -2,17 +2,22 @@
 
 from typing import Any
 
-from fewlabel.markup.blocks import Section, Table, Text, Words, percent
-from fewlabel.metrics.evidence import WordLists
+from fewlabel.markup import blocks
+from fewlabel.markup.blocks import Section, Table, Text, percent
 from fewlabel.reporting.page import counted, partly_folded
-from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested
+from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested, WordLists, Words
+
+_NEEDS_TEXT = (
+    "The model file spells no word of your data, so this section needs text to look words up from: "
+    "`fewlabel report MODEL FILE --raw TEXT`, or `report(model, test, raw=texts)` in Python."
+)
 
 
 def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
     title = "Worst mistakes"
     if tested is None:
         needed = (
-            "The model file holds no sentence of your data, so quoting mistakes needs a labelled file that the model "
+            "The model file holds no text of your data, so quoting mistakes needs a labelled file that the model "
             "was not trained on: `fewlabel report MODEL FILE`, or `report(model, test)` in Python."
         )
         return Section(title, [Text(needed, "missing")])
@@ -26,30 +31,24 @@ def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
     return Section(title, [Text(note, "note"), *tested.mistakes], source)
 
 
-def strongest(subject: Subject, tested: Tested | None, source: str) -> Section:
-    title = "Strongest features"
-    note = f"Per label, strongest first. A word shows only if two different {subject.items} have it."
+def strongest(subject: Subject, words: Words) -> Section:
+    note = "Per label, strongest first, among the words of the text that this report was given."
     if subject.kind == "Tagger":
         note += (
             " A word marked after or before is a neighbour of the token, and … stands for the rest of a word. "
             "Word pairs, vectors, clusters and extra columns count too, but are not listed."
         )
-    if subject.evidence:
-        return Section(title, _lists(subject.evidence.strongest, note))
-    missing = NOT_KEPT.format("the spellings of its words")
-    if tested is None:
-        return Section(title, [Text(f"{missing} Or give a labelled FILE, whose words are then looked up.", "missing")])
-    return Section(title, _lists(tested.strongest, f"{note} These are the test data's words only."), source)
+    return Section("Strongest features", _lists(words.strongest, note))
 
 
-def raw_only(subject: Subject) -> Section:
+def raw_only(subject: Subject, words: Words) -> Section:
     title = "Words known only from raw text"
     if not subject.uses_raw:
         return Section(title, [Text("None: the model uses no raw text.")])
-    if not (subject.evidence and subject.evidence.vocabulary):
-        return Section(title, [Text(NOT_KEPT.format("the spellings of its words"), "missing")])
+    if words.raw_only is None:
+        return Section(title, [Text(NOT_KEPT.format("the hashes of its labelled words"), "missing")])
     note = "Words that the labelled data lacks, under the label that they speak for. Odd ones are a bad sign."
-    return Section(title, _lists(subject.evidence.raw_only, note))
+    return Section(title, _lists(words.raw_only, note))
 
 
 def overlaps(subject: Subject) -> Section:
@@ -72,5 +71,5 @@ def overlaps(subject: Subject) -> Section:
 def _lists(lists: WordLists, note: str) -> list[Any]:
     filled = [(label, words) for label, words in lists.items() if words]
     if not filled:
-        return [Text("There are no words to show: a word must occur in two different sentences or texts.")]
-    return [Text(note, "note"), *partly_folded(filled, Words)]
+        return [Text(_NEEDS_TEXT, "missing")]
+    return [Text(note, "note"), *partly_folded(filled, blocks.Words)]

@@ -1,1 +1,1 @@
-"""What a tagger keeps of its training for the report, as numbers and single words."""
+"""What a tagger keeps of its training for the report, as numbers and hashes."""

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.corpus.overlap import copy_groups
-from fewlabel.corpus.shards import Shards
-from fewlabel.corpus.workspace import Arrays
 from fewlabel.metrics.evidence import (
     DEV_ITEMS,
     EARLIER_ITEMS,
@@ -22,14 +20,11 @@ from fewlabel.metrics.evidence import (
 from fewlabel.metrics.outcomes import Trial
 from fewlabel.metrics.sketch import sketch_of
 from fewlabel.schemes import Scheme
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.evidence import word_sets
-from fewlabel.tagger.evidence import words as evidence_words
 from fewlabel.tagger.evidence.reading import Reading
 from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.summary import LABELS_ONLY
-from fewlabel.text.characters import code_points, string_of
 from fewlabel.text.sentences import Sentences
 
 
@@ -49,22 +44,6 @@ class Record(NamedTuple):
     source: str = OWN_FOLDS
 
 
-class RawWords(NamedTuple):
-    """The raw text's set of words, and some that the labelled data lacks."""
-
-    known: np.ndarray | None
-    new: list[str]
-
-    @classmethod
-    def of(cls, raw: Shards, data: Labelled) -> "RawWords":
-        def listed() -> Arrays:
-            new = evidence_words.commonest_new(raw, data.sentences, data.scheme)
-            return {"known": word_sets.of_raw(raw), "new": code_points("\0".join(new))}
-
-        found = raw.step("Listing words", listed)
-        return cls(found["known"], [*filter(None, string_of(found["new"]).split("\0"))])
-
-
 def epoch_curve(shortfalls: Sequence[float]) -> Curve:
     return Curve("Training loss, %", "epoch", 1, {"": [100 * s for s in shortfalls]})
 
@@ -73,7 +52,7 @@ def with_evidence(
     model: TaggerModel,
     record: Record,
     tagged: Tagged,
-    raw: RawWords | None,
+    raw_words: np.ndarray | None,
     earlier: TaggerModel | None = None,
     keeps_weights: bool = False,
 ) -> TaggerModel:
@@ -85,7 +64,7 @@ def with_evidence(
         keys[EARLIER_ITEMS] = old.keys.get(EARLIER_ITEMS, old.keys[TRAINING_ITEMS])
         words = np.union1d(words, old.keys[LABELLED_WORDS])
     keys[LABELLED_WORDS] = words
-    raw_words, new_words = raw or (old.keys.get(RAW_WORDS), evidence_words.still_new(old.raw_only, labelled))
+    raw_words = old.keys.get(RAW_WORDS) if raw_words is None else raw_words
     vocabulary: tuple[int, ...] = ()
     if raw_words is not None:
         keys[RAW_WORDS], vocabulary = (
@@ -95,18 +74,9 @@ def with_evidence(
     if record.held_out and record.source != OWN_FOLDS:
         keys[DEV_ITEMS] = sketch_of(copy_groups(record.held_out[0].split.held_out.sentences))
 
-    has_new_words = new_words and model.summary.stage != LABELS_ONLY
     trials = [_trial(part, model.scheme, labelled, raw_words) for part in record.held_out]
-    evidence = Evidence(
-        len(labelled),
-        sum(trials[1:], trials[0]) if trials else None,
-        record.source,
-        [record.curve],
-        evidence_words.strongest_features(model.scorer, model.scheme, tagged, groups),
-        evidence_words.strongest_words(model.scorer, model.scheme, new_words) if has_new_words else {},
-        vocabulary,
-        keys,
-    )
+    held_out = sum(trials[1:], trials[0]) if trials else None
+    evidence = Evidence(len(labelled), held_out, record.source, [record.curve], vocabulary, keys)
     if model.summary.is_inherited:
         dev = {DEV_ITEMS: old.keys[DEV_ITEMS]} if DEV_ITEMS in old.keys else {}
         evidence = replace(evidence, held_out=old.held_out, source=old.source, keys=keys | dev)

@@ -36,7 +36,7 @@ def of(sentences: Sentences) -> np.ndarray:
 
 def of_raw(raw: Shards) -> np.ndarray:
     add_up = functools.partial(merged, merge=_merge, size=len, least=_MOST_RAW_WORDS)
-    return _as_set(raw.total("Listing words", _tally, add_up))
+    return raw.step("Listing words", lambda: {"keys": _as_set(raw.total("Listing words", _tally, add_up))})["keys"]
 
 
 def holds(words: np.ndarray, keys: np.ndarray) -> np.ndarray:

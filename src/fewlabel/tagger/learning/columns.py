@@ -43,8 +43,9 @@ def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Colum
 def strange_column(data: Tagged, earlier: Sequence[Column]) -> int | None:
     """The first of the data's columns that is clearly not the earlier one in its place."""
     for i, (values, column) in enumerate(zip(data.column_values, earlier, strict=False)):
-        given, known = set(values) - {""}, (column.source.values or frozenset()) - {""}
-        if len(given) + len(known) > 4 and given and known and given.isdisjoint(known):
+        given, known = set(values) - {""}, column.source.values or ()
+        n_known = len(known) - ("" in known)
+        if len(given) + n_known > 4 and given and n_known and not any(value in known for value in given):
             return i
     return None
 

@@ -1,0 +1,40 @@
+"""Feature importance for a classifier. Its terms are hashes, so those of the given text are looked up in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.features.terms import located_terms
+from fewlabel.metrics.evidence import LABELLED_WORDS
+from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, WordLists, Words, strongest_first, top_words
+from fewlabel.text.keys import KeyTable
+
+
+def look_up(model: ClassifierModel, subject: Subject, items: Sequence[str]) -> Words:
+    """A model of matrices needs no texts, since its features are column numbers."""
+    if model.terms is None:
+        n, sides = model.n_features, ("",) if model.weighting.centre is None else ("high", "low")
+        names = [(f"column {i}", side) for side in sides for i in range(n)]
+        return Words(_by_class(model, np.arange(len(names)), names), {})
+    text, keys, extents = located_terms("\n".join(items))
+    features = KeyTable(model.terms).find(keys) - 1
+    is_shown = (features >= 0) & (np.diff(extents)[:, 0] <= LONGEST_WORD)
+    features, firsts = np.unique(features[is_shown], return_index=True)
+    names = [(text[begin:end].lower(), "") for begin, end in extents[is_shown][firsts].tolist()]
+    if LABELLED_WORDS not in subject.keys:
+        return Words(_by_class(model, features, names), None)
+    is_new = ~np.isin(model.terms[features].astype(np.uint32), subject.keys[LABELLED_WORDS])
+    return Words(_by_class(model, features, names), _by_class(model, features, names, is_new))
+
+
+def _by_class(
+    model: ClassifierModel, features: np.ndarray, names: list[tuple[str, str]], wanted: np.ndarray | bool = True
+) -> WordLists:
+    """Ranked by how far one occurrence puts the class ahead of the mean of all classes."""
+    weights = model.weights[features].T
+    strengths = (weights - weights.mean(axis=0)) * model.weighting.scale[features] * wanted
+    return {
+        str(label): top_words(names[i] for i in strongest_first(strength))
+        for label, strength in zip(model.classes.tolist(), strengths, strict=True)
+    }
