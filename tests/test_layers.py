@@ -4,7 +4,7 @@ from pathlib import Path
 import fewlabel
 
 LAYERS = [
-    {"errors", "limits", "progress", "release", "garbage", "seeds", "numerals"},
+    {"errors", "limits", "progress", "release", "garbage", "seeds", "numerals", "scratch"},
     {"kernels", "schemes", "markup"},
     {"text", "readers", "engines", "optimize", "metrics", "modelfile"},
     {"corpus", "labelled", "writers"},

@@ -8,6 +8,12 @@ _QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 
+class Typed(str):
+    """A workbook's cell as the sheet shows it. Its `value` is the number, date or truth value, or None if empty."""
+
+    value: object
+
+
 def as_text(text: str) -> str:
     """A leading apostrophe makes a spreadsheet show what it would otherwise run."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

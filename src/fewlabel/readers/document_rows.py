@@ -26,7 +26,7 @@ def read(grid: Grid, separator: str) -> Reading:
 
     text = 0 if len(names) == 1 else fields.text_column(names, values, choices, grid.name)
     if not choices.labelled:
-        return Reading(grid.format, _documents(grid, rows, text, None), layout=layout)
+        return Reading(grid.format, _documents(grid, rows, text, None), layout=layout, text_column=text)
     label = fields.label_column(names, values, text, choices, grid.name)
     columns = f"text in column {fields.listed([names[text]])}, labels in column {fields.listed([names[label]])}"
     return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), layout=layout)
@@ -56,9 +56,9 @@ def _documents(grid: Grid, rows: Iterable[Row], text: int, label: int | None) ->
     for number, cells, line in rows:
         record = Record(f"{grid.name}, line {number}")
         is_document = bool(cells) and cells != heading
-        record.original = Lines(number, [line], [0] * is_document)
+        record.original = Lines(number, [line], [0] * is_document, [cells])
         if is_document:
-            record.text = cells[text]
+            record.text = str(cells[text])
             if label is not None:
                 _set_label(record, cells[text], cells[label], grid)
         yield record

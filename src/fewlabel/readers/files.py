@@ -79,8 +79,11 @@ class Source:
                 sys.stdin.buffer if str(path) == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
             )
             self._file: Any = xopen(self._stored, "rb", threads=0)
-            self._live = live and self._file is self._stored and not self._stored.seekable() and os.name == "posix"
+            self.is_live = live and self._file is self._stored and not self._stored.seekable() and os.name == "posix"
+            self._read_some = self._file.read1 if self.is_live else self._file.read
             self.start = self._read(_FIRST_PAUSE)
+            if self.is_live:  # the buffer is empty now, and a thread that waited in it would hold up Python's exit
+                self._read_some = getattr(self._file, "raw", self._file).read
             self.close = stack.pop_all().close
 
     @contextmanager
@@ -95,9 +98,9 @@ class Source:
         parts: list[bytes] = []
         size = 0
         while size < _BLOCK_BYTES and not self._ended:
-            parts.append(part := (self._file.read1 if self._live else self._file.read)(_BLOCK_BYTES))
+            parts.append(part := self._read_some(_BLOCK_BYTES))
             size, self._ended = size + len(part), not part
-            if self._live and part.endswith(b"\n") and not select.select([self._file], [], [], pause)[0]:
+            if self.is_live and part.endswith(b"\n") and not select.select([self._file], [], [], pause)[0]:
                 break
         return b"".join(parts)
 

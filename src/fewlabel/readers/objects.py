@@ -51,10 +51,11 @@ def read(
     rows = itertools.chain(first, flat)
     records = (_record(place, item, row, keys, names, notes) for place, item, row in rows)
     if label_studio.is_task(first[0][1].fields):
-        return Reading(f"a Label Studio export (text under {keys.text!r})", records, notes)
+        return Reading(f"a Label Studio export (text under {keys.text!r})", records, notes, text_column=keys.text)
     roles = ("tokens", "tags") if keys.is_tokens else ("text", "spans" if keys.is_spans else "labels")
     description = f"{format} ({roles[0]} under {keys.text!r}, {roles[1]} under {keys.label!r})"
-    return Reading(description, records, notes, features=list(filter(None, keys.features)), spare=spare)
+    features = list(filter(None, keys.features))
+    return Reading(description, records, notes, features=features, spare=spare, text_column=keys.text)
 
 
 def _with_features(keys: _Keys, rows: list[dict[str, Any]], file: str, choices: Choices) -> tuple[_Keys, list[str]]:

@@ -78,4 +78,6 @@ def opened(path: PathLike, choices: Choices, on_block: OnBlock | None = None) ->
                 raise InputError(
                     f"{source.name}: is read as {format}, with a token a line. A classifier takes documents."
                 )
-            yield _READERS[format](source, choices)
+            reading = _READERS[format](source, choices)
+            reading.source = source
+            yield reading

@@ -1,13 +1,14 @@
 """The one kind of record that every format becomes."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_SENTENCE_TOKENS
+from fewlabel.readers.files import Source
 
 Label = str | int | bool
 
@@ -27,6 +28,7 @@ class Lines(NamedTuple):
     first: int
     lines: list[str]
     slots: list[int]
+    rows: Sequence[Sequence[str]] = ()  # in a table, the cells of each slot
 
 
 class Object(NamedTuple):
@@ -76,6 +78,7 @@ class Layout(NamedTuple):
     title: tuple[str, ...] = ()  # the lines above the header
     header: str | None = None
     names: tuple[str, ...] = ()
+    separator: str | None = None  # of a spreadsheet's cells
 
 
 @dataclass
@@ -90,6 +93,9 @@ class Reading:
     blocks: Iterator[str] | None = None  # of plain text: many lines at a time, in place of `records`
     features: Sequence[str] = ()  # the names of the feature columns that are read
     spare: Sequence[str] = ()  # those of the columns that could be
+    text_column: int | str | None = None  # the index of the column, or the key, with the texts or words
+    types: Mapping[str, str] = field(default_factory=dict)  # of a Parquet file's columns, as DuckDB names them
+    source: Source | None = None  # None for a folder
 
     def with_features(self, names: Sequence[str], features: Sequence[int | None], spare: Sequence[int]) -> "Reading":
         self.features, self.spare = ([names[i] for i in part if i is not None] for part in (features, spare))

@@ -26,7 +26,7 @@ def read(grid: Grid) -> Reading:
     taken = {word, tag, grid.sentence_column, 0 if _is_indexed(grid) else None}
     spare = [i for i, column in enumerate(grid.columns) if i not in taken and any(column)]
     features = feature_columns.find(grid.names, grid.columns.__getitem__, spare, grid.choices, grid.name)
-    reading = Reading(description, _sentences(grid, word, tag, features), layout=grid.take_heading())
+    reading = Reading(description, _sentences(grid, word, tag, features), layout=grid.take_heading(), text_column=word)
     return reading.with_features(grid.names, features, spare)
 
 
@@ -101,7 +101,7 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
 
     def finished() -> Record:
         record = Record(f"{grid.name}, line {first + (slots[0] if slots else 0)}")
-        record.original = Lines(first, lines.copy(), slots.copy())
+        record.original = Lines(first, lines.copy(), slots.copy(), rows.copy())
         if rows:
             check_length(len(rows), record.place)
             record.tokens = [row[word].strip(" ") or row[word] for row in rows]

@@ -144,7 +144,9 @@ def may_be_columns(grid: Grid) -> bool:
 
 
 def read_grid(grid: Grid, separator: str) -> Reading:
-    return token_rows.read(grid) if grid.holds_tokens else document_rows.read(grid, separator)
+    reading = token_rows.read(grid) if grid.holds_tokens else document_rows.read(grid, separator)
+    reading.layout = reading.layout and reading.layout._replace(separator=separator)
+    return reading
 
 
 def read(source: Source, choices: Choices) -> Reading:

@@ -1,11 +1,11 @@
-"""Excel and OpenDocument workbooks. Answers for a sheet are written as CSV."""
+"""Excel and OpenDocument workbooks."""
 
 import io
 from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.readers import fields
-from fewlabel.readers.cells import as_cell
+from fewlabel.readers.cells import Typed, as_cell
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
 from fewlabel.readers.formats.delimited import read_grid
@@ -23,11 +23,24 @@ def _as_text(value: Any) -> str:
     """As the sheet shows it. A workbook stores the label 1 as 1.0."""
     if isinstance(value, bool):
         return str(value).upper()
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(_whole(value))
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _typed(value: Any) -> str:
+    """Keeps the value, so that a number or a date is still one beside the answers."""
+    if value and isinstance(value, str):
+        return value
+    cell = Typed(_as_text(value))
+    cell.value = None if value == "" else _whole(value)
+    return cell
 
 
 def _grid(values: list[list[Any]], sheet: str, name: str, choices: Choices) -> Grid:
-    texts = (list(map(_as_text, row)) for row in values)
+    texts = (list(map(_as_text if choices.labelled else _typed, row)) for row in values)
     rows = [
         (number, cells, "" if choices.labelled else ",".join(map(as_cell, cells)))
         for number, cells in enumerate(texts, 1)

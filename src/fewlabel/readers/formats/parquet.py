@@ -1,10 +1,8 @@
-"""Parquet. Answers for it are written as JSONL."""
+"""Parquet."""
 
 import json
 import re
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from fewlabel.errors import InputError
@@ -12,6 +10,7 @@ from fewlabel.readers import objects
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
 from fewlabel.readers.records import Object, Reading
+from fewlabel.scratch import scratch_folder
 
 _ROWS_A_FETCH = 1000
 _TIMES = re.compile(r"^(DATE|TIME|INTERVAL|DECIMAL)|WITH TIME ZONE")
@@ -31,19 +30,20 @@ def _label_names(metadata: list[tuple[bytes]]) -> dict[str, list[str]]:
         return {}
 
 
-def _items(source: Source, names: dict[str, list[str]]) -> Iterator[objects.Item]:
-    """Fills in `names` before the first item."""
+def _items(source: Source, names: dict[str, list[str]], types: dict[str, str]) -> Iterator[objects.Item]:
+    """Fills in `names` and `types` before the first item."""
     import duckdb
 
     settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     # A copy, since the source may be a pipe, be compressed, or have a name that DuckDB would take as a pattern.
-    with tempfile.TemporaryDirectory(prefix="fewlabel-") as folder, duckdb.connect(config=settings) as database:
-        with (path := Path(folder, "data.parquet")).open("wb") as file:
+    with scratch_folder() as folder, duckdb.connect(config=settings) as database:
+        with (path := folder / "data.parquet").open("wb") as file:
             file.writelines(source.chunks())
         try:
             query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'huggingface'"
             names.update(_label_names(database.execute(query, [str(path)]).fetchall()))
             table = database.read_parquet(str(path))
+            types.update(zip(table.columns, map(str, table.types), strict=True))
             # As text, these need no further library and can be written as JSON.
             casts = ("::VARCHAR" if _TIMES.search(str(kind)) else "" for kind in table.types)
             columns = ", ".join(f"#{number}{cast}" for number, cast in enumerate(casts, 1))
@@ -60,4 +60,7 @@ def _items(source: Source, names: dict[str, list[str]]) -> Iterator[objects.Item
 
 def read(source: Source, choices: Choices) -> Reading:
     names: dict[str, list[str]] = {}
-    return objects.read(_items(source, names), _ROWS_A_FETCH, "Parquet", source.name, choices, names)
+    types: dict[str, str] = {}
+    reading = objects.read(_items(source, names, types), _ROWS_A_FETCH, "Parquet", source.name, choices, names)
+    reading.types = types
+    return reading
