@@ -10,10 +10,10 @@ from benchmarks.classifier.data import collection
 from benchmarks.speed.bench import Bench, figure
 from benchmarks.tagger.data import print_head, print_row, read
 from fewlabel.chain.inference import best_labels, smooth
-from fewlabel.features import terms
 from fewlabel.features.sparse import Rows
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import LANES, load, matrix, pad, prefetch, splat, total
+from fewlabel.text import terms
 
 _N_STEPS, _N_LINES = 2_000_000, 1 << 22  # 256 MB, which is past any laptop's caches
 _compiled = numba.njit(fastmath={"contract"})

@@ -18,8 +18,8 @@ from fewlabel.classifier import estimator
 from fewlabel.classifier.options import METHODS
 from fewlabel.errors import InputError, ModelFileError
 from fewlabel.features import sparse as sparse_rows
-from fewlabel.features import terms
 from fewlabel.modelfile import container
+from fewlabel.text import terms
 from tests.classifier.synthetic import documents
 
 TEXTS, LABELS = documents([8] * 3, 0, on_topic=0.4)

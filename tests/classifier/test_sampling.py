@@ -8,7 +8,7 @@ from fewlabel import Classifier, load
 from fewlabel.classifier import sampling
 from fewlabel.classifier.dataset import gather
 from fewlabel.cli import main
-from fewlabel.features import terms
+from fewlabel.text import terms
 from tests.classifier.synthetic import documents
 
 TEXTS, LABELS = documents([10, 10, 10], 0)

@@ -19,6 +19,15 @@ def test_a_real_gain_is_seen():
     assert gain > margin > 0
 
 
+@pytest.mark.parametrize("raw", [RAW[:3], RAW])
+def test_the_margin_is_that_of_the_normal_approximation_for_paired_proportions(raw):
+    validation = Classifier().validate(*documents([25] * 3, 0), raw=raw)
+    changes = validation.with_raw.astype(int) - validation.without_raw
+    n = len(changes) + 2  # Agresti and Min (2005) add half an item to each of the four outcomes
+    expected = 1.96 * np.sqrt(np.abs(changes).sum() + 1 - changes.sum() ** 2 / n) / n
+    assert validation.gain()[1] == pytest.approx(expected, rel=0.15)
+
+
 def test_no_label_reaches_its_own_answer_even_through_copies():
     texts = documents([30] * 3, 2)[0]
     labels = np.random.default_rng(3).integers(3, size=90).tolist()

@@ -5,7 +5,7 @@ import pytest
 
 from fewlabel import Corpus, InputError
 from fewlabel.corpus import sharding
-from fewlabel.corpus.overlap import Overlap
+from fewlabel.text.duplicates import Overlap
 from fewlabel.text.sentences import Sentences
 from tests.raw import sharded
 

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from fewlabel.features import terms
-from fewlabel.features.terms import Vocabulary, count_all, keys_of, located_terms
+from fewlabel.features.terms import Vocabulary, count_all
 from fewlabel.features.weighting import tf_idf
+from fewlabel.text import terms
+from fewlabel.text.terms import keys_of, located_terms
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}😀]"
 

@@ -5,6 +5,7 @@ from sklearn.base import clone
 
 from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
+from fewlabel.chain import hmm
 from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.kernels.lanes import pad
 from fewlabel.tagger.data import Labelled, Tagged
@@ -53,7 +54,7 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
             log_prior = hmms.combined_table(features, emissions.log_theta, trust)[:, :n_labels].sum(dtype=float)
             log_prior += trust.sum() * moves.sum(dtype=float)
             emissions, moves, log_z = paper.raw_step(emissions.fold_into(scorer, trust), coverage, raw, str(step))
-            values.append(log_z + paper.PRIOR * log_prior)
+            values.append(log_z + hmm.PRIOR * log_prior)
     assert (np.diff(values) > -1e-6 * abs(values[0])).all() and values[-1] > values[0] + 1
     for block, n in zip(features.blocks(emissions.log_theta), n_emitted, strict=True):
         assert not block[n:].any() and np.exp(block[:n, :, :n_labels]).sum(axis=0) == pytest.approx(1, abs=1e-3)
@@ -88,7 +89,7 @@ def test_jess_cm_learns_from_raw_text_and_says_why_it_stopped(monkeypatch):
     tagger = Tagger("jess-cm").fit(*labelled, raw=raw, dev=test)
     assert tagger.summary_.without_raw == Tagger("crf").fit(*labelled).score(*test)
     assert tagger.summary_.with_raw == tagger.score(*test) > tagger.summary_.without_raw + 0.05
-    assert (tagger.n_iter_, tagger.stop_reason_) == (paper.MOST_ROUNDS, "reached the cap on rounds")
+    assert (tagger.n_iter_, tagger.stop_reason_) == (hmm.MAX_ROUNDS, "reached the cap on rounds")
     monkeypatch.setattr(paper, "EPSILON", 0.9)
     early = clone(tagger).fit(*labelled, raw=raw)
     assert (early.n_iter_, early.stop_reason_) == (2, "converged")

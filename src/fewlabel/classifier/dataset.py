@@ -13,9 +13,10 @@ from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Counted, copy_groups, count_all, counted_batches, merged
+from fewlabel.features.terms import Counted, count_all, counted_batches, merged
 from fewlabel.limits import MOST_CLASSES
-from fewlabel.metrics.copies import fair_to_score
+from fewlabel.metrics.folds import fair_to_score
+from fewlabel.text.duplicates import document_keys
 
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
@@ -69,7 +70,7 @@ def gather(
     labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
-    fair = fair_to_score(copy_groups(dev_rows, terms), copy_groups(labelled.rows, terms))
+    fair = fair_to_score(document_keys(dev_rows, terms), document_keys(labelled.rows, terms))
     dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
     return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
 
@@ -116,6 +117,6 @@ def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
     A copy of a held-out document would otherwise vouch for a model that has merely memorised it.
     """
     rows = labelled.rows
-    examples = np.column_stack([labelled.y.astype(np.uint64), copy_groups(rows, terms)])
+    examples = np.column_stack([labelled.y.astype(np.uint64), document_keys(rows, terms)])
     _, firsts, ids = np.unique(examples, axis=0, return_index=True, return_inverse=True)
     return Labelled(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))

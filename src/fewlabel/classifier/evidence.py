@@ -11,12 +11,12 @@ from fewlabel.classifier.options import Options
 from fewlabel.classifier.overlap import vocabulary_sizes
 from fewlabel.classifier.training import Fitted, fit, probabilities
 from fewlabel.classifier.validation import Validation
-from fewlabel.features.terms import copy_groups
 from fewlabel.features.weighting import document_frequencies
 from fewlabel.metrics import evidence
 from fewlabel.metrics.evidence import Evidence
 from fewlabel.metrics.outcomes import Outcomes, Trial
 from fewlabel.metrics.sketch import sketch_of
+from fewlabel.text.duplicates import document_keys
 
 
 def with_evidence(fitted: Fitted, data: Dataset, validation: Validation | None) -> ClassifierModel:
@@ -29,7 +29,7 @@ def with_evidence(fitted: Fitted, data: Dataset, validation: Validation | None) 
         held_out, curves = _own_trial(fitted, replace(data, raw=data.raw[:0]), options), []
         source = (evidence.OWN_DEV if options.method == "auto" else evidence.DEV) if on_dev else evidence.OWN_FOLDS
     parts = {evidence.TRAINING_ITEMS: data.labelled.rows, evidence.DEV_ITEMS: data.dev.rows}
-    keys = {name: sketch_of(copy_groups(rows, data.terms)) for name, rows in parts.items() if len(rows)}
+    keys = {name: sketch_of(document_keys(rows, data.terms)) for name, rows in parts.items() if len(rows)}
     sizes = vocabulary_sizes(data.labelled.rows, data.raw, data.terms) if fitted.model.training["n_raw"] else ()
     if sizes and data.terms is not None:
         in_labelled = document_frequencies(data.labelled.rows) > 0
@@ -52,7 +52,7 @@ def _own_trial(fitted: Fitted, data: Dataset, options: Options) -> Trial | None:
             found = probabilities(side.model, data, judges.rows)
         return Outcomes.of_classes(list(map(str, data.classes.tolist())), judges.y, found)
 
-    groups: np.ndarray = copy_groups(judges.rows, None)
+    groups: np.ndarray = document_keys(judges.rows)
     if not fitted.model.training["n_raw"]:
         return Trial(outcomes(fitted), None, groups)
     with progress.shown_by(progress.silent):

@@ -10,13 +10,14 @@ import numpy as np
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Vocabulary, batches
+from fewlabel.features.terms import Vocabulary
 from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
 from fewlabel.kernels.sparse import multiply
 from fewlabel.metrics.evidence import Packed, evidence_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
+from fewlabel.text.terms import batches
 
 TASK = "classification"
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.features.sparse import Rows, stacked
+from fewlabel.metrics.folds import assign_folds
 
 CLEAR_DISTANCE = 0.03  # between the labelled and the raw documents' domains: clearly not chance
 
@@ -32,6 +33,12 @@ class Problem:
     n_classes: int
     seed: int = 0
     shift: bool = False
+    keys: np.ndarray | None = None  # per labelled document, a key that its duplicates share
+
+    def folds(self) -> np.ndarray:
+        """Each labelled document's fold."""
+        y = self.labelled.y
+        return assign_folds(np.arange(len(y)) if self.keys is None else self.keys, y, self.seed)
 
     @functools.cached_property
     def rows(self) -> Rows:
@@ -69,12 +76,3 @@ class Solution:
 
 def accuracy(scores: np.ndarray, labelled: Labelled) -> float:
     return float(np.average(scores.argmax(axis=1) == labelled.y, weights=labelled.weight))
-
-
-def deal_folds(y: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each document's fold, with classes spread evenly. A class's only example gets -1, for no fold."""
-    order = np.lexsort((np.random.default_rng(seed).random(len(y)), y))
-    order = order[np.bincount(y)[y[order]] > 1]
-    folds = np.full(len(y), -1)
-    folds[order] = np.arange(len(order)) % n_folds
-    return folds

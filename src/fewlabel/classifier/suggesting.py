@@ -12,11 +12,12 @@ from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows, stacked
-from fewlabel.features.terms import Vocabulary, batches
+from fewlabel.features.terms import Vocabulary
 from fewlabel.features.weighting import Weighting
 from fewlabel.selection.choice import check_count, choose
 from fewlabel.selection.coverage import by_coverage
 from fewlabel.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry
+from fewlabel.text.terms import batches
 
 _DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
 _CANDIDATES_A_CHOICE, _CANDIDATES = 10, (1600, 3000)

@@ -19,6 +19,7 @@ from fewlabel.classifier.vocabulary import useful_columns
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows, stacked
 from fewlabel.features.weighting import Weighting, suited_to, tf_idf, unscaled
+from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
 
 
@@ -30,10 +31,11 @@ class Fitted(NamedTuple):
 def fit(data: Dataset, options: Options) -> Fitted:
     sampled = uses_raw(options.method) and len(data.raw) < data.n_raw_given
     sample = {"n_raw_given": data.n_raw_given, "n_raw_sampled": len(data.raw)} if sampled else {}
+    keys = document_keys(data.labelled.rows)  # before weighting, so that raw text cannot change the folds
     data = _selected(data, options)
     weighting = _weighting(data, options)
     labelled, dev = (part._replace(rows=weighting(part.rows)) for part in (data.labelled, data.dev))
-    problem = Problem(labelled, weighting(data.raw), dev, len(data.classes), options.seed, options.shift)
+    problem = Problem(labelled, weighting(data.raw), dev, len(data.classes), options.seed, options.shift, keys)
     # BLAS would split its sums by the number of cores, and the model would depend on it.
     with threadpool_limits(1, "blas"):
         solution = _solve(problem, data.classes, options)

@@ -1,5 +1,6 @@
-"""Whether the raw text helped. Every fold is a whole new fit, so no label has a say in its own answer."""
+"""Cross-validation of the raw text's gain. Every fold is a whole new fit, so no label shapes its own answer."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,18 +10,18 @@ from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
-from fewlabel.classifier.problem import Labelled, deal_folds
+from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.record import accuracy_curves
 from fewlabel.classifier.sampling import most_fits_at_once
 from fewlabel.classifier.training import fit, probabilities, uses_raw
 from fewlabel.engines.threads import ordered_map, thread_count
-from fewlabel.features.terms import copy_groups
 from fewlabel.markup import notebook
 from fewlabel.markup.blocks import Text
 from fewlabel.metrics.evidence import Curve
+from fewlabel.metrics.folds import NO_FOLD, assign_folds, held_out_masks
 from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.text.duplicates import document_keys
 
-_N_FOLDS = 5
 _ENOUGH = 2000  # held-out documents, after which no more folds are run
 
 
@@ -40,12 +41,10 @@ class Validation:
 
     def gain(self) -> tuple[float, float]:
         """The raw text's gain in accuracy, and the half-width of its 95 % interval."""
-        if self.with_raw is None or not len(self.y):
+        if self.trial is None or (gain := self.trial.gain) is None:
             return 0.0, 1.0
-        changes = self.with_raw.astype(int) - self.without_raw
-        # Half a document is added to each of the four outcomes, or few changes would look like certainty.
-        changed, net, n = int(np.abs(changes).sum()) + 1, int(changes.sum()), len(changes) + 2
-        return float(changes.mean()), 1.96 * (changed - net**2 / n) ** 0.5 / n
+        # The bootstrap sees no spread where no answer changed, so the variance of one changed answer is added.
+        return gain.value, math.hypot((gain.high - gain.low) / 2, 1.96 / len(self.y))
 
     def _repr_html_(self) -> str:
         if not self.trial:
@@ -58,18 +57,18 @@ def validate(data: Dataset, options: Options) -> Validation:
     """Score on the dev set if there is one, and otherwise by five-fold cross-validation on the labels."""
     on_dev = len(data.dev.y) > 0
     judges = data.dev if on_dev else data.labelled
-    folds = deal_folds(judges.y, _N_FOLDS, options.seed)
+    folds = assign_folds(document_keys(judges.rows), judges.y, options.seed)
     if on_dev and options.method != "auto":  # only the default learns from a dev set
         folds[:] = 0
     elif on_dev:
-        folds[folds < 0] = 0
-    n_folds = min(folds.max() + 1, -(-_ENOUGH * _N_FOLDS // len(folds)))
+        folds[folds == NO_FOLD] = 0
+    masks = held_out_masks(folds, _ENOUGH)
     raws = [data.raw[:0], data.raw][: 1 + (len(data.raw) > 0 and uses_raw(options.method))]
     names, trials, histories = list(map(str, data.classes.tolist())), [], []
-    right = np.zeros((len(raws), len(folds)), bool)
+    right, scored = np.zeros((len(raws), len(folds)), bool), np.zeros(len(folds), bool)
 
-    def fit_fold(fold: int) -> tuple[Labelled, list[ClassifierModel]]:
-        held_out, rest = judges.select(folds == fold), judges.select(folds != fold)
+    def fit_fold(mask: np.ndarray) -> tuple[Labelled, list[ClassifierModel]]:
+        held_out, rest = judges.select(mask), judges.select(~mask)
         part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
         if options.method != "auto":  # it only records its rounds' accuracy on a dev set
             part = replace(part, dev=held_out)
@@ -80,14 +79,13 @@ def validate(data: Dataset, options: Options) -> Validation:
     room = most_fits_at_once(data.labelled.rows, data.raw, len(names)) if options.method == "auto" else 1
     n_jobs = min(room, thread_count(data.raw.n_jobs))
     # The limit is set around all the fits, or the first to end would lift it for the others.
-    with progress.task("Scoring on held-out labels", n_folds, "folds") as advance, threadpool_limits(1, "blas"):
-        for fold, (held_out, models) in enumerate(ordered_map(fit_fold, range(n_folds), n_jobs)):
+    with progress.task("Scoring on held-out labels", len(masks), "folds") as advance, threadpool_limits(1, "blas"):
+        for mask, (held_out, models) in zip(masks, ordered_map(fit_fold, masks, n_jobs), strict=True):
             sides = [Outcomes.of_classes(names, held_out.y, probabilities(m, data, held_out.rows)) for m in models]
-            right[:, folds == fold] = [side.flawless for side in sides]
-            trials.append(Trial(sides[0], sides[1] if len(raws) > 1 else None, copy_groups(held_out.rows, None)))
+            right[:, mask], scored[mask] = [side.flawless for side in sides], True
+            trials.append(Trial(sides[0], sides[1] if len(raws) > 1 else None, document_keys(held_out.rows)))
             histories.append(models[-1].training["history"])
             advance(1)
-    scored = (folds >= 0) & (folds < n_folds)
     return Validation(
         judges.y[scored],
         right[0, scored],

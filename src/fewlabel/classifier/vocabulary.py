@@ -4,9 +4,9 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import keys_of
 from fewlabel.features.weighting import document_frequencies
 from fewlabel.text.keys import KeyTable
+from fewlabel.text.terms import keys_of
 
 
 def usefulness(in_labelled: np.ndarray, in_raw: np.ndarray, terms: np.ndarray, stop_words: bool) -> np.ndarray:

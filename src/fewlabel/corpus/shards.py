@@ -10,10 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fewlabel import progress
-from fewlabel.corpus.overlap import Overlap
 from fewlabel.corpus.workspace import Arrays, Workspace, digest, read_arrays, write_arrays
 from fewlabel.engines.engine import Engine, in_groups
 from fewlabel.errors import FewlabelError
+from fewlabel.text.duplicates import Overlap
 from fewlabel.text.sentences import Sentences
 
 Result = TypeVar("Result")

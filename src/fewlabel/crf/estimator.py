@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from fewlabel.chain.constraints import Allowed
 from fewlabel.chain.decoding import check_n_best
+from fewlabel.chain.tags import TagRows
 from fewlabel.crf.dicts import Dicts, Features
 from fewlabel.crf.log import TrainingLog
 from fewlabel.crf.model import CrfModel
@@ -20,7 +21,6 @@ from fewlabel.metrics import flat_accuracy_score
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.readers.files import PathLike
-from fewlabel.tagger.data import TagRows
 
 
 class Predictions(list[Any]):

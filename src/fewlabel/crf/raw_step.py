@@ -1,7 +1,8 @@
-"""JESS-CM's HMMs over feature dicts: one for each key whose values are strings or booleans."""
+"""JESS-CM's EM step over feature dicts: one HMM for each key whose values are strings or booleans."""
 
 import numpy as np
 
+from fewlabel.chain import hmm
 from fewlabel.chain.inference import smooth
 from fewlabel.chain.objective import Hmms
 from fewlabel.crf.attributes import Attributes, Sequences
@@ -10,22 +11,18 @@ from fewlabel.crf.labelled_step import Solution
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.kernels.attributes import NUMBER
-from fewlabel.kernels.chain import chain_of, count_moves
+from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.tagger.learning.hmms import log_moves
-from fewlabel.tagger.learning.paper import PRIOR
-from fewlabel.text.keys import row_keys
+from fewlabel.text.duplicates import bag_keys
 from fewlabel.text.sentences import cut_evenly, ranges
 
-_HMM_CELLS = 1 << 26  # symbols times padded labels
 _TOKENS_A_PIECE = 20_000
 _TOKENS_A_BLOCK = 1_000_000  # whose posteriors are held at once
 
 
 def _fingerprints(data: Sequences) -> np.ndarray:
     """A key per sentence, whatever the order of each token's attributes."""
-    sums = np.r_[np.uint64(0), np.cumsum(row_keys(data.rows.columns[:, None] + 1))]
-    return np.diff(sums[data.rows.starts[data.starts]])
+    return bag_keys(data.rows.columns.astype(np.uint64) + np.uint64(1), data.rows.starts[data.starts])
 
 
 class RawStep:
@@ -38,7 +35,7 @@ class RawStep:
         self._starts, self.n_tokens = np.unique(np.r_[0, np.cumsum(lengths)]), int(lengths.sum())
 
         counts = np.bincount(rows.columns, minlength=len(attributes)) * (attributes.kinds != NUMBER)
-        emitted = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _HMM_CELLS // width)])
+        emitted = np.sort(np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), hmm.MAX_CELLS // width)])
         numbers: dict[str, int] = {}
         owners = np.array([numbers.setdefault(key, len(numbers)) for key in picked(attributes.dict_keys, emitted)], int)
         varies = np.bincount(owners) > 1  # an HMM with one symbol says nothing
@@ -63,15 +60,14 @@ class RawStep:
         """One step of EM from the present model."""
         n_labels, n_labelled = solution.weights.shape[1], self._labelled.n_columns
         counts, moves = self._expect(self.table(solution), solution.moves)
-        counts = counts[self._emitted, :n_labels] + PRIOR
-        totals = np.column_stack([np.bincount(self._owners, column) for column in counts.T])
-        logs = np.log(counts / totals[self._owners])
-        self._log_theta[self._emitted, :n_labels] = logs - logs.mean(axis=1, keepdims=True)
+        by_hmm = self._emitted[np.argsort(self._owners, kind="stable")]
+        for symbols in np.split(by_hmm, np.cumsum(np.bincount(self._owners))[:-1]):
+            logs = hmm.log_emissions(counts[symbols, :n_labels])
+            self._log_theta[symbols, :n_labels] = logs - logs.mean(axis=1, keepdims=True)
         owners = np.zeros(len(self.attributes), np.int32)
         owners[self._emitted] = self._owners
-        return Hmms(
-            self._labelled, self._log_theta[:n_labelled], owners[:n_labelled], log_moves(moves[:, :n_labels] + PRIOR)
-        )
+        transitions = hmm.log_transitions(moves[:, :n_labels])
+        return Hmms(self._labelled, self._log_theta[:n_labelled], owners[:n_labelled], transitions)
 
     def _expect(self, table: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         chain, counts, move_counts = chain_of(moves), np.zeros(table.shape), np.zeros(pad(moves).shape)
@@ -82,8 +78,7 @@ class RawStep:
             def run(piece: tuple[int, int], starts: np.ndarray = starts, scores: np.ndarray = posteriors) -> np.ndarray:
                 some = starts[piece[0] : piece[1] + 1]
                 lattice, _ = smooth(scores[some[0] : some[-1]], some - some[0], chain)
-                count_moves(some - some[0], chain, lattice, found := matrix(*chain.moves.shape), 1.0)
-                return found
+                return hmm.expected_transitions(some - some[0], chain, lattice)
 
             move_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_A_PIECE), rows.n_jobs))
             counts += rows.T @ posteriors

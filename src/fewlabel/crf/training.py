@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from fewlabel.chain.hmm import MAX_ROUNDS
 from fewlabel.chain.inference import best_labels
+from fewlabel.chain.tags import TagRows, as_rows, check_lengths, check_outside, intern_tags
 from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import Dicts, batches
@@ -22,8 +24,6 @@ from fewlabel.errors import InputError
 from fewlabel.limits import MOST_TAGS
 from fewlabel.metrics.tagging import evaluate
 from fewlabel.schemes import UNKNOWN, plain_scheme
-from fewlabel.tagger.data import TagRows, as_rows, check_lengths, check_outside, intern_tags
-from fewlabel.tagger.learning.paper import MOST_ROUNDS
 
 _ONLINE_ROUNDS = 2
 
@@ -63,7 +63,7 @@ def train(
         if options.verbose:
             print(as_line(log.iterations[-1]), flush=True)
 
-    kind, n_rounds = (ByLbfgs, MOST_ROUNDS) if options.algorithm == LBFGS else (Online, _ONLINE_ROUNDS)
+    kind, n_rounds = (ByLbfgs, MAX_ROUNDS) if options.algorithm == LBFGS else (Online, _ONLINE_ROUNDS)
     with threadpool_limits(1, "blas"):  # whose rounding depends on the count of threads
         labelled_step = kind(labelled.rows, targets, cells, raw_step.n_hmms if raw_step else 0, options)
         solution = labelled_step(None, on_iteration)

@@ -4,7 +4,7 @@
 2. `oddness` sets aside those unlike the rest, such as lines in another language. A model is unsure of them, and
    learns little from them.
 3. The task ranks the others, by how much of the model's doubt each would settle (`coverage`).
-4. `copies` passes over an item that nearly repeats a chosen one.
+4. `NearDuplicates` passes over an item that nearly repeats a chosen one.
 """
 
 import itertools
@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from fewlabel.errors import InputError
-from fewlabel.selection.copies import NearCopies
 from fewlabel.selection.oddness import odd_ones
 from fewlabel.selection.pool import Entry, pool_of
 from fewlabel.selection.sources import Stream, items_of, labelled_of
+from fewlabel.text.duplicates import NearDuplicates
 
 # Past this share of the pool, odd items are a part of the data, such as its second language.
 _MANY_ODD = 0.25
@@ -34,13 +34,13 @@ def choose(
 ) -> list[Any]:
     """Up to `n` of the texts or token lists. `ranked` gives the indices of some entries, best first."""
     check_count(n)
-    pool, copies = pool_of(items_of(items, stream), labelled_of(exclude, stream), n), NearCopies()
+    pool, duplicates = pool_of(items_of(items, stream), labelled_of(exclude, stream), n), NearDuplicates()
     is_odd = odd_ones([entry.text for entry in pool])
 
     def best(members: np.ndarray) -> Iterator[Any]:
         entries = list(itertools.compress(pool, members))
         for index in ranked(entries) if entries else ():
-            if copies.admits(entries[index].text):
+            if duplicates.admits(entries[index].text):
                 yield entries[index].item
 
     n_odd = int(n * is_odd.mean()) if is_odd.sum() > _MANY_ODD * len(pool) else 0

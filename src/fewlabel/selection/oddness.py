@@ -6,10 +6,11 @@ The pool itself is the standard, so no list of words or languages is needed.
 import numpy as np
 
 from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import batches, count_all
+from fewlabel.features.terms import count_all
 from fewlabel.kernels.words import KIND, MARK
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.sentences import starts_of
+from fewlabel.text.terms import batches
 
 _HUGE, _NEVER_HUGE = 10, 1000  # times the median length; characters
 _VOCABULARY_SIZES = (1, 10, 30, 100, 1000)

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 
 from fewlabel.errors import InputError
-from fewlabel.selection.copies import NO_LETTERS, letter_keys
+from fewlabel.text.duplicates import NO_LETTERS, text_keys
 
 MOST_ITEMS, _MOST_CHARACTERS = 100_000, 20_000_000
 ITEMS_A_CHOICE = 4  # however large the items or the number asked for
@@ -25,9 +25,9 @@ class Entry(NamedTuple):
 
 def pool_of(items: Iterable[Any], labelled: Iterable[Any], n: int) -> list[Entry]:
     """One of each group of copies, unless it is `labelled` or has no letter or digit. The order is random."""
-    unwanted = np.append(letter_keys(_text_of(item, "exclude") for item in labelled), NO_LETTERS)
+    unwanted = np.append(text_keys(_text_of(item, "exclude") for item in labelled), NO_LETTERS)
     entries = _sample(items, ITEMS_A_CHOICE * n)
-    keys = letter_keys(entry.text for entry in entries)
+    keys = text_keys(entry.text for entry in entries)
     firsts = np.sort(np.unique(keys, return_index=True)[1])
     return [entries[i] for i in firsts[~np.isin(keys[firsts], unwanted)].tolist()]
 

@@ -8,35 +8,19 @@ import numpy as np
 
 from fewlabel import schemes
 from fewlabel.chain.decoding import narrow
+from fewlabel.chain.tags import TagRows, as_rows, check_lengths, intern_tags
 from fewlabel.chain.targets import Targets
 from fewlabel.errors import InputError, TokenError
 from fewlabel.features.design import WORDS_ONLY, Design
 from fewlabel.kernels.lanes import padded_width
-from fewlabel.kernels.words import BOUNDARY
 from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
 from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
 from fewlabel.readers.records import check_length
 from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
 from fewlabel.text.keys import number, row_keys
-from fewlabel.text.sentences import Sentences, ranges, starts_of
+from fewlabel.text.sentences import Sentences, ranges
 
 Rows = Iterable[Sequence[Token]]
-TagRows = Iterable[Sequence[str | None]]
-
-
-def as_rows(rows: Iterable[Sequence[Any]], name: str) -> Sequence[Sequence[Any]]:
-    """`rows` as a list, having checked that none is a bare string."""
-    if isinstance(rows, str) or not isinstance(rows, Iterable):
-        raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
-    rows = rows if isinstance(rows, list) else list(rows)
-    if not set(map(type, rows)) <= {list, tuple}:
-        for index, row in enumerate(rows):
-            if isinstance(row, str | bytes | dict) or not hasattr(row, "__len__"):
-                raise InputError(
-                    f"{name}[{index}] is {row!r:.60}, but each sentence must be a list of strings. "
-                    "For untokenised text, use predict_spans."
-                )
-    return rows
 
 
 def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Sentences:
@@ -54,51 +38,12 @@ def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Senten
     return sentences
 
 
-def check_lengths(starts: np.ndarray, tags: Sequence[Sequence[Any]], names: tuple[str, str]) -> None:
-    (x_name, y_name), lengths = names, np.diff(starts)
-    if len(lengths) != len(tags):
-        raise InputError(
-            f"{x_name} has {len(lengths)} sentences, but {y_name} has {len(tags)}. Give one list of tags per sentence."
-        )
-    for i in np.flatnonzero(lengths != np.diff(starts_of(tags)))[:1]:
-        raise InputError(
-            f"{x_name}[{i}] has {lengths[i]} tokens, but {y_name}[{i}] has {len(tags[i])} tags. Give one tag per token."
-        )
-    if not starts[-1]:
-        raise InputError(f"{x_name} holds no tokens. Give at least one labelled sentence.")
-
-
 def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
     if sentences.cells is not None and sentences.cells.shape[1] > n_columns:
         raise InputError(
             f"A token of {name} has {1 + sentences.cells.shape[1]} items, but the model learns from "
             f"{f'tokens of {1 + n_columns}' if n_columns else 'words alone'}. Leave out the others."
         )
-
-
-def check_outside(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> None:
-    """With only the entities tagged, every word would become one. Whole sentences without O show that all are."""
-    unknown, lengths = ids == schemes.UNKNOWN, np.diff(starts)
-    if not unknown.any() or not schemes.marks_spans(tags) or "O" in map(str.upper, tags):
-        return
-    is_whole = np.diff(np.r_[0, np.cumsum(unknown)][starts]) == 0
-    if not (lengths[is_whole] >= np.median(lengths[lengths > 0]) / 2).any():
-        raise InputError(
-            "No token is tagged O, so every unknown one would be learnt as part of a span. Tag some tokens O; "
-            "or if the task has no O, tag a few sentences in full."
-        )
-
-
-def intern_tags(rows: Sequence[Sequence[Any]], name: str) -> tuple[list[str], np.ndarray]:
-    """The distinct tags, and each token's index into them, which for None is `UNKNOWN`."""
-    try:
-        interned = Sentences.of_lists(rows)
-    except TypeError:
-        for i, j, tag in ((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if x is not None):
-            if not isinstance(tag, str):
-                raise InputError(f"{name}[{i}][{j}] is {tag!r:.60}. Tags must be strings or None.") from None
-        interned = Sentences.of_lists([[tag or "" for tag in row] for row in rows])
-    return interned.spellings()[BOUNDARY + 1 :], interned.words[interned.positions()] - (BOUNDARY + 1)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from fewlabel.chain.constraints import Allowed
+from fewlabel.chain.tags import TagRows, as_rows
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
 from fewlabel.features.design import Design
@@ -21,7 +22,7 @@ from fewlabel.readers.files import PathLike
 from fewlabel.readers.listing import Listing
 from fewlabel.seeds import seed_of
 from fewlabel.tagger import storage, suggesting, training
-from fewlabel.tagger.data import Rows, Tagged, TagRows, as_rows
+from fewlabel.tagger.data import Rows, Tagged
 from fewlabel.tagger.model import TaggerModel, as_texts
 from fewlabel.tagger.prose import Span
 from fewlabel.tagger.showing import shown_spans, shown_tags

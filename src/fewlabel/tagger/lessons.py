@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fewlabel.corpus.overlap import copy_groups
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.templates import Pattern
 from fewlabel.modelfile.quantised import quantised
+from fewlabel.text.duplicates import sentence_keys
 from fewlabel.text.sentences import Sentences
 
 _N_MARKS = 256
@@ -17,7 +17,7 @@ _N_MARKS = 256
 
 def marks_of(sentences: Sentences) -> np.ndarray:
     """A short hash of each distinct sentence, in order of size."""
-    return np.unique(copy_groups(sentences).astype(np.uint32))
+    return np.unique(sentence_keys(sentences).astype(np.uint32))
 
 
 @dataclass(frozen=True)

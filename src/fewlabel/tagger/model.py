@@ -11,6 +11,7 @@ from fewlabel import progress
 from fewlabel.chain.constraints import Allowed, as_restrictions
 from fewlabel.chain.decoding import Decoder, by_sentence, check_n_best, span_probabilities
 from fewlabel.chain.inference import best_labels, smooth
+from fewlabel.chain.tags import as_rows
 from fewlabel.corpus.source import refuse_table
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
@@ -18,7 +19,7 @@ from fewlabel.garbage import uncollected
 from fewlabel.metrics.evidence import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.schemes import Scheme, Spans
-from fewlabel.tagger.data import Rows, Tagged, as_rows, check_columns, intern
+from fewlabel.tagger.data import Rows, Tagged, check_columns, intern
 from fewlabel.tagger.express import Express
 from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.prose import Prose, Span

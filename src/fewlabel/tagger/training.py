@@ -8,7 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from fewlabel.corpus.overlap import Overlap, copy_groups
+from fewlabel.chain.tags import check_outside
 from fewlabel.corpus.sharding import tokenise
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.source import Corpus, Raw, as_source
@@ -18,11 +18,11 @@ from fewlabel.engines.engine import Threads
 from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
 from fewlabel.features.design import WORDS_ONLY, Design
-from fewlabel.metrics.copies import fair_to_score
+from fewlabel.metrics.folds import fair_to_score
 from fewlabel.readers.choices import Column
 from fewlabel.readers.files import PathLike
 from fewlabel.schemes import Scheme
-from fewlabel.tagger.data import Labelled, Tagged, check_outside
+from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.evidence import word_sets
 from fewlabel.tagger.evidence.record import with_evidence
 from fewlabel.tagger.learning import retraining
@@ -32,6 +32,7 @@ from fewlabel.tagger.learning.paper import fit_paper
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text import japanese
 from fewlabel.text.conventions import has_japanese_words, learn_tokenizer
+from fewlabel.text.duplicates import Overlap, sentence_keys
 from fewlabel.text.tokenizer import Tokenizer
 
 METHODS = ("auto", "jess-cm", "crf")
@@ -78,7 +79,7 @@ def train(
         _log.warning("The method crf learns from the labels alone, so the raw text is not read.")
         raw = None
     if dev is not None:
-        fair = fair_to_score(copy_groups(dev.sentences), copy_groups(tagged.sentences))
+        fair = fair_to_score(sentence_keys(dev.sentences), sentence_keys(tagged.sentences))
         dev = dev.select(fair.nonzero()[0]) if fair.any() else None
     with ExitStack() as stack:
         # BLAS rounds differently on different numbers of threads, and its threads would compete with ours.
@@ -121,7 +122,11 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Label
 
 @contextmanager
 def sharded(raw: Raw, data: Labelled, tokenizer: Tokenizer, options: Options) -> Iterator[Shards]:
-    """The raw text less the labelled sentences, in a folder that lasts as long as the block."""
+    """The raw text less the labelled sentences, in a folder that lasts as long as the block.
+
+    A tagger knows their labels by heart. Counted by the HMMs, they would make the HMMs look far more reliable on the
+    training data than they are on new text. They would also flatter the held-out score.
+    """
     source, identity = as_source(raw), []
     if isinstance(source, Corpus):
         source = source.with_columns([column.source for column in data.design.columns], frozenset(data.scheme.tags))

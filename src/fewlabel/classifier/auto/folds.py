@@ -7,9 +7,9 @@ document has a copy that never saw its label. A dev set is held out instead, and
 
 import numpy as np
 
-from fewlabel.classifier.problem import Problem, deal_folds
+from fewlabel.classifier.problem import Problem
+from fewlabel.metrics.folds import NO_FOLD, held_out_masks
 
-_N_FOLDS = 5
 _MAX_HELD_OUT = 1000
 
 
@@ -21,14 +21,14 @@ class Folds:
             self.targets, self.held_out = problem.targets[:, None], problem.dev
             self._copies = np.zeros(len(problem.dev.y), int)
         else:
-            y = problem.labelled.y
-            folds = deal_folds(y, _N_FOLDS, problem.seed)
-            if len(np.unique(y[folds >= 0])) < 2:  # held-out labels of one class would reward always saying it
-                folds[:] = -1
-            n_folds = min(folds.max() + 1, -(-_MAX_HELD_OUT * _N_FOLDS // len(y)))
-            folds[folds >= n_folds] = -1
-            self.targets = problem.targets[:, None] * (folds[:, None] != np.arange(n_folds + 1))[..., None]
-            self.held_out, self._copies = problem.labelled.select(folds >= 0), folds[folds >= 0]
+            folds = problem.folds()
+            # Held-out labels of one class would reward always saying it.
+            has_two_classes = len(np.unique(problem.labelled.y[folds != NO_FOLD])) > 1
+            masks = held_out_masks(folds, _MAX_HELD_OUT) if has_two_classes else []
+            left_out = np.column_stack([*masks, np.zeros(len(folds), bool)])  # [document, copy]
+            documents, self._copies = left_out.nonzero()
+            self.targets = problem.targets[:, None] * ~left_out[..., None]
+            self.held_out = problem.labelled.select(documents)
         self.even_weight = self.weight_for(np.ones(problem.n_classes))
         self._copy_shares = np.bincount(self._copies, minlength=self.targets.shape[1]) / max(len(self._copies), 1)
 

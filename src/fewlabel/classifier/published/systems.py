@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from fewlabel import progress
-from fewlabel.classifier.problem import Problem, Solution, accuracy, deal_folds
+from fewlabel.classifier.problem import Problem, Solution, accuracy
 from fewlabel.classifier.published.jess_cm import jess_cm
 from fewlabel.classifier.published.mhle import mhle
 from fewlabel.classifier.published.mlr_mer import mlr_mer
@@ -16,8 +16,8 @@ from fewlabel.classifier.published.supervised import mlr, nb, svm
 from fewlabel.classifier.published.tsvm import tsvm
 from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
+from fewlabel.metrics.folds import held_out_masks
 
-_N_FOLDS = 5
 _PAPER_N_RAW = 2500
 _COUNTS_OF_A_LARGE_FIT = 1_000_000
 
@@ -79,13 +79,10 @@ def _candidates(system: System, settings: dict[str, float], fixed: Mapping[str, 
 def _best(problem: Problem, system: System, candidates: list[dict[str, float]]) -> dict[str, float]:
     """The candidate with the best mean accuracy over five folds, each with all of the raw documents."""
     labelled = problem.labelled
-    folds = deal_folds(labelled.y, _N_FOLDS, problem.seed)
-    if folds.max() < 0:
+    masks = held_out_masks(problem.folds())
+    if not masks:
         raise InputError("A search needs a class with two examples or more. Label more, or do not search.")
-    splits = [
-        (dataclasses.replace(problem, labelled=labelled.select(folds != fold)), labelled.select(folds == fold))
-        for fold in range(folds.max() + 1)
-    ]
+    splits = [(dataclasses.replace(problem, labelled=labelled.select(~mask)), labelled.select(mask)) for mask in masks]
 
     def score(settings: dict[str, float]) -> float:
         with progress.shown_by(progress.silent):

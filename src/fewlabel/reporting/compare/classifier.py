@@ -12,19 +12,20 @@ from fewlabel.classifier import inputs
 from fewlabel.classifier.dataset import Dataset, gather
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import METHODS, Options
-from fewlabel.classifier.problem import Labelled, deal_folds
+from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.training import fit, probabilities, uses_raw
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.errors import InputError
-from fewlabel.features.terms import Vocabulary, copy_groups, count_all
+from fewlabel.features.terms import Vocabulary, count_all
+from fewlabel.metrics.folds import assign_folds, held_out_masks
 from fewlabel.readers.choices import CLASSIFICATION
 from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
 from fewlabel.reporting.examples import Examples
+from fewlabel.text.duplicates import document_keys
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
 
 SETTINGS = ("shift", "binary", "min_overlap")
-_N_FOLDS = 5
 _ENOUGH_HELD_OUT = 2000
 _WORK = 1.5e8  # raw counts times classes, over all folds: about two minutes for all of the fits
 
@@ -44,7 +45,7 @@ class Classifiers:
     uses_raw = staticmethod(uses_raw)
 
     def __init__(self, data: Dataset, test: Examples | None, most_folds: int | None, options: Options) -> None:
-        labelled, keys = data.labelled, copy_groups(data.labelled.rows, data.terms)
+        labelled, keys = data.labelled, document_keys(data.labelled.rows, data.terms)
         self._options, seed = options, options.seed
         self.notes: list[str] = []
         if test:
@@ -54,18 +55,15 @@ class Classifiers:
             if len(np.unique(labelled.y[self._folds[0][0]])) < 2:
                 raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
         else:
-            # The same text with two labels stays in one fold.
-            _, firsts, ids = np.unique(keys, return_index=True, return_inverse=True)
-            folds = deal_folds(labelled.y[firsts], _N_FOLDS, seed)[ids]
+            useful = held_out_masks(assign_folds(keys, labelled.y, seed), _ENOUGH_HELD_OUT)
             affordable = max(int(_WORK // max(len(data.raw.values) * len(data.classes), 1)), 1)
-            useful = min(-(-_ENOUGH_HELD_OUT * _N_FOLDS // len(folds)), folds.max() + 1)
-            parts = [folds == fold for fold in range(min(most_folds or affordable, useful))]
-            self.notes += folds_note(len(parts), useful)
+            parts = useful[: most_folds or affordable]
+            self.notes += folds_note(len(parts), len(useful))
             if not parts:
                 raise InputError("No label can be held out, since no class has two texts. Label more, or give --test.")
             self._folds = [(~part, labelled.select(part)) for part in parts]
             self.groups = np.concatenate([keys[part] for part in parts])
-        copied = np.isin(copy_groups(data.raw, data.terms), self.groups)
+        copied = np.isin(document_keys(data.raw, data.terms), self.groups)
         self._data, self.n_folds = replace(data, raw=data.raw[~copied]), len(self._folds)
         self.notes += [
             *copies_note(int((~self._folds[0][0]).sum()) if test else 0, "labelled texts"),
@@ -111,8 +109,8 @@ def _counted(data: Dataset, test: Examples) -> tuple[Labelled, np.ndarray]:
         raise InputError("give the labelled and the test documents both as texts, or both as matrices.")
     if texts is None or data.terms is None:
         rows = inputs.checked_rows(matrix, "X", data.labelled.rows.n_columns, None)
-        groups = copy_groups(rows, None)
+        groups = document_keys(rows)
     else:
-        rows, groups = Vocabulary(data.terms).count(texts), copy_groups(*count_all(texts, None))
+        rows, groups = Vocabulary(data.terms).count(texts), document_keys(*count_all(texts, None))
     _, y = test.class_indices(data.classes, len(rows))
     return Labelled(rows, y, np.ones(len(y), np.float32)), groups

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from fewlabel.corpus.overlap import Overlap, copy_groups
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.thinning import thinned
 from fewlabel.errors import InputError
@@ -24,6 +23,7 @@ from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.learning.holdout import Split, splits_of
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.training import METHODS, Options
+from fewlabel.text.duplicates import Overlap, sentence_keys
 from fewlabel.text.tokenizer import Tokenizer
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
@@ -59,7 +59,7 @@ def _test_split(data: Labelled, test: Examples) -> Split:
         held_out = Tagged.of(test.X, test.y)
         held_out.check_fits(data.scheme)
         held_out.check_columns(len(data.design.columns), "X")
-    others = np.flatnonzero(~np.isin(copy_groups(data.sentences), copy_groups(held_out.sentences)))
+    others = np.flatnonzero(~np.isin(sentence_keys(data.sentences), sentence_keys(held_out.sentences)))
     if not len(others):
         raise InputError("All of the labelled sentences are in the test data too. Give other test data.")
     return Split(others, held_out)
@@ -75,7 +75,7 @@ class Taggers:
         self._raw = functools.cache(lambda share: thinned(raw, share) if raw and share else None)
         self._tickets = np.random.default_rng(options.seed).random(len(data.sentences))
         self.measure = "accuracy" if data.scheme.name == PLAIN else "span F1"
-        self.n_folds, self.groups = len(splits), np.concatenate([copy_groups(s.held_out.sentences) for s in splits])
+        self.n_folds, self.groups = len(splits), np.concatenate([sentence_keys(s.held_out.sentences) for s in splits])
         self.notes: list[str] = []
 
     def uses_raw(self, method: str) -> bool:

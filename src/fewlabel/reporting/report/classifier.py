@@ -8,14 +8,16 @@ import numpy as np
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.record import accuracy_curves, objective_curves, remarks_on_fit, remarks_on_scores
 from fewlabel.errors import InputError
-from fewlabel.features.terms import copy_groups, count_all, located_terms
+from fewlabel.features.terms import count_all
 from fewlabel.markup.blocks import Piece, Quote, Text, pieces_of
 from fewlabel.metrics.evidence import FOLDS, OWN_FOLDS, Curve, Evidence
 from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.reporting.examples import Examples
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import Subject, Tested, sureness, worst_first
+from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
+from fewlabel.text.terms import located_terms
 
 _CHARACTERS_QUOTED = 420
 _WORDS_MARKED = 4
@@ -97,11 +99,11 @@ def _answered(model: ClassifierModel, X: Any) -> tuple[list[str], np.ndarray, np
         if inputs.texts_or_matrix(X, "X")[0] is not None:
             raise InputError("this classifier was trained on a feature matrix, and cannot read texts.")
         rows = inputs.checked_rows(X, "X", model.n_features, None)
-        return [], model.scores(rows), copy_groups(rows, None)
+        return [], model.scores(rows), document_keys(rows)
     texts = [X] if isinstance(X, str) else list(X)
     if isinstance(X, str) or not all(isinstance(text, str) for text in texts):
         raise InputError("this classifier was trained on texts. Pass a list of strings.")
-    return texts, model.text_scores(texts, None), copy_groups(*count_all(texts, None))
+    return texts, model.text_scores(texts, None), document_keys(*count_all(texts, None))
 
 
 def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[Piece]:

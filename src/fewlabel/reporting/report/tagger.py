@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewlabel.corpus.overlap import copy_groups
 from fewlabel.markup.blocks import Piece, Quote, Text, joined, pieces_of
 from fewlabel.metrics import evidence as stored
 from fewlabel.metrics.evidence import Evidence
@@ -18,6 +17,7 @@ from fewlabel.tagger.evidence import word_sets
 from fewlabel.tagger.evidence.reading import Reading, read
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
+from fewlabel.text.duplicates import sentence_keys
 from fewlabel.text.sentences import ranges
 
 _TOKENS_QUOTED = 50
@@ -70,7 +70,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     gold, scheme, scorer = Tagged.of(examples.X, examples.y), model.scheme, model.scorer
     gold.check_fits(scheme)
     gold.check_columns(len(scorer.features.design.columns), "X")
-    sentences, groups = gold.sentences, copy_groups(gold.sentences)
+    sentences, groups = gold.sentences, sentence_keys(gold.sentences)
     (reading,) = read([scorer], scheme, sentences)
     matching = gold.match(scheme, reading.labels)
     flags = word_sets.flags(sentences, subject.keys.get(stored.LABELLED_WORDS), subject.keys.get(stored.RAW_WORDS))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.corpus.overlap import copy_groups
 from fewlabel.metrics.evidence import (
     DEV_ITEMS,
     EARLIER_ITEMS,
@@ -25,6 +24,7 @@ from fewlabel.tagger.evidence import word_sets
 from fewlabel.tagger.evidence.reading import Reading
 from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.model import TaggerModel
+from fewlabel.text.duplicates import sentence_keys
 from fewlabel.text.sentences import Sentences
 
 
@@ -58,7 +58,7 @@ def with_evidence(
 ) -> TaggerModel:
     """A warm start takes over what the `earlier` model knew of the raw text, and with its weights, of its labels."""
     labelled, old = tagged.sentences, (earlier and Evidence.unpacked(earlier.evidence)) or Evidence()
-    groups, words = copy_groups(labelled), word_sets.of(labelled)
+    groups, words = sentence_keys(labelled), word_sets.of(labelled)
     keys = {TRAINING_ITEMS: sketch_of(groups)}
     if keeps_weights and old.keys:
         keys[EARLIER_ITEMS] = old.keys.get(EARLIER_ITEMS, old.keys[TRAINING_ITEMS])
@@ -72,7 +72,7 @@ def with_evidence(
             (len(words), len(raw_words), int(word_sets.holds(raw_words, words).sum())),
         )
     if record.held_out and record.source != OWN_FOLDS:
-        keys[DEV_ITEMS] = sketch_of(copy_groups(record.held_out[0].split.held_out.sentences))
+        keys[DEV_ITEMS] = sketch_of(sentence_keys(record.held_out[0].split.held_out.sentences))
 
     trials = [_trial(part, model.scheme, labelled, raw_words) for part in record.held_out]
     held_out = sum(trials[1:], trials[0]) if trials else None
@@ -86,4 +86,4 @@ def with_evidence(
 def _trial(part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None) -> Trial:
     gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
     without, with_raw = (side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:])
-    return Trial(without, with_raw, copy_groups(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))
+    return Trial(without, with_raw, sentence_keys(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))

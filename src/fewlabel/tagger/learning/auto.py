@@ -12,6 +12,7 @@ from fewlabel.corpus.workspace import Arrays
 from fewlabel.engines.threads import ordered_map, thread_count
 from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.features.vectors import learn_lexicon
+from fewlabel.metrics.bootstrap import f1
 from fewlabel.metrics.evidence import OWN_DEV, OWN_FOLDS
 from fewlabel.schemes import Scheme
 from fewlabel.tagger.data import Labelled, Tagged
@@ -136,10 +137,6 @@ def _count(readings: list[list[Reading]], splits: list[Split], scheme: Scheme) -
     return np.sum(counts, axis=0)
 
 
-def _f1(counts: np.ndarray) -> np.ndarray:
-    return 2 * counts[:, 0] / np.maximum(counts[:, 1] + counts[:, 2], 1)
-
-
 def _noise(counts: np.ndarray) -> float:
     """A difference in score too small to trust, given how many spans were held out."""
     return float(0.3 / np.sqrt(1 + counts[0, 2]))
@@ -147,12 +144,12 @@ def _noise(counts: np.ndarray) -> float:
 
 def _best_bias(counts: np.ndarray) -> int:
     """Neighbouring biases vote too, and a larger one must earn its size."""
-    smoothed = np.convolve(np.pad(_f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    smoothed = np.convolve(np.pad(f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
     return int(np.argmax(smoothed - 0.05 * _noise(counts) * _BIASES))
 
 
 def _score(counts: np.ndarray) -> float:
-    return float(_f1(counts)[_best_bias(counts)])
+    return float(f1(counts)[_best_bias(counts)])
 
 
 def _choose(counts: list[np.ndarray]) -> int:

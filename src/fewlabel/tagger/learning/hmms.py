@@ -1,4 +1,4 @@
-"""JESS-CM's raw step: one HMM per template, estimated from the tagger's own posteriors on raw text."""
+"""JESS-CM's EM step for a tagger: one HMM per template, with the expected counts added up over shards."""
 
 import functools
 import itertools
@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.chain import hmm
 from fewlabel.corpus.shards import Shards
 from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
-from fewlabel.kernels.chain import count_moves
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.tagger.learning.coverage import Coverage
@@ -50,10 +50,7 @@ def _expect_shards(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]
         for piece, lattice, piece_log_z in scorer.smoothed(encoded):
             piece.add_counts(lattice.marginals, folded, table)
             if with_moves:
-                count_moves(
-                    piece.sentences.starts, scorer.chain, lattice, found := matrix(*scorer.chain.moves.shape), 1.0
-                )
-                moves += found
+                moves += hmm.expected_transitions(piece.sentences.starts, scorer.chain, lattice)
             log_z += piece_log_z
         encoded.unfold(folded, table)
     n_labels = scorer.moves.shape[1]
@@ -73,19 +70,10 @@ def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) 
     """The M-step: p(feature | label) per template, with the label's `prior` added to each count, which it uses up."""
     counts = np.ascontiguousarray(counts)
     for rows, n_emitted in zip(coverage.features.blocks(counts), coverage.n_emitted, strict=True):
-        block, rows[n_emitted:] = rows[:n_emitted], 0
-        block += prior
-        block /= block.sum(axis=0, dtype=np.float64).astype(np.float32)
-        np.log(block, out=block)
+        hmm.log_emissions(rows[:n_emitted], prior)
+        rows[n_emitted:] = 0
     counts[:N_UNKNOWN_ROWS] = 0
     return Emissions(coverage.features, pad(counts))
-
-
-def log_moves(counts: np.ndarray) -> np.ndarray:
-    """The M-step for the moves, which all the HMMs share."""
-    logs = np.log(counts / counts.sum(axis=1, keepdims=True))
-    logs[-1] = 0  # an HMM does not model where a sentence ends
-    return logs
 
 
 def combined_table(features: FeatureIndex, log_theta: np.ndarray, trust: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fewlabel import progress
+from fewlabel.chain import hmm
 from fewlabel.corpus.shards import Shards
 from fewlabel.metrics.evidence import DEV, Curve
 from fewlabel.optimize.lbfgs import minimize
@@ -19,17 +20,14 @@ from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
 # The paper leaves these open.
 VARIANCE = 1.0  # of the Gaussian prior on the weights
-PRIOR = 0.1  # the Dirichlet prior on Θ adds this to each count
 EPSILON = 0.01  # the loop ends when Θ changes by less than this share
-MOST_ROUNDS = 4
-_HMM_CELLS = 1 << 26  # rows times padded labels
 _MOST_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
 def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards, name: str) -> tuple[hmms.Emissions, np.ndarray, float]:
     """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
     counts = hmms.Expectations(**raw.step(name, lambda: hmms.expect(scorer, coverage.features, raw, True)._asdict()))
-    return hmms.maximise(coverage, counts.table, PRIOR), hmms.log_moves(counts.moves + PRIOR), float(counts.log_z[0])
+    return hmms.maximise(coverage, counts.table, hmm.PRIOR), hmm.log_transitions(counts.moves), float(counts.log_z[0])
 
 
 def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) -> float:
@@ -60,10 +58,10 @@ def fit_paper(
         if dev is not None:
             readings += read([scorer], data.scheme, dev.sentences)
             scores[stage] = dev.evaluate(data.scheme, readings[-1].labels).score
-        if raw is None or settled or n_rounds == MOST_ROUNDS:
+        if raw is None or settled or n_rounds == hmm.MAX_ROUNDS:
             break
         old = emissions
-        coverage = coverage or find_coverage(features, raw, _HMM_CELLS // data.width)
+        coverage = coverage or find_coverage(features, raw, hmm.MAX_CELLS // data.width)
         n_rounds += 1
         stage = f"HMMs, round {n_rounds}"
         emissions, log_moves, _ = raw_step(scorer, coverage, raw, stage)
