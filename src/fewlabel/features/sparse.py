@@ -73,7 +73,7 @@ class Rows:
             first, last = run
             multiply(self.starts[first : last + 1], self.columns, self.values, factor, out[first:last])
 
-        runs = cut_evenly(self.starts, _MULTIPLICATIONS_A_TASK // factor.shape[1])
+        runs = cut_evenly(self.starts, _MULTIPLICATIONS_A_TASK // max(factor.shape[1], 1))
         list(ordered_map(fill, runs, self.n_jobs))
         return np.ascontiguousarray(out[:, :width]).reshape(len(self), *dense.shape[1:])
 

@@ -1,4 +1,4 @@
-"""Learning the lexicon: word vectors from the words' neighbours, and clusters of those vectors."""
+"""Word embeddings by an SVD of the words' co-occurrence counts, and k-means clusters of those embeddings."""
 
 import functools
 from dataclasses import replace
@@ -13,6 +13,7 @@ from fewlabel.engines.threads import ordered_map
 from fewlabel.features.lexicon import CLUSTERS, Lexicon
 from fewlabel.features.neighbours import N_CONTEXT_WORDS, Neighbours, blocks_of
 from fewlabel.features.sparse import Rows
+from fewlabel.features.svd import randomized_svd
 from fewlabel.features.vocabulary import Entries, Vocabulary
 from fewlabel.kernels.lanes import pad
 from fewlabel.kernels.words import BOUNDARY, LOWERED
@@ -20,6 +21,7 @@ from fewlabel.text.keys import KeyTable, Tally
 from fewlabel.text.sentences import Sentences
 
 _N_DIMENSIONS = 64
+_OVERSAMPLING, _POWER_ITERATIONS = 16, 2  # of the SVD
 _MOST_TOKENS = 2_000_000_000  # by then even the lexicon's rarest words have been seen often
 # The axes and the clusters' centres come from common words only: rare words would add noise, and time.
 _WORDS_FOR_AXES = 8000
@@ -70,18 +72,18 @@ def _learn(
         jobs = zip(CLUSTERS, rng.spawn(len(CLUSTERS)), strict=True)
         clusters = list(ordered_map(lambda job: _cluster(vectors, *job), jobs, n_jobs))
     capitalised = np.where(np.isnan(entries.capitalised), 0, 1 + np.digitize(entries.capitalised, _CAPITALISED_SHARES))
+    shrinkage = entries.counts / (entries.counts + 1)  # a rare word's vector is less reliable
     return {
         "keys": entries.keys,
         "key_entries": entries.key_entries,
-        "vectors": (vectors * (entries.counts / (entries.counts + 1))[:, None]).astype(
-            np.float32
-        ),  # rare ones say less
+        "vectors": (vectors * shrinkage[:, None]).astype(np.float32),
         "classes": np.column_stack([*clusters, capitalised]).astype(np.uint16),
     }
 
 
-def _scale_rows(rows: Rows, totals: np.ndarray, power: float) -> None:
-    rows.values[:] *= np.repeat((totals + np.float32(1e-12)) ** power, np.diff(rows.starts))
+def _by_row(rows: Rows, totals: np.ndarray, power: float) -> np.ndarray:
+    """Per stored value, its row's total to the given power."""
+    return np.repeat((totals + np.float32(1e-12)) ** power, np.diff(rows.starts))
 
 
 def _associate(counts: Rows, by_column: np.ndarray | None) -> np.ndarray:
@@ -94,7 +96,7 @@ def _associate(counts: Rows, by_column: np.ndarray | None) -> np.ndarray:
     if by_column is None:
         by_column = (counts.to_scipy().sum(axis=0) + np.float32(1e-9)) ** -0.375
     values *= by_column[counts.columns]
-    _scale_rows(counts, totals, -0.5)
+    values *= _by_row(counts, totals, -0.5)
     return by_column
 
 
@@ -103,20 +105,14 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _main_axes(associations: Rows, rng: np.random.Generator) -> np.ndarray:
-    """Of the common words' rows, by a randomised SVD."""
-    starts = associations.starts[: _WORDS_FOR_AXES + 1]
-    common = replace(associations, starts=starts, columns=associations.columns[: starts[-1]])
-    common = replace(common, values=associations.values[: starts[-1]] ** 2)
-    squares, common.values[:] = common.to_scipy().sum(axis=1), associations.values[: starts[-1]]
-    _scale_rows(common, squares, -0.25)
-    sketch = rng.standard_normal((len(common), _N_DIMENSIONS + 16), np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(common.T @ sketch).Q
-        sketch = common @ basis
-    energies, rotation = np.linalg.eigh(sketch.T.astype(np.float64) @ sketch)
-    energies, rotation = energies[::-1][:_N_DIMENSIONS], rotation[:, ::-1][:, :_N_DIMENSIONS]
-    # Each axis ends up weighted by its singular value to the power 0.75.
-    return basis @ (rotation * np.maximum(energies, 1e-6) ** -0.125)
+    """The leading singular vectors of the common words' rows, as columns. Small texts may leave the last ones 0."""
+    common = associations[:_WORDS_FOR_AXES]
+    squares = replace(common, values=common.values**2).to_scipy().sum(axis=1)
+    common = replace(common, values=common.values * _by_row(common, squares, -0.25))
+    axes, strengths = randomized_svd(common, _N_DIMENSIONS + _OVERSAMPLING, _POWER_ITERATIONS, rng)
+    # In the words' vectors, each axis ends up weighted by its singular value to the power 0.75.
+    axes = (axes * strengths**-0.25)[:, :_N_DIMENSIONS]
+    return np.pad(axes, ((0, 0), (0, _N_DIMENSIONS - axes.shape[1])))
 
 
 def _blend_casings(vectors: np.ndarray, entries: Entries) -> np.ndarray:

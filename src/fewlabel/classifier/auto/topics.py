@@ -1,37 +1,25 @@
-"""The main directions in which the documents differ (latent semantic analysis). No label is used."""
+"""Latent semantic analysis (LSA): the main directions in which the documents differ. No label is used."""
 
 import numpy as np
 
 from fewlabel.features.sparse import Rows
+from fewlabel.features.svd import randomized_svd
 
 _N_TOPICS = 128
-_POWER_ITERATIONS = 1
+_POWER_ITERATIONS = 2
 
 
 def find_topics(rows: Rows, n_classes: int, seed: int) -> np.ndarray:
-    """A column of term weights a topic, by a randomised SVD.
+    """A column of term weights a topic.
 
     A topic is scaled by the square of its singular value, so the weak ones fade out and their number hardly
     matters. The strongest few are capped, since they mostly tell common words from rare ones.
     """
-    basis = np.random.default_rng(seed).standard_normal((len(rows), min(_N_TOPICS, len(rows))), np.float32)
-    for _ in range(_POWER_ITERATIONS + 1):
-        basis = rows @ (rows.T @ basis)
-        basis = basis @ _principal_axes(basis)[0]
-    topics = rows.T @ basis
-    axes, strengths = _principal_axes(topics)
+    axes, strengths = randomized_svd(rows, _N_TOPICS, _POWER_ITERATIONS, np.random.default_rng(seed))
     if not len(strengths):
-        return topics
+        return axes
     cap = strengths[min(max(3, n_classes // 2), len(strengths) // 2)]
-    return topics @ (axes * np.minimum(strengths / cap, 1) ** 2)
-
-
-def _principal_axes(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The matrix that makes the columns of `tall` orthonormal, and its singular values, largest first."""
-    variances, axes = np.linalg.eigh((tall.T @ tall).astype(np.float64))
-    kept = np.flatnonzero(variances > 1e-7 * variances.max(initial=0))[::-1]
-    strengths = np.sqrt(variances[kept])
-    return (axes[:, kept] / strengths).astype(np.float32), strengths.astype(np.float32)
+    return axes * np.minimum(strengths / cap, 1) ** 2
 
 
 def directions(rows: Rows, topics: np.ndarray) -> tuple[np.ndarray, np.float32]:
