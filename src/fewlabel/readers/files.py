@@ -80,7 +80,7 @@ class Source:
             )
             self._file: Any = xopen(self._stored, "rb", threads=0)
             self.is_live = live and self._file is self._stored and not self._stored.seekable() and os.name == "posix"
-            self._read_some = self._file.read1 if self.is_live else self._file.read
+            self._read_some = getattr(self._file, "read1" if self.is_live else "read")
             self.start = self._read(_FIRST_PAUSE)
             if self.is_live:  # the buffer is empty now, and a thread that waited in it would hold up Python's exit
                 self._read_some = getattr(self._file, "raw", self._file).read
