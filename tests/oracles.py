@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 def enumerate_paths(scores, moves):
     """Every path of a (tokens, L) matrix under (L + 2, L) moves, with its probability; and log Z."""
-    scores, moves = np.float64(scores), np.float64(moves)
+    scores, moves = np.asarray(scores, np.float64), np.asarray(moves, np.float64)
     n_tokens, n_labels = scores.shape
     paths = np.array(list(itertools.product(range(n_labels), repeat=n_tokens)))
     totals = scores[np.arange(n_tokens), paths].sum(axis=1) + moves[paths[:, :-1], paths[:, 1:]].sum(axis=1)

@@ -1,7 +1,7 @@
 """Whatever little data a model can be trained on gets a page, or a message."""
 
 import json
-from contextlib import suppress
+import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,26 +19,44 @@ def tagged(tags):
     return rows.map(lambda rows: [[[pair[i] for pair in row] for row in rows] for i in (0, 1)])
 
 
-def check(make):
-    with suppress(InputError):
-        page = make()
-        assert "nan" not in Parsed(page.html()).text.split()
-        assert "nan" not in str(page).split()
-        json.dumps(page.as_dict(), allow_nan=False)
+def check(page):
+    assert "nan" not in Parsed(page.html()).text.split()
+    assert "nan" not in str(page).split()
+    json.dumps(page.as_dict(), allow_nan=False)
+
+
+def check_pages(estimator, labelled, raw, test):
+    """A page may be refused only for one of these reasons. Returns how many pages there were."""
+    refusals = {
+        "fit": "Every tag in y is unknown|No token is tagged O|only one class|no document|have no words",
+        "report": "Every tag in y is unknown|Cannot score against|none of the model's",
+        "compare": "No label can be held out|in the test data too|have no words",
+    }
+    n_pages, step = 0, "fit"
+    try:
+        model, step = estimator.fit(*labelled, raw=raw), "report"
+        check(report(model, test))
+        n_pages, step = 1, "compare"
+        check(compare(*labelled, raw, test=test, folds=None if test else 1))
+        n_pages = 2
+    except InputError as error:
+        assert re.search(refusals[step], str(error)), f"{step}: {error}"
+    return n_pages
 
 
 @settings(max_examples=12)
 @given(st.data(), st.sampled_from([["O", "B-X", "I-X", "B-Y"], ["O", "B-X", None], ["N", "V"], ["O"]]), SENTENCES)
 def test_taggers(data, tags, raw):
-    labelled, test = data.draw(tagged(tags)), data.draw(st.none() | tagged(tags))
-    check(lambda: report(Tagger().fit(*labelled, raw=raw), test))
-    check(lambda: compare(*labelled, raw, test=test, folds=None if test else 1))
+    check_pages(Tagger(), data.draw(tagged(tags)), raw, data.draw(st.none() | tagged(tags)))
 
 
 @settings(max_examples=12)
 @given(st.data(), TEXTS, TEXTS, TEXTS)
 def test_classifiers(data, texts, test_texts, raw):
     labels, test_labels = ([data.draw(st.sampled_from("xyz")) for _ in part] for part in (texts, test_texts))
-    test = (test_texts, test_labels) if test_texts else None
-    check(lambda: report(Classifier().fit(texts, labels, raw=raw), test))
-    check(lambda: compare(texts, labels, raw, test=test, folds=None if test else 1))
+    check_pages(Classifier(), (texts, labels), raw, (test_texts, test_labels) if test_texts else None)
+
+
+def test_the_least_data_that_can_be_held_out_gets_both_pages():
+    assert check_pages(Tagger(), ([["a", "B"], ["c"]], [["O", "B-X"], ["O"]]), [["the"]], None) == 2
+    assert check_pages(Classifier(), (["cat", "cat dog", "owl", "owl dog"], [*"xxyy"]), ["cat owl"], None) == 2
