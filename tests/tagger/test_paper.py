@@ -11,7 +11,7 @@ from fewlabel.kernels.lanes import pad
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.learning import hmms, paper
 from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
-from fewlabel.tagger.learning.likelihood import Likelihood, Theta
+from fewlabel.tagger.learning.likelihood import Likelihood
 from tests.language import sample
 from tests.oracles import slope
 from tests.raw import sharded
@@ -29,7 +29,7 @@ def test_the_gradient_matches_finite_differences(likelihood, with_hmms):
     rng, n_labels = np.random.default_rng(0), len(data.scheme.labels)
     if with_hmms:
         emissions = pad(-3 * rng.random((objective.features.n_rows, n_labels)))
-        objective.theta = Theta(emissions, -3 * rng.random((n_labels + 2, n_labels)))
+        objective.set_hmms(emissions, -3 * rng.random((n_labels + 2, n_labels)))
     point = rng.normal(0, 0.1, objective.n_weights)
     gradient = objective(point)[1]
     # Feature weights, moves, and the last 32, which are the HMMs' weights.
@@ -49,7 +49,7 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
         features, n_emitted = coverage = find_coverage(objective.features, raw, 100_000)
         emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw, "start")
         for step in range(8):
-            objective.theta = Theta(emissions.at(objective.features), moves)
+            objective.set_hmms(emissions.at(objective.features), moves)
             scorer, trust = objective.unpack(vector)
             log_prior = hmms.combined_table(features, emissions.log_theta, trust)[:, :n_labels].sum(dtype=float)
             log_prior += trust.sum() * moves.sum(dtype=float)

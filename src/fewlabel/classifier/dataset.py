@@ -1,4 +1,4 @@
-"""Users' documents as unweighted rows over one set of features, so that texts are read only once."""
+"""Vectorising: users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
 import itertools
 from dataclasses import dataclass, replace
@@ -102,7 +102,7 @@ def count_raw(
         if isinstance(raw, Corpus | str) or (isinstance(raw, list) and raw and isinstance(raw[0], str)):
             raise InputError("X is a feature matrix, but raw is text. Give both as texts, or both as matrices.")
         matrix = inputs.checked_matrix(raw, "raw")
-        if sampler and not (kept := sampler.of_rows(inputs.row_lengths(matrix))).all():
+        if sampler and len(kept := sampler.of_rows(inputs.row_lengths(matrix))) < matrix.shape[0]:
             matrix = matrix[kept]
         return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
     if getattr(raw, "ndim", 1) != 1:
@@ -112,9 +112,9 @@ def count_raw(
 
 
 def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
-    """Each example once, with the weight of all its copies, in an order that depends only on the content.
+    """Each example once, with the weight of all its duplicates, in an order that depends only on the content.
 
-    A copy of a held-out document would otherwise vouch for a model that has merely memorised it.
+    A duplicate of a held-out document would otherwise vouch for a model that has merely memorised it.
     """
     rows = labelled.rows
     examples = np.column_stack([labelled.y.astype(np.uint64), document_keys(rows, terms)])

@@ -158,17 +158,12 @@ class Encoded(NamedTuple):
         used, ids = np.unique(np.r_[0, self.entries], return_inverse=True)
         window = ids[1:][sentences.words][sentences.positions()[:, None] + np.arange(-GAP, GAP + 1)]
         topic = np.repeat(len(used) + np.arange(len(sentences)), np.diff(sentences.starts))
-        return pad(np.vstack([vectors[used], self._topics(sentences)])), np.column_stack([window, topic]).astype(
-            np.int32
-        )
+        rows = np.column_stack([window, topic]).astype(np.int32)
+        return pad(np.vstack([vectors[used], self._topics(sentences)])), rows
 
     def rows(self) -> np.ndarray:
         """Unfolded: the row of each token under each template."""
-        templates, words, positions = (
-            self.features.templates,
-            self.sentences.words,
-            self.sentences.positions(),
-        )
+        templates, words, positions = self.features.templates, self.sentences.words, self.sentences.positions()
         rows = np.empty((len(positions), len(templates)), np.uint32)
         kernels.list_rows(positions, words, self.firsts, templates.of_words.plan, 0, rows)
         kernels.list_rows(

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.metrics.outcomes import calibration_of
+from fewlabel.metrics.tagging import counts_by_label
+
 
 @dataclass(frozen=True)
 class Confusions:
@@ -31,18 +34,9 @@ class Confusions:
         return float(np.mean([scores["f1"] for scores in self.per_class().values()] or [0]))
 
     def per_class(self) -> dict[Any, dict[str, float]]:
-        true, answered = Counter[Any](), Counter[Any]()
-        for (label, answer), n in self.counts.items():
-            true[label] += n
-            answered[answer] += n
         return {
-            label: {
-                "precision": self.counts[label, label] / max(answered[label], 1),
-                "recall": self.counts[label, label] / max(true[label], 1),
-                "f1": 2 * self.counts[label, label] / (answered[label] + true[label]),
-                "gold": true[label],
-            }
-            for label in sorted(true | answered)
+            label: {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1, "gold": counts.gold}
+            for label, counts in sorted(counts_by_label(self.counts).items())
         }
 
     def mistakes(self) -> list[tuple[Any, Any, int]]:
@@ -64,7 +58,7 @@ class Confusions:
         }
 
 
-def calibration_error(confidence: np.ndarray, right: np.ndarray, n_bins: int = 10) -> float:
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
     """The expected calibration error: the mean gap between confidence and accuracy, over equal-width bins."""
-    bins = np.minimum((confidence * n_bins).astype(int), n_bins - 1)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+    _, expected, found = calibration_of(confidence, right).T
+    return float(np.abs(expected - found).sum() / len(right))

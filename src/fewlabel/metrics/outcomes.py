@@ -11,7 +11,7 @@ import numpy as np
 from fewlabel.markup.blocks import Headline, Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
-from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts
+from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label
 
 _FEW_CHANGES = 6  # fewer could all go the same way by chance
 N_BINS = 10
@@ -69,10 +69,7 @@ class Outcomes:
         return (self.counts == self.counts[:, :1]).all(axis=1)
 
     def per_label(self) -> dict[str, Counts]:
-        totals: dict[Any, Counts] = {}
-        for (label, answer), n in self.confusions.items():
-            totals[label] = totals.get(label, Counts()) + Counts(n * (label == answer), 0, n)
-            totals[answer] = totals.get(answer, Counts()) + Counts(0, n, 0)
+        totals = counts_by_label(self.confusions)
         return {label: totals[label] for label in sorted(label for label in totals if isinstance(label, str))}
 
     def as_dict(self, order: np.ndarray) -> dict[str, Any]:

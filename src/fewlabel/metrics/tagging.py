@@ -41,6 +41,15 @@ class Counts:
         return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **vars(self)}
 
 
+def counts_by_label(confusions: Mapping[tuple[Any, Any], int]) -> dict[Any, Counts]:
+    """From how often each pair of a gold label and an answer occurs."""
+    totals: dict[Any, Counts] = {}
+    for (label, answer), n in confusions.items():
+        totals[label] = totals.get(label, Counts()) + Counts(n * (label == answer), 0, n)
+        totals[answer] = totals.get(answer, Counts()) + Counts(0, n, 0)
+    return totals
+
+
 @dataclass(frozen=True)
 class Evaluation:
     has_spans: bool

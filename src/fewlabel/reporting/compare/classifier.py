@@ -15,6 +15,7 @@ from fewlabel.classifier.options import METHODS, Options
 from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.training import fit, probabilities, uses_raw
 from fewlabel.corpus.documents import raw_documents
+from fewlabel.corpus.sampling import sample_share
 from fewlabel.errors import InputError
 from fewlabel.features.terms import Vocabulary, count_all
 from fewlabel.metrics.folds import assign_folds, held_out_masks
@@ -96,10 +97,7 @@ class Classifiers:
     def _chosen(self, fold: int, share: float) -> np.ndarray:
         """That share of each class, and at least one."""
         training = np.flatnonzero(self._folds[fold][0])
-        y = self._data.labelled.y[training]
-        order = np.lexsort((self._label_tickets[training], y))
-        ranks = np.arange(len(y)) - np.searchsorted(y[order], y[order])
-        return np.sort(training[order[ranks < share * np.bincount(y)[y[order]]]])
+        return training[sample_share(self._label_tickets[training], share, self._data.labelled.y[training])]
 
 
 def _counted(data: Dataset, test: Examples) -> tuple[Labelled, np.ndarray]:

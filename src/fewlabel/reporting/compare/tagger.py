@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from fewlabel.corpus.sampling import sample_share
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.thinning import thinned
 from fewlabel.errors import InputError
@@ -89,14 +90,11 @@ class Taggers:
 
     def fit(self, fold: int, setting: Setting) -> TaggerModel:
         pool = self._splits[fold].training
-        chosen = np.sort(pool[np.argsort(self._tickets[pool])[: self.n_labelled(fold, setting.labels)]])
+        chosen = pool[sample_share(self._tickets[pool], setting.labels)]
         data = replace(Labelled.of(self._data.tagged.select(chosen)), design=self._data.design)
-        raw, options = (
-            self._raw(setting.raw) if self.n_raw(setting.raw) else None,
-            replace(self._options, method=setting.method),
-        )
+        raw = self._raw(setting.raw) if self.n_raw(setting.raw) else None
         with _tidied(raw):
-            return training.fit(data, self._tokenizer, None, raw, options)
+            return training.fit(data, self._tokenizer, None, raw, replace(self._options, method=setting.method))
 
     def counts(self, fold: int, model: TaggerModel) -> np.ndarray:
         gold = self._splits[fold].held_out

@@ -1,7 +1,5 @@
 """JESS-CM's labelled step as published: -L¹ over a tagger's templates, with a Gaussian prior."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from fewlabel.chain.objective import Hmms, Objective
@@ -10,13 +8,6 @@ from fewlabel.features.sparse import Rows
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.tagger.data import Labelled
 from fewlabel.tagger.scorer import Scorer
-
-
-class Theta(NamedTuple):
-    """The HMMs' log-probabilities, shaped like the weights. All HMMs share one table of moves."""
-
-    emissions: np.ndarray
-    moves: np.ndarray
 
 
 class Likelihood:
@@ -34,14 +25,12 @@ class Likelihood:
         self._objective = Objective(self._rows, targets, cells, learnt, 0.5 / variance, rows.shape[1])
         self.n_weights = len(self._objective.scales)
 
-    def _set_theta(self, theta: Theta) -> None:
-        """Until it is set, Θ is uniform, which favours no label."""
-        emitted = np.flatnonzero(np.einsum("fy->f", theta.emissions))
+    def set_hmms(self, emissions: np.ndarray, moves: np.ndarray) -> None:
+        """The HMMs' log-probabilities, shaped like the weights. Until they are set, Θ is uniform."""
+        emitted = np.flatnonzero(np.einsum("fy->f", emissions))
         self._objective.hmms = Hmms(
-            self._rows.with_columns(emitted), pad(theta.emissions[emitted]), self._owners[emitted], theta.moves
+            self._rows.with_columns(emitted), pad(emissions[emitted]), self._owners[emitted], moves
         )
-
-    theta = property(fset=_set_theta)
 
     def unpack(self, vector: np.ndarray) -> tuple[Scorer, np.ndarray]:
         """The scorer, complete but for the HMMs' emissions, and the λ_j."""

@@ -14,7 +14,7 @@ from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.auto import Fitted
 from fewlabel.tagger.learning.coverage import Coverage, find_coverage, index_labelled
 from fewlabel.tagger.learning.holdout import Split
-from fewlabel.tagger.learning.likelihood import Likelihood, Theta
+from fewlabel.tagger.learning.likelihood import Likelihood
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
 
@@ -66,7 +66,7 @@ def fit_paper(
         stage = f"HMMs, round {n_rounds}"
         emissions, log_moves, _ = raw_step(scorer, coverage, raw, stage)
         settled = old is not None and _relative_change(old, emissions, len(data.scheme.labels)) < EPSILON
-        likelihood.theta = Theta(emissions.at(features), log_moves)
+        likelihood.set_hmms(emissions.at(features), log_moves)
 
     if raw is None:
         stop_reason = "converged" if found.converged else "reached the cap on iterations"
