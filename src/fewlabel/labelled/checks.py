@@ -13,12 +13,8 @@ from fewlabel.readers.records import Notes, brief
 _CASES_SHOWN, _SPANS_SHOWN = 5, 200
 
 
-def _key(item: Any) -> Hashable:
-    return " ".join(item.split()) if isinstance(item, str) else tuple(item)
-
-
-def _quoted(item: Any) -> str:
-    return brief(item if isinstance(item, str) else " ".join(t if isinstance(t, str) else t[0] for t in item[:40]))
+def _text(item: Any) -> str:
+    return item if isinstance(item, str) else " ".join(t if isinstance(t, str) else t[0] for t in item)
 
 
 def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
@@ -57,7 +53,9 @@ def note_marks(y: Sequence[Any], places: Sequence[str], marks: set[str], notes: 
 def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], notes: Notes) -> None:
     firsts: dict[Hashable, int] = {}
     for index, item in enumerate(X):
-        if y[first := firsts.setdefault(_key(item), index)] != y[index]:
+        # Only identical items count, since case or punctuation may be the very reason for another label.
+        key = " ".join(item.split()) if isinstance(item, str) else tuple(item)
+        if y[first := firsts.setdefault(key, index)] != y[index]:
             here, there = y[index], y[first]
             if isinstance(here, list):
                 pairs = (pair for pair in zip(here, there, strict=True) if None not in pair and pair[0] != pair[1])
@@ -66,16 +64,18 @@ def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], no
                 continue
             notes.add(
                 "The same text with two different labels, both of which are kept",
-                f"{places[index]}: {_quoted(item)} has {here!r}, but {there!r} at {places[first]}",
+                f"{places[index]}: {brief(_text(item))} has {here!r}, but {there!r} at {places[first]}",
             )
 
 
 def note_overlap(dev: Sequence[Any], places: Sequence[str], training: Sequence[Any], notes: Notes) -> None:
-    known = set(map(_key, training))
-    for item, place in zip(dev, places, strict=True):
-        if _key(item) in known:
+    from fewlabel.text.duplicates import NO_LETTERS, text_keys  # reading a file must not wait for Numba
+
+    known = set(text_keys(map(_text, training)).tolist()) - {int(NO_LETTERS)}
+    for item, place, key in zip(dev, places, text_keys(map(_text, dev)).tolist(), strict=True):
+        if key in known:
             notes.add(
-                "Dev items that are also in the training data, and flatter the score", f"{place}: {_quoted(item)}"
+                "Dev items that are also in the training data, and flatter the score", f"{place}: {brief(_text(item))}"
             )
 
 

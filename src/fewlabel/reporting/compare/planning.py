@@ -60,8 +60,6 @@ def compare(
     held_out = None if test is None else examples_of(test, "test")
     if folds is not None and (folds < 1 or test is not None):
         raise InputError(f"folds is {folds}. Give a number from 1 up, and none together with test data.")
-    if (seed := seed_of(random_state)) < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
     task = _task_of(labelled.y)
     chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or task.METHODS))
     for method in (method for method in chosen if method not in task.METHODS):
@@ -70,7 +68,7 @@ def compare(
         raise InputError(f"This task takes no {name!r} in a comparison. It takes {', '.join(task.SETTINGS)}.")
 
     started = time.perf_counter()
-    with task.prepared(labelled, raw, held_out, Rules(folds, seed, n_jobs, settings)) as contest:
+    with task.prepared(labelled, raw, held_out, Rules(folds, seed_of(random_state), n_jobs, settings)) as contest:
         seconds = time.perf_counter() - started
         plan = _plan(contest, chosen, curves)
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
