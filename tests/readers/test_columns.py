@@ -50,7 +50,7 @@ def test_with_tabs_a_token_may_hold_a_space_or_be_one(tmp_path):
         (b"a,O\nb,O\n", r"found one column.*separator"),
         (b"a O\n\nb B-X\nc I-X\nd 0\n", r"line 5: the tag '0'"),
         (b"\n\n", "holds no sentences"),
-        ("これは O\n日本語の O\n文章です O\n".encode("cp932") * 20, "--encoding"),
+        ("é O\nü O\n".encode() + b"\xff O\n", "line 3: has bytes that are not utf-8.*--encoding"),
         (gzip.compress(b"a O\n" * 100)[:-12], "cannot be read"),
     ],
 )

@@ -12,11 +12,13 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.errors import InputError
+from fewlabel.readers.binary import BinarySkipper
 from fewlabel.readers.choices import Choices, Column, FeatureColumn, Format, Purpose
 from fewlabel.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
 from fewlabel.readers.formats import brat
 from fewlabel.readers.opening import opened
 from fewlabel.readers.records import Reading
+from fewlabel.readers.remarks import Remarks
 
 # What tells a run's own folder, which may lie among the raw text: the start of its name, and a file in it.
 WORK_PREFIX, WORK_MARK = "fewlabel-", "resumable"
@@ -34,10 +36,11 @@ class Corpus:
     *paths
         Files, folders and glob patterns. Files may be compressed with gzip, bzip2, xz or zstd. They hold plain
         text, or data in any format that `read` knows, whose labels are ignored. `-` is standard input.
+        Binary files among them are skipped with a warning.
     tokenized
         The files hold one sentence a line, with spaces between the tokens. Otherwise they are prose.
     encoding
-        Needed only for an encoding other than UTF-8, UTF-16 or Windows-1252.
+        For files that are not UTF-8 and have no byte order mark. Without it, their encoding is guessed and logged.
     format, text_column, sheet
         As for `read`. Needed only where a file's content is not enough.
     """
@@ -60,6 +63,7 @@ class Corpus:
             tokenized,
             Choices(format, text_column, sheet=sheet, encoding=encoding, purpose=Purpose.RAW),
         )
+        self._remarks = Remarks()
 
     def __repr__(self) -> str:
         return f"Corpus({', '.join(repr(str(path)) for path in self.paths)}, tokenized={self.tokenized})"
@@ -105,10 +109,12 @@ class Corpus:
     def readings(self) -> Iterator[tuple[Path, Reading]]:
         """Each file, open until the next is asked for."""
         files = self.files()
+        skipper = BinarySkipper(len(files), self._remarks)
         with progress.task("Reading raw text", sum(map(size_of, files)), "B") as advance:
             for file in files:
-                with opened(file, self.choices, advance) as reading:
+                with skipper, opened(file, self.choices, advance, self._remarks) as reading:
                     yield file, reading
+        self._remarks.sum_up()
 
     def items(self) -> Iterator[str | Sequence[Any]]:
         """Texts and token lists. Plain text comes many lines at a time."""

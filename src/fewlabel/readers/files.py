@@ -1,10 +1,9 @@
 """Bytes to text, as a stream, for files and pipes that may be compressed and in any common encoding."""
 
-import codecs
 import functools
-import io
 import itertools
 import os
+import re
 import select
 import sys
 from collections.abc import Callable, Iterator
@@ -12,19 +11,21 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 from xopen import xopen
 
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_LINE_CHARACTERS
+from fewlabel.readers import binary
+from fewlabel.readers.decoding import BYTE_ORDER_MARKS, UNDECODED, Decoder
+from fewlabel.readers.remarks import Remarks
 
 STANDARD_INPUT = "-"
-# Given more to choose from, even just the Japanese ones, the detector misreads short UTF-8 such as "½ cup".
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
 _SYSTEM_FILES = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 _BLOCK_BYTES = 1 << 22
 _HEAD_CHARACTERS, _HEAD_LINES = 1 << 20, 1000
+_MOST_LINES_NAMED = 10
+_UNDECODED_TO_LINE_END = re.compile(f"{UNDECODED}.*")
 # Seconds of silence after which a pipe's lines are handed on. The first lines settle the format, so they wait longer.
 _FIRST_PAUSE, _LATER_PAUSE = 0.5, 0.005
 
@@ -59,8 +60,8 @@ def files_under(entry: Path) -> list[Path]:
 class Source:
     """An open file that is read once, though its start can be looked at first.
 
-    With `lenient`, a stray byte after the first block costs one character and not the run. With `live`, a pause in
-    a pipe ends a block. `on_block` hears of each block that has been used up, with the stored bytes that it took.
+    With `lenient`, a stray byte costs one character and a warning, not the run. With `live`, a pause in a pipe ends
+    a block. `on_block` hears of each block that has been used up, with the stored bytes that it took.
     """
 
     def __init__(
@@ -70,10 +71,13 @@ class Source:
         lenient: bool = False,
         live: bool = False,
         on_block: OnBlock | None = None,
+        remarks: Remarks | None = None,
     ) -> None:
         self.name, self.suffix = name_of(path), suffix_of(path)
-        self._encoding, self._lenient, self._on_block = encoding, lenient, on_block
+        self._named, self._lenient, self._on_block = encoding, lenient, on_block
+        self.remarks = remarks or Remarks()
         self._ended = False
+        self._damaged_lines: list[int] = []
         with ExitStack() as stack, self._reading():
             self._stored: Any = (
                 sys.stdin.buffer if str(path) == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
@@ -84,6 +88,7 @@ class Source:
             self.start = self._read(_FIRST_PAUSE)
             if self.is_live:  # the buffer is empty now, and a thread that waited in it would hold up Python's exit
                 self._read_some = getattr(self._file, "raw", self._file).read
+            stack.callback(self._remark_on_damage)
             self.close = stack.pop_all().close
 
     @contextmanager
@@ -118,46 +123,58 @@ class Source:
     @property
     def encoding(self) -> str:
         """Python's name for the codec that the text is read with, such as `utf-8`, `utf-16` or `cp1252`."""
-        self._decoder()
-        return codecs.lookup(self._encoding or "utf-8").name.replace("ascii", "utf-8").removesuffix("-sig")
+        _ = self.head  # the first block has to be decoded
+        return self._decoder.encoding
 
     @property
     def has_bom(self) -> bool:
         """Whether the file starts with a byte order mark, as Excel's "CSV UTF-8" does."""
-        return self.start.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return self.start.startswith(tuple(BYTE_ORDER_MARKS))
 
-    def _decoder(self) -> codecs.IncrementalDecoder:
-        if self._encoding is None:
-            sample = self.start
-            if len(sample) >= _BLOCK_BYTES:  # stop between characters, and at an even length for the sake of UTF-16
-                sample = sample[: (sample.rfind(b"\n") + 1 or sample.rfind(b" ") + 1) & ~1]
-            match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-            if match is None:
+    @functools.cached_property
+    def _decoder(self) -> Decoder:
+        if not self.has_bom and (kind := binary.kind_of(self.start)):
+            raise binary.BinaryFileError(self.name, kind)
+        return Decoder(self.start, self._named, self._lenient)
+
+    def _repaired(self, text: str, line: int) -> str:
+        """`text`, which starts on `line`, with U+FFFD for the bytes that could not be decoded."""
+        position = 0
+        for match in _UNDECODED_TO_LINE_END.finditer(text):
+            line, position = line + text.count("\n", position, match.start()), match.start()
+            if not self._lenient:
                 raise InputError(
-                    f"{self.name}: is not text in UTF-8, UTF-16 or Windows-1252. "
-                    "Name its encoding with --encoding (in Python, encoding=), such as cp932 or cp1251."
+                    f"{self.name}, line {line}: has bytes that are not {self._decoder.encoding}, after "
+                    f"{text[max(0, position - 20) : position].rpartition(chr(10))[2]!r}. "
+                    "Correct the line, or name the right encoding with --encoding (in Python, encoding=)."
                 )
-            self._encoding = match.encoding
-        try:
-            io.TextIOWrapper(io.BytesIO(), self._encoding)  # refuses codecs that are not for text
-        except LookupError:
-            raise InputError(f"Unknown encoding {self._encoding!r}. Use a name such as utf-8 or latin-1.") from None
-        return codecs.getincrementaldecoder(self._encoding)("replace" if self._lenient else "strict")
+            self._damaged_lines.append(line)
+        return text.replace(UNDECODED, "\ufffd")
+
+    def _remark_on_damage(self) -> None:
+        if lines := self._damaged_lines:
+            named = ", ".join(f"line {line}" for line in lines[:_MOST_LINES_NAMED])
+            more = f" and {len(lines) - _MOST_LINES_NAMED:,} more" * (len(lines) > _MOST_LINES_NAMED)
+            self.remarks.add(
+                "read with U+FFFD for bytes that could not be decoded",
+                f"{self.name}, {named}{more}: bytes that are not {self._decoder.encoding} are read as U+FFFD.",
+            )
 
     def _texts(self) -> Iterator[str]:
         """The text in pieces. A carriage return stays, unless the file has no other kind of line end."""
-        decoder, n_lines, n_characters, only_returns = self._decoder(), 0, 0, None
+        decoder, n_lines, n_characters, only_returns, told = self._decoder, 0, 0, None, "utf-8"
         for data in itertools.chain(self.chunks(), [b""]):
-            try:
-                text = decoder.decode(data, final=not data)
-            except UnicodeError as error:
-                line = n_lines + data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-                raise InputError(
-                    f"{self.name}, line {line}: is not {self._encoding}. Name the right encoding with --encoding."
-                ) from None
+            text = decoder.decode(data, self._ended)
             if only_returns is None:
                 text, only_returns = text.removeprefix("\ufeff"), "\n" not in text and "\r" in text
             text = text.replace("\r", "\n") if only_returns else text
+            if UNDECODED in text:
+                text = self._repaired(text, n_lines + 1)
+            if (taken := decoder.encoding + decoder.doubt) != told:
+                told, place = taken, f", line {n_lines + decoder.invalid_line}" * bool(decoder.invalid_line)
+                remedy = "" if self.has_bom or self._named else " If that is wrong, name the encoding with --encoding."
+                message = f"{self.name}{place}: is not UTF-8, so the file is read as {taken}.{remedy}"
+                self.remarks.add(f"read as {taken}", message)
             first_end = text.find("\n")
             n_characters += len(text) if first_end < 0 else first_end
             if n_characters > MOST_LINE_CHARACTERS:
@@ -202,7 +219,7 @@ class Source:
         return itertools.chain.from_iterable(block.split("\n") for block in self.blocks())
 
 
-def read_text(path: PathLike, encoding: str | None = None) -> str:
+def read_text(path: PathLike, encoding: str | None = None, remarks: Remarks | None = None) -> str:
     """A whole file, or standard input for `-`."""
-    with closing(Source(path, encoding)) as source:
+    with closing(Source(path, encoding, remarks=remarks)) as source:
         return source.text()

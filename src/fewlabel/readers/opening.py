@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from fewlabel.errors import InputError
+from fewlabel.readers import binary
 from fewlabel.readers.choices import CLASSIFICATION, Choices, Purpose
 from fewlabel.readers.files import STANDARD_INPUT, OnBlock, PathLike, Source, files_under
 from fewlabel.readers.formats import (
@@ -21,6 +22,7 @@ from fewlabel.readers.formats import (
     plain,
 )
 from fewlabel.readers.records import Reading
+from fewlabel.readers.remarks import Remarks
 
 _READERS: dict[str, Callable[[Source, Choices], Reading]] = {
     "text": plain.read,
@@ -41,13 +43,13 @@ def recognise(source: Source, choices: Choices) -> str:
     """Formats with a syntax of their own come first. A file's name only settles what its content leaves open."""
     if parquet.fits(source):
         return "parquet"
-    if excel.fits(source):
+    if excel.fits(source) and binary.may_be_workbook(source.start, source.suffix):
         return "excel"
     if json_text.fits(source):
         return "json"
     if conllu.fits(source):
         return "conllu"
-    if crfsuite.fits(source):
+    if crfsuite.fits(source, choices):
         return "crfsuite"
     grid, separator = delimited.best_grid(source, choices)
     is_table = delimited.fits(grid, separator, source.suffix)
@@ -61,7 +63,9 @@ def recognise(source: Source, choices: Choices) -> str:
 
 
 @contextmanager
-def opened(path: PathLike, choices: Choices, on_block: OnBlock | None = None) -> Iterator[Reading]:
+def opened(
+    path: PathLike, choices: Choices, on_block: OnBlock | None = None, remarks: Remarks | None = None
+) -> Iterator[Reading]:
     """The records of a file, a folder, or standard input for `-`. For `on_block`, see `Source`."""
     if choices.format != "auto" and choices.format not in _READERS:
         raise InputError(f"There is no format {choices.format!r}. Choose from {', '.join(_READERS)}.")
@@ -72,7 +76,7 @@ def opened(path: PathLike, choices: Choices, on_block: OnBlock | None = None) ->
         yield brat.read([Path(path), Path(path).with_suffix(".txt")], choices)
     else:
         lenient, live = choices.purpose is Purpose.RAW, choices.purpose is Purpose.TO_PREDICT
-        with closing(Source(path, choices.encoding, lenient, live, on_block)) as source:
+        with closing(Source(path, choices.encoding, lenient, live, on_block, remarks)) as source:
             format = recognise(source, choices) if choices.format == "auto" else choices.format
             if choices.task == CLASSIFICATION and format in ("columns", "conllu", "crfsuite"):
                 raise InputError(

@@ -10,6 +10,7 @@ from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import read_text
 from fewlabel.readers.offsets import checked_marks
 from fewlabel.readers.records import Mark, Notes, Reading, Record, brief
+from fewlabel.readers.remarks import Remarks
 
 _ENTITY = re.compile(r"T\S*\s+(\S+) +(\d{1,9} +\d{1,9}(?:;\d{1,9} +\d{1,9})*)(?:\s(.*))?", re.DOTALL)
 
@@ -28,18 +29,20 @@ def read(files: list[Path], choices: Choices) -> Reading:
 
 
 def _documents(files: list[Path], choices: Choices, notes: Notes) -> Iterator[Record]:
+    remarks = Remarks()
     annotations = {file.with_suffix(""): file for file in files if file.suffix.lower() == ".ann"}
     # Shorter names first, so that 2.txt comes before 10.txt.
     for file in sorted(texts_among(files), key=lambda file: (file.parent, len(file.name), file.name)):
-        record = Record(str(file), read_text(file, choices.encoding), original=file)
+        record = Record(str(file), read_text(file, choices.encoding, remarks), original=file)
         if (standoff := annotations.pop(file.with_suffix(""), None)) and choices.labelled:
             record.place, record.marks = str(standoff), []
-            for number, line in enumerate(read_text(standoff, choices.encoding).split("\n"), 1):
+            for number, line in enumerate(read_text(standoff, choices.encoding, remarks).split("\n"), 1):
                 if line.lstrip().startswith("T"):
                     record.marks += _marks(line.strip(), record.as_text(), f"{standoff}, line {number}", notes)
             if not record.marks:
                 notes.add("Files with no entities, whose words all count as O (remove any not yet done)", record.place)
         yield record
+    remarks.sum_up()
     for standoff in annotations.values():
         raise InputError(f"{standoff}: has no {standoff.stem}.txt beside it. Add the text, or remove the file.")
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fewlabel.errors import InputError
+from fewlabel.readers.binary import BinarySkipper
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.fields import listed
 from fewlabel.readers.files import read_text
 from fewlabel.readers.records import Notes, Reading, Record
+from fewlabel.readers.remarks import Remarks
 
 _UNLABELLED = {"unsup", "unlabelled", "unlabeled"}
 _PARTS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation"}
@@ -28,10 +30,14 @@ def read(root: Path, files: list[Path], choices: Choices) -> Reading:
 
 
 def _documents(root: Path, files: list[Path], choices: Choices, notes: Notes) -> Iterator[Record]:
+    remarks = Remarks()
+    skipper = BinarySkipper(len(files), remarks)
     for file in files:
         folder, *below = file.relative_to(root).parts
         if choices.labelled and not below:
             notes.add("Files outside any class's folder, which are left out", str(file))
             continue
         label = folder if choices.labelled and folder.lower() not in _UNLABELLED else None
-        yield Record(str(file), read_text(file, choices.encoding), label, original=file)
+        with skipper:
+            yield Record(str(file), read_text(file, choices.encoding, remarks), label, original=file)
+    remarks.sum_up()

@@ -26,18 +26,21 @@ def _common_keys(rows: list[list[str]]) -> list[str]:
     return [key for key, n in counts.items() if n >= 0.9 * len(rows)]
 
 
-def fits(source: Source) -> bool:
+def fits(source: Source, choices: Choices) -> bool:
     rows = _rows(source)
     keys = _common_keys(rows)
     is_all_attributes = all(_KEY.match(row[1]) and " " not in row[1] for row in rows if len(row) > 2)
-    return bool(keys) and (not set(keys).isdisjoint(_WORD_KEYS) or (len(keys) > 1 and is_all_attributes))
+    is_expected = choices.labelled or choices.text_column is not None  # logs have `key=value` cells too
+    return not set(keys).isdisjoint(_WORD_KEYS) or (len(keys) > 1 and is_all_attributes and is_expected)
 
 
 def _value(attribute: re.Pattern[str], line: str) -> str | None:
     if not (match := attribute.search(line)):
         return None
     value = match[1].rstrip(" ") or match[1]
-    return _ESCAPE.sub(r"\1", _WEIGHT.sub(r"\1", value) or value) if ":" in value or "\\" in value else value
+    if ":" in value or "\\" in value:
+        value = _ESCAPE.sub(r"\1", _WEIGHT.sub(r"\1", value) or value)
+    return value.replace("__COLON__", ":")  # as the scripts that come with CRFsuite write a colon
 
 
 def read(source: Source, choices: Choices) -> Reading:

@@ -9,7 +9,8 @@ from fewlabel.readers.records import Reading, Record, brief
 
 
 def read(source: Source, choices: Choices) -> Reading:
-    if choices.labelled and (start := next((line for line in source.head if line.strip()), None)):
+    start = next((line for line in source.head if line.strip()), None)  # a binary file is refused here
+    if choices.labelled and start:
         raise InputError(
             f"{source.name}: looks like text without labels; it begins {brief(start)}. Unlabelled text goes after "
             "--raw. If it has labels, name its format with --format, such as columns or csv."
