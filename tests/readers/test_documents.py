@@ -63,7 +63,7 @@ def test_numbers_as_labels(tmp_path, content, names, labels):
         ("text,label\na,x\nb", "line 3: has 1 cell"),
         ('text,label\na,x\n"b,y\nc,z', "line 3: a quoted cell"),
         ("text,label\na,", "no row has a label"),
-        ("text,label\na,\"['x', 'y']\"", "line 2: the label is a list"),
+        ("text,label\na,\"['x', 'y']\"", "line 2: has the labels .* one label"),
         ("Only some prose here.\nAnd one more line of it.", "looks like text without labels"),
         ('{"text": "a"}\n{"text": ', "line 2: is not valid JSON"),
         ('// exported\n{"text": "a"}\n{"text": "b"}', "line 1: is not valid JSON"),

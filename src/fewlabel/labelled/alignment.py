@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fewlabel.labelled.cutting import cut_to_fit
-from fewlabel.readers.records import Mark, Notes, Record, brief
+from fewlabel.readers.records import OVERLAPPING, UNKNOWN, Mark, Notes, Record, brief
 from fewlabel.text.sentences import Tokens, starts_of
 from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
@@ -19,14 +19,18 @@ def as_sentences(records: list[Record], splitter: str, tokenizer: Tokenizer | No
         for record, offset in zip(records, offsets.tolist(), strict=False)
         for start, end, label, place in dict.fromkeys(record.marks or ())
     ]
+    unknown, marks = [m for m in marks if m.label == UNKNOWN], [m for m in marks if m.label != UNKNOWN]
     edges = np.array([mark[:2] for mark in marks], np.int64).reshape(-1, 2)
     tokens = in_pieces(cut_to_fit(text, edges.ravel(), splitter, tokenizer))
     words = [text[begin:end] for begin, end in zip(tokens.begins.tolist(), tokens.ends.tolist(), strict=True)]
-    tags = ["O"] * len(words)
+    tags: list[str | None] = ["O"] * len(words)
+    for start, end, *_ in unknown:
+        first, last = int(np.searchsorted(tokens.ends, start, "right")), int(np.searchsorted(tokens.begins, end))
+        tags[first:last] = [None] * (last - first)
     for first, last, label in _placed(marks, edges, tokens, text, notes):
         tags[first:last] = [f"B-{label}", *[f"I-{label}"] * (last - first - 1)]
     # A sentence never ends inside a span.
-    starts = [start for start in tokens.starts.tolist() if start == len(tags) or tags[start][0] != "I"]
+    starts = [start for start in tokens.starts.tolist() if start == len(tags) or (tags[start] or "O")[0] != "I"]
     bounds = list(itertools.pairwise(dict.fromkeys(starts)))
     owners = np.searchsorted(offsets, tokens.begins[[first for first, _ in bounds]], "right") - 1
     return [
@@ -54,7 +58,7 @@ def _placed(
         elif (rival := max(owners[first], owners[last - 1])) >= 0:
             if marks[rival][:3] != mark[:3]:
                 notes.add(
-                    "Spans that overlap, of which the longer is kept (or else the first)",
+                    OVERLAPPING,
                     f"{mark.place}: {shown(mark)} gives way to {shown(marks[rival])}",
                 )
         else:

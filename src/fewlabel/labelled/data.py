@@ -1,9 +1,11 @@
-"""Labelled data from a file in any format."""
+"""Labelled data from a file in any format, or from Python."""
 
 import functools
 import logging
+import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
 from fewlabel.labelled import checks
 from fewlabel.limits import MOST_CLASSES, MOST_TAGS
+from fewlabel.readers import in_memory
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Column, FeatureColumn, Format
 from fewlabel.readers.files import PathLike, name_of
 from fewlabel.readers.opening import opened
@@ -76,7 +79,7 @@ class LabelledData:
 
 
 def read(
-    path: PathLike,
+    path: PathLike | Any,
     *,
     format: Format = "auto",
     text_column: Column | None = None,
@@ -89,12 +92,13 @@ def read(
     splitter: str = "auto",
     tokenizer: "Tokenizer | None" = None,
 ) -> LabelledData:
-    """Read labelled data from a file or folder in any known format, and log what may hurt a model.
+    """Read labelled data from a file in any known format or from Python, and log what may hurt a model.
 
     Parameters
     ----------
     path
-        A file, which may be compressed; a folder; or `-` for standard input.
+        A file, which may be compressed; a folder; or `-` for standard input. Or the data itself: a list of dicts,
+        a pandas or polars frame, or a Hugging Face dataset.
     format, sheet, encoding
         Needed only where the content is not enough.
     text_column, label_column
@@ -128,16 +132,18 @@ def read_columns(path: PathLike, encoding: str | None = None) -> tuple[list[list
 
 @uncollected()
 def gather(
-    path: PathLike, choices: Choices, splitter: str = "auto", tokenizer: "Tokenizer | None" = None
+    path: PathLike | Any, choices: Choices, splitter: str = "auto", tokenizer: "Tokenizer | None" = None
 ) -> LabelledData:
-    with opened(path, choices) as reading:
-        records = _within_limits(reading.records, name_of(path))
+    is_path = isinstance(path, str | os.PathLike)
+    name = name_of(path) if is_path else in_memory.NAME
+    with opened(path, choices) if is_path else nullcontext(in_memory.read(path, choices)) as reading:
+        records = _within_limits(reading.records, name)
     if not records:
-        raise InputError(f"{name_of(path)}: holds no sentences or documents. Check that it is the right file.")
+        raise InputError(f"{name}: holds no sentences or documents. Check that it is the right file.")
     task = TAGGING if any(record.tags or record.marks for record in records) else CLASSIFICATION
     if choices.task == TAGGING and any(record.marks is not None for record in records):
         task = TAGGING
-    data = LabelledData(name_of(path), task, reading.description, [], [], [], [], reading.notes, splitter)
+    data = LabelledData(name, task, reading.description, [], [], [], [], reading.notes, splitter)
     data.feature_columns, data.spare_columns = reading.features, reading.spare
     if not reading.features and any(column.values is None for column in choices.feature_columns):
         raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
@@ -214,7 +220,7 @@ def _add_sentences(
         labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
         if known - {"O"} and not schemes.marks_spans(list(known)):  # annotation tools show plain tags as spans
             for record in labelled:
-                record.tags = [tag[2:] or (tag if tag in known else None) for tag in record.tags or ()]
+                record.tags = [tag and (tag[2:] or (tag if tag in known else None)) for tag in record.tags or ()]
     data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
     data.places = [record.place for record in labelled]
     if bad := schemes.bad_tag(data.y):

@@ -11,8 +11,9 @@ from fewlabel.numerals import as_feature
 TAGGING, CLASSIFICATION = "tagging", "classification"
 
 Format = Literal[
-    "auto", "text", "columns", "conllu", "crfsuite", "csv", "tsv", "excel", "json", "jsonl", "parquet", "fasttext"
-]
+    "auto", "text", "columns", "conllu", "crfsuite", "csv", "tsv", "excel", "json", "jsonl", "parquet", "fasttext",
+    "inline", "spacy",
+]  # fmt: skip
 Column = str | int
 NEXT_SPARE = 0  # as a feature column's place: the first that holds neither words nor tags
 _MOST_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster

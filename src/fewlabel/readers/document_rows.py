@@ -1,15 +1,14 @@
 """Tables with a document a row."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from fewlabel.errors import InputError
-from fewlabel.readers import fields
+from fewlabel.readers import fields, nested_cells, objects
 from fewlabel.readers.cells import extended, without_guard
+from fewlabel.readers.choices import Choices
 from fewlabel.readers.grid import Grid, Row, are_span_tags, is_blank
-from fewlabel.readers.records import Lines, Reading, Record, brief
-
-_LIST = re.compile(r"""\[\s*(['"{\[]|\d+[, ]).*\]""", re.DOTALL)
+from fewlabel.readers.records import Lines, Object, Reading, Record
+from fewlabel.readers.tools import label_studio, prodigy
 
 
 def read(grid: Grid, separator: str) -> Reading:
@@ -24,12 +23,31 @@ def read(grid: Grid, separator: str) -> Reading:
     def values(column: int) -> list[str]:
         return [cells[column] for _, cells, _ in sample if column < len(cells)]
 
+    if choices.labelled and _holds_objects(names, values, choices):
+        return objects.read(_items(grid, sample), len(sample), grid.format, grid.name, choices)
     text = 0 if len(names) == 1 else fields.text_column(names, values, choices, grid.name)
     if not choices.labelled:
         return Reading(grid.format, _documents(grid, rows, text, None), layout=layout, text_column=text)
     label = fields.label_column(names, values, text, choices, grid.name)
     columns = f"text in column {fields.listed([names[text]])}, labels in column {fields.listed([names[label]])}"
     return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), layout=layout)
+
+
+def _holds_objects(names: list[str], values: fields.Values, choices: Choices) -> bool:
+    """Whether the table is an annotation tool's export, or has lists in its cells, and so is read as JSON is."""
+    has_answers = "answer" in names and prodigy.are_answers(values(names.index("answer")))
+    return has_answers or label_studio.is_flat(names) or bool(nested_cells.columns(names, values, choices))
+
+
+def _items(grid: Grid, rows: Iterable[Row]) -> Iterator[objects.Item]:
+    if twice := [name for name in grid.names if name and grid.names.count(name) > 1]:
+        raise InputError(f"{grid.name}: has two columns named {fields.listed(twice[:1])}. Rename one.")
+    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
+    texts = fields.named(grid.names, fields.TEXT_NAMES)
+    for number, cells, _ in rows:
+        if not is_blank(cells) and cells != heading:
+            cells = [cell if i in texts else without_guard(cell) for i, cell in enumerate(cells)]
+            yield f"{grid.name}, line {number}", Object(dict(zip(grid.names, cells, strict=True)), None)
 
 
 def _squared(grid: Grid, separator: str) -> Iterator[Row]:
@@ -65,10 +83,6 @@ def _documents(grid: Grid, rows: Iterable[Row], text: int, label: int | None) ->
 
 
 def _set_label(record: Record, text: str, cell: str, grid: Grid) -> None:
-    if _LIST.fullmatch(cell):
-        raise InputError(
-            f"{record.place}: the label is a list, {brief(cell)}. Give one label a row, or export the data as JSONL."
-        )
     tags = cell.split()
     if tags and len(tags) == text.strip().count(" ") + 1 and are_span_tags(tags) and (tags[1:] or " " in text):
         record.text, record.tokens, record.tags = None, text.strip().split(" "), tags

@@ -1,5 +1,6 @@
 """Which column of a table, or key of an object, holds the texts and which the labels."""
 
+import functools
 import re
 import statistics
 import unicodedata
@@ -11,14 +12,23 @@ from fewlabel.readers.choices import Choices, Column, Purpose
 from fewlabel.readers.records import Label, brief
 
 TEXT_NAMES = {"text", "texts", "sentence", "document", "body", "content", "message", "review", "comment", "tweet"}
-TEXT_NAMES |= {"utterance", "query", "description", "本文", "テキスト", "文本"}
+TEXT_NAMES |= {"utterance", "query", "description", "full_text", "本文", "テキスト", "文本"}
 LABEL_NAMES = {"label", "labels", "class", "category", "target", "intent", "sentiment", "topic", "ラベル", "标签"}
-WORD_NAMES = {"word", "words", "token", "tokens", "form"}
+WORD_NAMES = {"word", "words", "token", "tokens", "form", "tokenized_text"}
 ENTITY_NAMES = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity"}
 TAG_NAMES = ENTITY_NAMES | {"chunk", "chunk_tags", "pos", "pos_tags", "upos", "xpos"}
 SENTENCE_NAMES = {"sentence", "sentence_id", "sentence_idx", "sentence_no", "sentence_number", "sent", "sent_id"}
 
-_BOOKKEEPING = re.compile(r"(^|_)(id|idx|uuid|index|date|time|timestamp|at|url|hash|split|answer|unnamed)(_|$)|^$")
+# How a cell starts that holds a list or an object.
+NESTED = re.compile(r"""\[\s*(?:['"{\[(]|-?\d+(?:\.\d*)?(?:,|\s+-?\d)|(?:-?\d+)?\s*\]$)|\{\s*(?:['"]|\}$)""")
+
+_BOOKKEEPING = re.compile(
+    r"(^|_)(id|idx|uuid|guid|index|date|time|datetime|timestamp|at|url|hash|split|answer|unnamed)(_|$)|^$"
+    r"|^(annotator|annotation_approver|approver|label+er|reviewer|rater|coder|worker|user|session)s?(_?name|_?email)?$"
+    r"|^(created|updated|modified|completed|annotated|label+ed|reviewed)(_by|_on)?$"
+    r"|^(agreement|confidence(_\d+)?|duration|was_cancelled|history)$"
+)
+_TIME_OR_ADDRESS = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:.*)?|[\w.+-]+@[\w-]+\.[\w.-]+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]")
@@ -27,6 +37,7 @@ _NUMBER = re.compile(r"-?\d{1,9}")
 Values = Callable[[int], Sequence[Any]]
 
 
+@functools.lru_cache(maxsize=1024)
 def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell[:100]).casefold()).strip("_")
 
@@ -37,6 +48,20 @@ def is_number(asked: Column) -> bool:
 
 def is_unspaced(text: str) -> bool:
     return bool(_UNSPACED.search(text))
+
+
+def is_inside_word(pair: str) -> bool:
+    """Whether two neighbouring characters belong to one word. Scripts without spaces do not show that."""
+    if len(pair) < 2 or pair.isascii():
+        return len(pair) == 2 and pair.isalnum()
+    return not is_unspaced(pair) and all(
+        c.isalnum() or (unicodedata.category(c)[0] == "M" and c < "\ufe00") for c in pair
+    )
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a column's name says that it holds ids, times, annotators and the like."""
+    return bool(_BOOKKEEPING.search(plain_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:100]))))
 
 
 def is_prose(values: Sequence[Any]) -> bool:
@@ -97,15 +122,14 @@ def _filled(values: Sequence[Any]) -> list[str]:
 
 
 def _of_content(names: Sequence[str], *taken: int) -> list[int]:
-    """The columns that are neither taken, nor named as ids, dates and the like."""
-    return [i for i, name in enumerate(names) if i not in taken and not _BOOKKEEPING.search(plain_name(name))]
+    return [i for i, name in enumerate(names) if i not in taken and not is_bookkeeping(name)]
 
 
 def text_column(names: Sequence[str], values: Values, choices: Choices, file: str) -> int:
     """The name `text` settles it. Any other name is only one more candidate, beside the columns of prose."""
     if (asked := asked_text(names, choices, file)) is not None:
         return asked
-    if exact := named(names, {"text"}):
+    if exact := named(names, {"text"}) or named(names, {"full_text"}):
         return only(exact, names, "text", file)
     labels = named(names, LABEL_NAMES)
     if choices.label_column is not None and choices.labelled:
@@ -113,12 +137,22 @@ def text_column(names: Sequence[str], values: Values, choices: Choices, file: st
     cells = {i: _filled(values(i)) for i in _of_content(names, *labels)}
     cells = {i: texts for i, texts in cells.items() if any(map(_LETTER.search, texts))}
     usual = named(names, TEXT_NAMES)
+    cells = {i: texts for i, texts in cells.items() if i in usual or not _hold_spans(texts)}
     candidates = [i for i, texts in cells.items() if i in usual or (is_prose(texts) and not _repeats(texts))]
     if not candidates and cells:  # short texts are still longer and more varied than their labels
         longest = max(cells, key=lambda i: statistics.fmean(map(len, cells[i])))
         most_varied = len(set(cells[longest])) == max(len(set(texts)) for texts in cells.values())
         candidates = [longest] if most_varied else list(cells)
     return only(candidates, names, "text", file)
+
+
+def _hold_spans(cells: list[str]) -> bool:
+    return all(cell.startswith(("[]", "[{", "[[", "[(")) and cell.endswith("]") for cell in cells[:200])
+
+
+def may_be_classes(cells: list[str]) -> bool:
+    """Among a handful of rows, classes need not repeat."""
+    return _repeats(cells) or (len(set(cells)) <= 10 and not is_prose(cells))
 
 
 def _repeats(cells: list[str]) -> bool:
@@ -135,6 +169,7 @@ def label_column(names: Sequence[str], values: Values, text: int, choices: Choic
         return only(exact, names, "label", file)
     cells = {i: filled for i in _of_content(names, text) if (filled := _filled(values(i)))}
     usual = named(names, LABEL_NAMES)
+    cells = {i: labels for i, labels in cells.items() if i in usual or not all(map(_TIME_OR_ADDRESS.fullmatch, labels))}
     candidates = [i for i, labels in cells.items() if i in usual or (len(set(labels)) > 1 and _repeats(labels))]
     # Among a handful of rows, labels need not repeat.
     few = [i for i, labels in cells.items() if len(set(labels)) <= 10 and not is_prose(labels)]
@@ -143,6 +178,8 @@ def label_column(names: Sequence[str], values: Values, text: int, choices: Choic
 
 def as_label(value: Any, names: Sequence[str], place: str) -> Label | None:
     """A class or a tag, or None if there is none. With `names`, a number stands for one, or for none if negative."""
+    if not names and type(value) is str:
+        return value.strip() or None
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else str(value)
     if isinstance(value, str):

@@ -15,8 +15,10 @@ from fewlabel.readers.formats import (
     conllu,
     crfsuite,
     delimited,
+    docbin,
     excel,
     fasttext,
+    inline,
     json_text,
     parquet,
     plain,
@@ -36,6 +38,8 @@ _READERS: dict[str, Callable[[Source, Choices], Reading]] = {
     "jsonl": json_text.read,
     "parquet": parquet.read,
     "fasttext": fasttext.read,
+    "inline": inline.read,
+    "spacy": docbin.read,
 }
 
 
@@ -45,6 +49,8 @@ def recognise(source: Source, choices: Choices) -> str:
         return "parquet"
     if excel.fits(source) and binary.may_be_workbook(source.start, source.suffix):
         return "excel"
+    if docbin.fits(source):
+        return "spacy"
     if json_text.fits(source):
         return "json"
     if conllu.fits(source):
@@ -55,6 +61,8 @@ def recognise(source: Source, choices: Choices) -> str:
     is_table = delimited.fits(grid, separator, source.suffix)
     if fasttext.fits(source, choices) and not (is_table and grid.has_known_names):
         return "fasttext"
+    if choices.labelled and not grid.has_known_names and source.suffix not in delimited.SUFFIXES:
+        inline.refuse_unasked(source)
     if is_table and (separator != "\t" or not delimited.may_be_columns(grid)):
         return "csv"
     if choices.task != CLASSIFICATION and columns.fits(source, choices):

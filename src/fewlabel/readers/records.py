@@ -11,6 +11,8 @@ from fewlabel.limits import MOST_SENTENCE_TOKENS
 from fewlabel.readers.files import Source
 
 Label = str | int | bool
+UNKNOWN = ""  # as a mark's label: nobody has annotated this stretch of the text
+OVERLAPPING = "Spans that overlap, of which the longer is kept (or else the first)"
 
 
 class Mark(NamedTuple):
@@ -69,6 +71,12 @@ class Notes(dict[str, list[str]]):
 
     def add(self, topic: str, case: str) -> None:
         self.setdefault(topic, []).append(case)
+
+    def add_unread(self, file: str, name: str, chosen: Sequence[str]) -> None:
+        self.add(
+            "Other answers or columns, which are not read (--label-column chooses the labels)",
+            f"{file}: {brief(name)}, as the labels are taken from {', '.join(map(brief, chosen))}",
+        )
 
 
 class Layout(NamedTuple):

@@ -59,7 +59,7 @@ def _rows_within(value: dict[str, Any]) -> list[Any] | None:
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_columns else None
     if texts or any(fields.is_prose([part]) for key, part in value.items() if key == "data"):
         return None
-    lists = [part for part in parts if isinstance(part, list) and part and _has_text(part[0])]
+    lists = [part for part in parts if isinstance(part, list) and _has_text(next(filter(None, part), None))]
     return lists[0] if len(lists) == 1 else None
 
 
@@ -99,7 +99,7 @@ def _invalid(name: str, line: int, reason: str) -> InputError:
     return InputError(f"{name}, line {line}: is not valid JSON ({reason}). Write one array, or a whole object a line.")
 
 
-def _as_object(value: Any, place: str, line: str | None = None) -> objects.Item:
+def as_item(value: Any, place: str, line: str | None = None) -> objects.Item:
     if isinstance(value, dict):
         return place, Object(value, line)
     if isinstance(value, str):
@@ -120,7 +120,8 @@ def _line_items(source: Source) -> Iterator[objects.Item]:
             value, end = _decoded(stripped, 0, source.name, number)
             if end < len(stripped):
                 raise _invalid(source.name, number, f"{brief(stripped[end:])} follows the object")
-            yield _as_object(value, f"{source.name}, line {number}", line)
+            if value is not None:
+                yield as_item(value, f"{source.name}, line {number}", line)
 
 
 def _whole_items(source: Source) -> Iterator[objects.Item]:
@@ -140,7 +141,8 @@ def _whole_items(source: Source) -> Iterator[objects.Item]:
             within = _rows_within(value)
         for row in [value] if within is None else within:
             number += 1
-            yield _as_object(row, f"{source.name}, line {line}, item {number}")
+            if row is not None:  # as annotation tools leave for a text that was skipped
+                yield as_item(row, f"{source.name}, line {line}, item {number}")
         start = _past_space(text, end)
         start = _past_space(text, start + text.startswith(",", start))
     if in_array:

@@ -20,13 +20,22 @@ def fits(source: Source) -> bool:
     return source.start.startswith(b"PAR1\x15")
 
 
-def _label_names(metadata: list[tuple[bytes]]) -> dict[str, list[str]]:
-    """Hugging Face's datasets store labels as numbers, and their names beside the rows."""
+def label_names(features: dict[str, Any]) -> dict[str, list[str]]:
+    """Hugging Face's datasets store labels as numbers, and their names in a description of each column."""
+
+    def lists_in(kind: Any) -> list[list[str]]:
+        if isinstance(kind, dict) and isinstance(kind.get("names"), list):
+            return [list(map(str, kind["names"]))]
+        parts = kind.values() if isinstance(kind, dict) else kind if isinstance(kind, list) else ()
+        return [names for part in parts for names in lists_in(part)]
+
+    return {key: found[0] for key, kind in features.items() if len(found := lists_in(kind)) == 1}
+
+
+def _stored_names(metadata: list[tuple[bytes]]) -> dict[str, list[str]]:
     try:
-        features = json.loads(metadata[0][0])["info"]["features"]
-        leaves = {key: kind.get("feature", kind) for key, kind in features.items() if isinstance(kind, dict)}
-        return {key: list(map(str, leaf["names"])) for key, leaf in leaves.items() if "names" in leaf}
-    except (ValueError, LookupError, TypeError, AttributeError):
+        return label_names(json.loads(metadata[0][0])["info"]["features"])
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return {}
 
 
@@ -41,7 +50,7 @@ def _items(source: Source, names: dict[str, list[str]], types: dict[str, str]) -
             file.writelines(source.chunks())
         try:
             query = "SELECT value FROM parquet_kv_metadata(?) WHERE key = 'huggingface'"
-            names.update(_label_names(database.execute(query, [str(path)]).fetchall()))
+            names.update(_stored_names(database.execute(query, [str(path)]).fetchall()))
             table = database.read_parquet(str(path))
             types.update(zip(table.columns, map(str, table.types), strict=True))
             # As text, these need no further library and can be written as JSON.

@@ -1,0 +1,1 @@
+"""What each annotation tool means by its export."""
