@@ -80,7 +80,7 @@ def test_predict_answers_in_the_format_that_it_was_given(run):
     assert answers[0]["confidence"] == pytest.approx(model.predict_proba(RAW[:1]).max(), abs=1e-4)
 
     header, *rows = csv.reader(io.StringIO(run("predict model train.csv train.csv")))
-    assert header == ["text", "label", "prediction"]
+    assert header == ["text", "label", "prediction", "file"]
     shown = [label.replace("=", "'=") for label in model.predict(TEXTS)]
     assert rows == [list(row) for row in zip(TEXTS, LABELS, shown, strict=True)] * 2
 
@@ -149,10 +149,10 @@ def test_guarded_answers_read_back_as_the_labels(run):
     assert set(read("answers.csv", label_column="prediction").y) == set(NAMES)
 
 
-def test_tables_with_other_separators_are_not_joined_under_one_header(run):
+def test_tables_with_other_separators_are_joined_under_one_header(run):
     run("train train.csv -o model")
     write_table("other.csv", zip(TEXTS, LABELS, strict=True), delimiter=";")
     assert run("predict model train.csv train.csv").count("prediction") == 1
-    assert run("predict model train.csv other.csv").count("prediction") == 2
+    assert run("predict model train.csv other.csv").count("prediction") == 1
     assert main(["predict", "model", "train.csv", "-o", "answers.xlsx"]) == 1
     assert not Path("answers.xlsx").exists()

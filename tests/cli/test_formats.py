@@ -71,7 +71,7 @@ def test_train_says_what_it_understood_and_what_will_hurt(run, tmp_path):
             '[{"text": "dog"}, "dog"]',
             '[\n{"text": "dog", "prediction": "a;dog"},\n{"text": "dog", "prediction": "a;dog"}\n]\n',
         ),
-        (as_workbook(a=[("id", "text"), (1, "@cat")]), "id,text,prediction\n1,'@cat,'=cat()\n"),
+        (as_workbook(a=[("id", "text"), (1, "@cat")]), "\ufeffid,text,prediction\n1,'@cat,'=cat()\n"),
     ],
     ids=["csv", "tsv", "jsonl", "json", "excel"],
 )

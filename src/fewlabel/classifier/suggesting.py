@@ -3,12 +3,12 @@
 import itertools
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows, stacked
@@ -17,6 +17,7 @@ from fewlabel.features.weighting import Weighting
 from fewlabel.selection.choice import check_count, choose
 from fewlabel.selection.coverage import by_coverage
 from fewlabel.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry
+from fewlabel.selection.sources import items_in
 from fewlabel.text.terms import batches
 
 _DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
@@ -34,7 +35,7 @@ def suggest(model: ClassifierModel, items: Any, n: int = 50, n_jobs: int | None 
     def ranked(entries: list[Entry]) -> Iterator[int]:
         return _ranked(model, stacked(*map(vocabulary.count, batches(entry.text for entry in entries))), n)
 
-    return choose(items, exclude, n, raw_documents, ranked)
+    return choose(items, exclude, n, partial(items_in, documents=True), ranked)
 
 
 def _ranked(model: ClassifierModel, features: Rows, n: int) -> Iterator[int]:

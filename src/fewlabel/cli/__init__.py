@@ -12,7 +12,9 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from fewlabel.cli import commands
+from fewlabel.cli.output import PrintableFormatter
 from fewlabel.errors import FewlabelError
+from fewlabel.writers.terminal import printable
 
 app = App(
     name="fewlabel",
@@ -28,6 +30,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     log, handler = logging.getLogger("fewlabel"), logging.StreamHandler()
+    handler.setFormatter(PrintableFormatter())
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
@@ -64,5 +67,5 @@ def program() -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print("fewlabel:", " ".join(message.splitlines()), file=sys.stderr)
+    print("fewlabel:", printable(message).replace("\n", " "), file=sys.stderr)
     return status

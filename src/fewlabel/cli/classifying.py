@@ -14,6 +14,7 @@ from fewlabel.errors import InputError
 from fewlabel.labelled.data import LabelledData
 from fewlabel.metrics.classes import Confusions
 from fewlabel.modelfile import container
+from fewlabel.modelfile.atomic import is_stream
 from fewlabel.readers.records import Record
 from fewlabel.writers.answers import Answer
 
@@ -49,7 +50,7 @@ def train(
     )
     fitted = training.fit(data, options)
     # Saved first, so that nothing is lost if the longer scoring is cut short. A pipe can take only one model.
-    if output.is_file() or not output.exists():
+    if not is_stream(output):
         container.write(output, fitted.model.to_stored(compact))
     validation = validate(data, options.settled(fitted.model.training["findings"]))
     model = with_evidence(fitted, data, validation)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewlabel import progress
+from fewlabel.writers.terminal import printable
 
 _QUIET_SECONDS = 0.5  # quick work shows nothing, and does not wait for the display to load
 _SECONDS_BETWEEN_LINES = 5.0
@@ -52,7 +53,12 @@ def _draw_bars(tasks: list[_Task], finished: threading.Event) -> None:
             table.add_row(task.description.ljust(21), ProgressBar(task.total, task.done, 18), task.pace())
         return table
 
-    with Live(console=Console(stderr=True), get_renderable=bars, transient=True, redirect_stdout=False):
+    with Live(
+        console=Console(stderr=True, markup=False, emoji=False),
+        get_renderable=bars,
+        transient=True,
+        redirect_stdout=False,
+    ):
         finished.wait()
 
 
@@ -73,7 +79,7 @@ def show_progress() -> Iterator[None]:
 
     @contextmanager
     def display(description: str, total: float | None, unit: str) -> Iterator[progress.Advance]:
-        tasks.append(task := _Task(description, total, unit))
+        tasks.append(task := _Task(printable(description), total, unit))
         try:
             yield task.advance
         finally:

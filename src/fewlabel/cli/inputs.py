@@ -1,4 +1,4 @@
-"""The raw text of a command that trains."""
+"""The raw text that a command is given."""
 
 from collections.abc import Sequence
 

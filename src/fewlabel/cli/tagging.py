@@ -22,7 +22,7 @@ from fewlabel.tagger import storage
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
-from fewlabel.writers.annotation import spans_in
+from fewlabel.writers.annotation import spans_at, spans_in
 from fewlabel.writers.answers import Answer
 
 _FEW_HELD_OUT = 100  # sentences
@@ -171,6 +171,17 @@ def _for_tokens(model: TaggerModel, asked: Asked, records: list[Record]) -> Iter
             for r, tags in zip(records, found, strict=True)
         )
     return (Answer("tags", tags) for tags in found)
+
+
+def hidden(model: TaggerModel, threads: int | None, records: list[Record]) -> Iterator[Answer]:
+    """The spans that redaction hides."""
+    from fewlabel.tagger.redaction import hidden_spans, hidden_tokens
+
+    if records[0].tokens is None:
+        found = hidden_spans(model, [record.as_text() for record in records], threads)
+        return (Answer("spans", [span._asdict() for span in spans]) for spans in found)
+    runs = hidden_tokens(model, [record.as_tokens() for record in records])
+    return (Answer("spans", spans_at(r.tokens or [], extents)) for r, extents in zip(records, runs, strict=True))
 
 
 def evaluate(model: TaggerModel, data: LabelledData, as_json: bool) -> list[str]:

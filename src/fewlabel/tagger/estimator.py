@@ -26,6 +26,7 @@ from fewlabel.tagger.data import Rows, Tagged
 from fewlabel.tagger.model import TaggerModel, as_texts
 from fewlabel.tagger.prose import Span
 from fewlabel.tagger.showing import shown_spans, shown_tags
+from fewlabel.writers.spans import field_columns, span_types, table_columns
 
 
 class Tagger(PicklesAsStored, BaseEstimator):
@@ -155,6 +156,18 @@ class Tagger(PicklesAsStored, BaseEstimator):
         """The spans in each untokenised text, with character offsets. With plain tags, each token is a span."""
         texts = texts if isinstance(texts, list) else as_texts(texts)
         return shown_spans(texts, self._fitted.predict_spans(texts, self.n_jobs, min_confidence))
+
+    def predict_table(self, texts: Iterable[str], *, min_confidence: float = 0.0) -> dict[str, Any]:
+        """A row per span, as columns for a data frame: `text_index` (from 0), and then the fields of `Span`."""
+        return table_columns(self._spans_as_dicts(as_texts(texts), min_confidence))
+
+    def predict_fields(self, texts: Iterable[str], *, min_confidence: float = 0.0) -> dict[str, Any]:
+        """A row per text, as columns for a data frame: `text`, and for each type its spans with "; " between them."""
+        texts = as_texts(texts)
+        return field_columns(texts, self._spans_as_dicts(texts, min_confidence), span_types(self._fitted.scheme))
+
+    def _spans_as_dicts(self, texts: list[str], min_confidence: float) -> Iterable[Iterable[dict[str, Any]]]:
+        return (map(Span._asdict, spans) for spans in self._fitted.predict_spans(texts, self.n_jobs, min_confidence))
 
     def evaluate(self, X: Rows, y: TagRows) -> Evaluation:
         """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""

@@ -18,6 +18,7 @@ from fewlabel.kernels.words import LOWERED
 from fewlabel.selection.choice import choose
 from fewlabel.selection.coverage import by_coverage
 from fewlabel.selection.pool import Entry
+from fewlabel.selection.sources import items_in
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
@@ -32,15 +33,10 @@ def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = No
     return choose(items, exclude, n, partial(_stream, model), lambda entries: _ranked(model, entries, n_jobs))
 
 
-def _stream(model: TaggerModel, corpus: Corpus) -> Iterator[Any]:
+def _stream(model: TaggerModel, corpus: Corpus, trace: bool = False) -> Iterator[Any]:
     """A file gives its lines, or the texts or token lists of its records."""
     columns = corpus.choices.feature_columns or [column.source for column in model.scorer.features.design.columns]
-    for _, reading in corpus.with_columns(columns, frozenset(model.scheme.tags)).readings():
-        if reading.blocks is None:
-            yield from (record.as_tokens() or record.as_text() for record in reading.records)
-        else:
-            lines = (line for block in reading.blocks for line in block.split("\n"))
-            yield from map(str.split, lines) if corpus.tokenized else lines
+    return items_in(corpus.with_columns(columns, frozenset(model.scheme.tags)), trace, documents=False)
 
 
 def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Iterator[int]:

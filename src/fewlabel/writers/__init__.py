@@ -1,1 +1,1 @@
-"""Records and their answers, as lines of output."""
+"""Answers as files: their shape (`rows`, `spans`, `annotation`), their format, and where they may be written."""

@@ -1,14 +1,20 @@
 """Answers that doccano and Label Studio can import, to be corrected there."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from fewlabel.readers.records import Reading, Record
+from fewlabel.readers.fields import plain_name
+from fewlabel.readers.records import Record
 from fewlabel.schemes import PLAIN, Scheme, spans_of
-from fewlabel.writers.answers import Answer, Writer, as_json
+from fewlabel.writers.answers import Answer, Answered
+from fewlabel.writers.rows import Carried, Row, Rows, Shape, joined, origin
+
+# An input's column of such a name would be taken for the text or the answer, by the tools or by `train` afterwards.
+_RESERVED = {"text", "tokens", "label", "labels", "spans", "entities", "ents", "annotations", "relations", "data"}
+_RESERVED |= {"accept", "answer", "cats", "choices", "comments", "offsets", "filename", "upload_name", "example_uuid"}
 
 
 def spans_in(tokens: list[str], tags: list[str], scheme: Scheme) -> list[dict[str, Any]]:
@@ -18,41 +24,70 @@ def spans_in(tokens: list[str], tags: list[str], scheme: Scheme) -> list[dict[st
     else:
         firsts, lasts, kinds = spans_of(tags, np.arange(len(tags)), np.array([0, len(tags)]), scheme.kinds)
         found = [(first, last, scheme.kinds[kind]) for first, last, kind in zip(firsts, lasts, kinds, strict=True)]
+    return spans_at(tokens, found)
+
+
+def spans_at(tokens: list[str], found: list[tuple[int, int, str]]) -> list[dict[str, Any]]:
+    """The same from each span's first token, last token and type."""
     text, starts = " ".join(tokens), list(itertools.accumulate((len(token) + 1 for token in tokens), initial=0))
     edges = ((starts[first], starts[last + 1] - 1, label) for first, last, label in found)
     return [{"start": start, "end": end, "text": text[start:end], "label": label} for start, end, label in edges]
 
 
-class Doccano(Writer):
-    """JSONL, for a sequence labelling or a text classification project."""
+def _carried(batch: Answered) -> Iterator[tuple[Record, Answer, Row]]:
+    """Each record with its other columns, which both tools keep and export again."""
+    carried = Carried(batch.reading, batch.records)
+    for record, answer in batch.pairs():
+        row = carried.others(record)
+        clashing = {f"input_{name}": value for name, value in row.items() if plain_name(name) in _RESERVED}
+        row = {name: value for name, value in row.items() if plain_name(name) not in _RESERVED}
+        yield record, answer, joined(joined(row, clashing), origin(batch, record))
 
-    def lines(self, record: Record, answer: Answer | None) -> Iterable[str]:
-        if answer is None:
-            return ()
-        is_class = answer.kind == "label"
-        label = [str(answer.value)] if is_class else [[s["start"], s["end"], s["label"]] for s in answer.value]
-        return [as_json({"text": record.as_text(), "label": label})]
+
+class Doccano(Shape):
+    """Objects for a sequence labelling or a text classification project, or a table to correct by hand."""
+
+    def rows(self, batch: Answered) -> Rows:
+        cells: list[tuple[Row, Row]] = [
+            ({"text": record.as_text(), "label": answer.value} | row, {}) for record, answer, row in _carried(batch)
+        ]
+        types = {name: kind for name, kind in batch.reading.types.items() if cells and name in cells[0][0]}
+        return Rows(
+            {"text": "VARCHAR", "label": None} | {n: k for n, k in types.items() if n not in _RESERVED}, {}, cells
+        )
+
+    def objects(self, batch: Answered) -> Iterator[Row]:
+        for record, answer, row in _carried(batch):
+            text = record.as_text()
+            if answer.kind == "label":
+                yield {"text": text, "label": [str(answer.value)]} | row
+                continue
+            spans = [[span["start"], span["end"], span["label"]] for span in answer.value]
+            if not text.isascii() and max(text) > "\uffff":
+                # doccano counts UTF-16 units. It exports the key that says so again, and `train` then need not guess.
+                units = list(itertools.accumulate((1 + (character > "\uffff") for character in text), initial=0))
+                spans, row = (
+                    [[units[start], units[end], label] for start, end, label in spans],
+                    row | {"offsets": "utf-16"},
+                )
+            yield {"text": text, "label": spans} | row
 
 
-class LabelStudio(Writer):
-    """One array of tasks with predictions, for a control named `label` on a text named `text`."""
+class LabelStudio(Shape):
+    """Tasks with predictions, for a control named `label` on a text named `text`. Offsets count code points."""
 
-    def start(self, reading: Reading) -> Iterable[str]:
-        return self._set_array(True)
-
-    def lines(self, record: Record, answer: Answer | None) -> Iterable[str]:
-        if answer is None:
-            return ()
-        prediction: dict[str, Any] = {"model_version": "fewlabel"}
-        if answer.kind == "label":
-            prediction["score"] = answer.confidence
-            prediction["result"] = [_result("choices", {"choices": [str(answer.value)]}, answer.confidence)]
-        else:
-            prediction["result"] = [
-                _result("labels", _value(span), span.get("confidence")) | {"id": f"span{number}"}
-                for number, span in enumerate(answer.value)
-            ]
-        return self._item(as_json({"data": {"text": record.as_text()}, "predictions": [prediction]}))
+    def objects(self, batch: Answered) -> Iterator[Row]:
+        for record, answer, row in _carried(batch):
+            prediction: dict[str, Any] = {"model_version": "fewlabel"}
+            if answer.kind == "label":
+                prediction["score"] = answer.confidence
+                prediction["result"] = [_result("choices", {"choices": [str(answer.value)]}, answer.confidence)]
+            else:
+                prediction["result"] = [
+                    _result("labels", _value(span), span.get("confidence")) | {"id": f"span{number}"}
+                    for number, span in enumerate(answer.value)
+                ]
+            yield {"data": {"text": record.as_text()} | row, "predictions": [prediction]}
 
 
 def _value(span: dict[str, Any]) -> dict[str, Any]:

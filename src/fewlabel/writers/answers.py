@@ -1,12 +1,15 @@
-"""A model's answer for one record, and what every writer has in common."""
+"""A model's answers, and the step that adds them to a stream of records."""
 
+import itertools
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from fewlabel import progress
+from fewlabel.readers.batches import Batch
 from fewlabel.readers.records import Reading, Record
 
-# Values that JSON lacks, such as a Parquet file's bytes, are written as text.
+# Values that JSON lacks, such as dates, are written as text.
 as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
@@ -21,32 +24,25 @@ class Answer(NamedTuple):
     confidence: float | None = None
 
 
-class Writer:
-    """Gives the lines for one or more files in turn. Items of a JSON array wait for the comma that follows them."""
+Answering = Callable[[list[Record]], Iterable[Answer]]
 
-    def __init__(self) -> None:
-        self._in_array = False
-        self._last_item: str | None = None
 
-    def start(self, reading: Reading) -> Iterable[str]:
-        return ()
+class Answered(NamedTuple):
+    """A `Batch` with an answer for each record, or None for a record that holds nothing to answer."""
 
-    def lines(self, record: Record, answer: Answer | None) -> Iterable[str]:
-        """`answer` is None for a record that holds nothing to answer."""
-        raise NotImplementedError
+    reading: Reading
+    records: list[Record]
+    file: str | None
+    answers: list[Answer | None]
 
-    def finish(self) -> Iterable[str]:
-        return self._set_array(False)
+    def pairs(self) -> Iterator[tuple[Record, Answer]]:
+        return ((record, answer) for record, answer in zip(self.records, self.answers, strict=True) if answer)
 
-    def _set_array(self, wanted: bool) -> list[str]:
-        if wanted == self._in_array:
-            return []
-        lines = ["["] if wanted else [*filter(None, [self._last_item]), "]"]
-        self._in_array, self._last_item = wanted, None
-        return lines
 
-    def _item(self, line: str) -> list[str]:
-        if not self._in_array:
-            return [line]
-        previous, self._last_item = self._last_item, line
-        return [f"{previous},"] if previous else []
+def answered(batches: Iterable[Batch], answering: Answering) -> Iterator[Answered]:
+    for batch in batches:
+        asks = [record.text is not None or record.tokens is not None for record in batch.records]
+        questions = list(itertools.compress(batch.records, asks))
+        with progress.shown_by(progress.silent):
+            answers = iter(answering(questions) if questions else ())
+        yield Answered(*batch, [next(answers) if asked else None for asked in asks])

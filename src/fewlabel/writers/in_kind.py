@@ -1,16 +1,23 @@
 """Answers in the format that was given: one more column or key, with everything else left as it was."""
 
-import logging
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
-from fewlabel.readers.records import Layout, Lines, Object, Reading, Record
-from fewlabel.writers.answers import Answer, Writer, as_json
+from fewlabel.readers.records import Layout, Lines, Object, Reading
+from fewlabel.writers.answers import Answer, Answered, as_json
+from fewlabel.writers.rows import Carried, free_names, joined, origin
 
-_log = logging.getLogger(__name__)
+
+def _new_names(confidence: bool, taken: Container[str]) -> list[str]:
+    """Numbered if the user has them already, so that nothing of theirs is replaced."""
+    names = usual = ["prediction", "confidence"][: 1 + confidence]
+    number = 2
+    while names[0] in taken or names[-1] in taken:
+        names, number = [f"{name}_{number}" for name in usual], number + 1
+    return names
 
 
-def _members(answer: Answer, name: str, confidence_name: str | None) -> str:
+def _members(answer: Answer, name: str, confidence_name: str | None = None) -> str:
     """The inside of a JSON object. Encoding a whole dict would take longer than classifying its text."""
     members = f'"{name}": {as_json(answer.value)}'
     if confidence_name is None or answer.confidence is None:
@@ -18,75 +25,73 @@ def _members(answer: Answer, name: str, confidence_name: str | None) -> str:
     return f'{members}, "{confidence_name}": {answer.confidence}'
 
 
-class InKind(Writer):
-    def __init__(self, confidence: bool) -> None:
-        super().__init__()
-        self._names = ["prediction", "confidence"][: 1 + confidence]
-        self._layout: Layout | None = None
-        self._gap: list[str] = []  # closes a sentence, should another file follow
-
-    def start(self, reading: Reading) -> Iterable[str]:
-        lines = [*self._gap, *self._set_array(reading.is_array)]
-        previous, layout = self._layout, reading.layout
-        self._layout, self._gap = layout, []
-        if layout is None or layout.header is None:
-            return lines
-        if previous and previous.header is not None:
-            if (previous.names, previous.put("x", "x")) == (layout.names, layout.put("x", "x")):
-                return lines
-            _log.warning("The files differ in their columns or separators, so each table keeps its own header.")
-        header = layout.header
-        for name in self._new_names(layout.names):
-            header = layout.put(header, name)
-        return [*lines, *layout.title, header]
-
-    def lines(self, record: Record, answer: Answer | None) -> Iterable[str]:
+def json_lines(batch: Answered, confidence: bool) -> Iterator[str]:
+    """An object for each record. One that had a line to itself keeps that line."""
+    carried = Carried(batch.reading, batch.records)
+    for record, answer in batch.pairs():
         original = record.original
-        if isinstance(original, Lines):
-            return self._rows(original, answer)
-        if answer is None:
-            return ()
-        if isinstance(original, Object):
-            names = self._new_names(original.fields)
-            if original.line is None or not original.fields:
-                return self._item(as_json(original.fields | dict(zip(names, answer[1:], strict=False))))
-            body = original.line.rstrip()
-            added = _members(answer, names[0], names[1] if len(names) > 1 else None)
-            return [f"{body[:-1]}, {added}}}{original.line[len(body) :]}"]
-        file = "" if original is None else f', "file": {as_json(str(original))}'
-        return [f'{{"text": {as_json(record.text)}, {_members(answer, answer.kind, "confidence")}{file}}}']
+        if original is None and record.tokens is None and not batch.file:
+            yield f'{{"text": {as_json(record.text)}, {_members(answer, answer.kind, "confidence")}}}'
+        elif isinstance(original, Object) and original.line is not None and original.fields:
+            body, added = original.line.rstrip(), _members(answer, *_new_names(confidence, original.fields))
+            if batch.file:
+                added += f', "{free_names(["file"], original.fields)[0]}": {as_json(batch.file)}'
+            yield f"{body[:-1]}, {added}}}{original.line[len(body) :]}"
+        else:
+            row = carried.whole(record)
+            if isinstance(original, Object | Lines):
+                names = _new_names(confidence, row)
+            else:
+                names = [answer.kind, "confidence"][: 1 + (answer.confidence is not None)]
+            yield as_json(joined(row | dict(zip(names, answer[1:], strict=False)), origin(batch, record)))
 
-    def _rows(self, original: Lines, answer: Answer | None) -> list[str]:
-        lines, slots = original.lines, original.slots
-        self._gap = []
-        if answer is None or self._layout is None:
-            return lines
-        put = self._layout.put
-        if answer.kind == "nbest" and "tags" in answer.value[0]:
-            return self._ranked(original, answer.value)
-        if answer.kind == "tags":
-            for slot, tag in zip(slots, answer.value, strict=True):
-                lines[slot] = put(lines[slot], tag)
-            self._gap = [""] * (slots[-1] == len(lines) - 1)
-            return lines
-        cells = [as_json(answer.value) if answer.kind != "label" else answer.value, answer.confidence]
-        for slot in slots:
-            for cell in cells[: len(self._names)]:
-                lines[slot] = put(lines[slot], str(cell))
+
+def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[str]]:
+    """For each batch, the input's own lines with the answers in them."""
+    reading: Reading | None = None
+    heading: Any = None
+    is_open = False  # the last sentence has no blank line after it
+    for batch in batches:
+        lines, layout = [], batch.reading.layout
+        if batch.reading is not reading:
+            reading, lines, is_open = batch.reading, [""] * is_open, False
+            if layout and layout.header is not None and heading != (heading := (layout.names, layout.put("x", "x"))):
+                header = layout.header
+                for name in _new_names(confidence, layout.names):
+                    header = layout.put(header, name)
+                lines += [*layout.title, header]
+        if layout is None:
+            yield [*lines, *json_lines(batch, confidence)]
+            continue
+        for record, answer in zip(batch.records, batch.answers, strict=True):
+            if isinstance(original := record.original, Lines):
+                lines += _filled(original, answer, layout, confidence) if answer else original.lines
+                is_open = bool(record.tokens) and original.slots[-1] == len(original.lines) - 1
+        if len(lines) > 1 and lines[-2].endswith("\r") and not lines[-1].endswith("\r") and layout.separator:
+            lines[-1] += "\r"  # the last line of a file may have had no end
+        yield lines
+
+
+def _filled(original: Lines, answer: Answer, layout: Layout, confidence: bool) -> list[str]:
+    lines, slots, put = original.lines, original.slots, layout.put
+    if answer.kind == "nbest" and "tags" in answer.value[0]:
+        return _ranked(original, answer.value, layout)
+    if answer.kind == "tags":
+        for slot, tag in zip(slots, answer.value, strict=True):
+            lines[slot] = put(lines[slot], tag)
         return lines
+    for slot in slots:
+        lines[slot] = put(lines[slot], str(answer.value) if answer.kind == "label" else as_json(answer.value))
+        if confidence:
+            lines[slot] = put(lines[slot], str(answer.confidence))
+    return lines
 
-    def _ranked(self, original: Lines, ranking: list[dict[str, Any]]) -> list[str]:
-        """As CRF++ does: the sentence once for each answer, under its rank and probability."""
-        first, last = original.slots[0], original.slots[-1]
-        out = original.lines[:first]
-        for rank, answer in enumerate(ranking):
-            tagged = self._rows(original._replace(lines=original.lines.copy()), Answer("tags", answer["tags"]))
-            out += [""] * (rank > 0) + [f"# {rank} {answer['probability']:.6g}", *tagged[first : last + 1]]
-        return out + original.lines[last + 1 :]
 
-    def _new_names(self, taken: Container[str]) -> list[str]:
-        """Numbered if the user has them already, so that nothing of theirs is replaced."""
-        names, number = self._names, 2
-        while names[0] in taken or names[-1] in taken:
-            names, number = [f"{name}_{number}" for name in self._names], number + 1
-        return names
+def _ranked(original: Lines, ranking: list[dict[str, Any]], layout: Layout) -> list[str]:
+    """As CRF++ does: the sentence once for each answer, under its rank and probability."""
+    first, last = original.slots[0], original.slots[-1]
+    out = original.lines[:first]
+    for rank, answer in enumerate(ranking):
+        tagged = _filled(original._replace(lines=original.lines.copy()), Answer("tags", answer["tags"]), layout, False)
+        out += [""] * (rank > 0) + [f"# {rank} {answer['probability']:.6g}", *tagged[first : last + 1]]
+    return out + original.lines[last + 1 :]

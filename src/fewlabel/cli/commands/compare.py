@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
-from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.output import save_page, show
 from fewlabel.readers.choices import TAGGING, Format
 
 
@@ -88,11 +88,11 @@ def compare(
     from fewlabel.labelled.data import gather
     from fewlabel.labelled.joining import read_like
     from fewlabel.reporting.compare import planning
+    from fewlabel.writers.destination import check_page
 
     corpus = raw_corpus(raw, [labelled, test], tokenized, raw_format, reading)
     if output:
-        inputs = [labelled, test, templates, *word_list, *(corpus.files() if corpus else [])]
-        check_output(output, [str(path) for path in inputs if path])
+        check_page(output, [labelled, test, templates, *word_list, *(corpus.entries() if corpus else [])])
     choices = own_features(templates, only_templates, (), None).choices(reading.choices())
     data = gather(labelled, choices, splitter)
     held_out = read_like(test, data, choices) if test else None
@@ -118,6 +118,5 @@ def compare(
     with show_progress():
         result = planning.compare(data, raw=corpus, test=held_out, methods=names, **settings)
     if output:
-        result.save(output)
-    with line_writer(None) as write:
-        write([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])
+        save_page(result.html(), output, "compare")
+    show([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])

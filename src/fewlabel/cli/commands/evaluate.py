@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, ReadingOptions
-from fewlabel.cli.output import line_writer
+from fewlabel.cli.output import show
 from fewlabel.readers.choices import TAGGING
 
 
@@ -28,5 +28,4 @@ def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingO
     choices = choices_for(opened, reading.choices())
     data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
     say_notes(data)
-    with line_writer(None) as write:
-        write((tagging if choices.task == TAGGING else classifying).evaluate(opened, data, json))
+    show((tagging if choices.task == TAGGING else classifying).evaluate(opened, data, json))

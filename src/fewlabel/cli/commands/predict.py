@@ -1,15 +1,22 @@
 """`fewlabel predict`"""
 
-import sys
-from contextlib import nullcontext
+import logging
+from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
-from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.output import answers_file
 from fewlabel.readers.choices import Purpose
+
+_NO_GUARANTEE = (
+    "Redaction is no guarantee: the tagger can miss a span, and file names and one-word cells in other columns "
+    "are kept. Read the result before you share it."
+)
+
+_log = logging.getLogger(__name__)
 
 
 def predict(
@@ -17,7 +24,7 @@ def predict(
     /,
     *files: str,
     output: Annotated[Path | None, Output] = None,
-    to: Literal["same", "doccano", "label-studio"] = "same",
+    to: Literal["same", "table", "fields", "redacted", "doccano", "label-studio"] = "same",
     confidence: Annotated[bool, Classifiers] = False,
     nbest: Annotated[int | None, Taggers] = None,
     min_confidence: Annotated[float, Taggers] = 0.0,
@@ -34,9 +41,11 @@ def predict(
     files
         What to tag or classify. By default, standard input.
     output
-        By default, standard output.
+        By default, standard output. The name decides the format: .csv, .tsv, .xlsx, .parquet, .jsonl or .json, and
+        then perhaps .gz, .bz2, .xz or .zst. Earlier answers are replaced, and any other file is kept under a number.
     to
-        Answer in the input's format, or in one that an annotation tool imports.
+        Add the answers to the input, or write what an annotation tool imports. A tagger can also give a row per span
+        (table), a row per text with a column per type (fields), or the text with its spans hidden (redacted).
     confidence
         Add each prediction's probability to a table too.
     nbest
@@ -48,27 +57,40 @@ def predict(
     threads
         By default, all cores.
     """
-    if output:
-        check_output(output, [str(model), *files])
-    from fewlabel.classifier.model import ClassifierModel
-    from fewlabel.cli import classifying, predicting, tagging
-    from fewlabel.cli.display import show_progress
-    from fewlabel.writers.annotation import Doccano, LabelStudio
-    from fewlabel.writers.in_kind import InKind
+    from fewlabel.writers.destination import check_answers, format_of
 
-    opened = open_model(model)
+    if output:
+        check_answers(output, [model, *(files or ["-"])])
+    format = format_of(output)
+    from fewlabel.classifier.model import ClassifierModel
+    from fewlabel.cli import classifying, tagging
+    from fewlabel.cli.display import show_progress
+    from fewlabel.readers.batches import read_batches
+    from fewlabel.writers import formats
+    from fewlabel.writers.answers import answered
+    from fewlabel.writers.spans import span_types
+
+    opened, types = open_model(model), list[str]()
     if isinstance(opened, ClassifierModel):
         given = {"nbest": nbest is not None, "min_confidence": min_confidence, "pinned": pinned}
-        refuse(given, f"taggers, and {model} is a classifier")
+        refuse(given | {f"to {to}": to in ("table", "fields", "redacted")}, f"taggers, and {model} is a classifier")
         answering = partial(classifying.answers, opened, threads)
     else:
         refuse({"confidence": confidence}, f"classifiers, and {model} is a tagger")
         if nbest is not None:
             refuse({"to": to != "same", "min_confidence": min_confidence}, "one answer, and not for --nbest")
         asked = tagging.Asked(to != "same", nbest, min_confidence, pinned, reading.unknown_tag, threads)
-        answering = partial(tagging.answers, opened, asked)
+        answering, types = partial(tagging.answers, opened, asked), span_types(opened.scheme)
+    if to == "redacted":
+        refuse({"min_confidence": min_confidence, "pinned": pinned}, "answers, and not for --to redacted")
+        answering = partial(tagging.hidden, opened, threads)
+        _log.warning(_NO_GUARANTEE)
+    shape = formats.shape_of(to, format, confidence, types, answering)
     choices = choices_for(opened, reading.choices(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
-    writer = {"same": InKind(confidence), "doccano": Doccano(), "label-studio": LabelStudio()}[to]
     # A bar would be drawn over answers on the terminal.
-    with line_writer(output) as write, show_progress() if output or not sys.stdout.isatty() else nullcontext():
-        predicting.stream(files or ("-",), choices, answering, writer, write)
+    with (
+        answers_file(output, "predict") as file,
+        nullcontext() if file.isatty() else show_progress(),
+        closing(read_batches(files or ["-"], choices)) as batches,
+    ):
+        formats.write(answered(batches, answering), shape, format, file)

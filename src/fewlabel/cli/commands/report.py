@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
-from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.output import save_page, show
 from fewlabel.readers.choices import TAGGING, Format
 
 
@@ -41,9 +41,10 @@ def report(
     from fewlabel.cli.understood import say_notes
     from fewlabel.labelled.data import gather
     from fewlabel.reporting.report import assembly
+    from fewlabel.writers.destination import check_page
 
     corpus = raw_corpus(raw, [file], False, raw_format, reading)
-    check_output(output, [str(model), *filter(None, [file]), *map(str, corpus.files() if corpus else [])])
+    check_page(output, [model, file, *(corpus.entries() if corpus else [])])
     opened, data = open_model(model), None
     if file:
         choices = choices_for(opened, reading.choices())
@@ -51,6 +52,5 @@ def report(
         say_notes(data)
     with show_progress():
         page = assembly.report(opened, data, raw=corpus, title=model.name)
-        page.save(output)
-    with line_writer(None) as write:
-        write([str(page), f"Saved {output}"])
+        save_page(page.html(), output, "report")
+    show([str(page), f"Saved {output}"])

@@ -10,9 +10,8 @@ from cyclopts import Parameter
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
-from fewlabel.cli.output import check_output, keep_if_different, line_writer
+from fewlabel.cli.output import answers_file
 from fewlabel.errors import InputError
-from fewlabel.readers.records import Reading, Record
 
 _log = logging.getLogger(__name__)
 
@@ -40,7 +39,8 @@ def suggest(
     n
         How many items to choose.
     output
-        By default, standard output. A different file of that name is kept under a number.
+        By default, standard output. The name decides the format, as for `predict`. A different file of that name
+        is kept under a number.
     to
         The annotation tool that is to import them.
     exclude
@@ -51,6 +51,8 @@ def suggest(
         By default, all cores.
     """
     from fewlabel.corpus.source import Corpus
+    from fewlabel.writers import formats
+    from fewlabel.writers.destination import check_answers, format_of
 
     if len(exclude) > 1 and not raw:
         raise InputError("Name the text to choose from before --exclude, or give - for standard input.")
@@ -59,13 +61,16 @@ def suggest(
     if labelled := Corpus(*exclude, **how) if exclude else None:
         labelled.choices = replace(labelled.choices, label_column=reading.label_column)
     if output:
-        check_output(output, [str(model), *map(str, pool.files() + (labelled.files() if labelled else []))])
+        check_answers(output, [model, *pool.entries(), *(labelled.entries() if labelled else [])])
+    shape = formats.shape_of(to, format := format_of(output))
     from fewlabel.classifier import suggesting as for_classifier
     from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
+    from fewlabel.readers.batches import Batch
+    from fewlabel.selection.sources import PLAIN_TEXT, Traced, batch_of
     from fewlabel.tagger import suggesting as for_tagger
-    from fewlabel.writers.annotation import Doccano, LabelStudio
+    from fewlabel.writers.answers import answered
 
     opened = open_model(model)
     is_classifier = isinstance(opened, ClassifierModel)
@@ -74,7 +79,7 @@ def suggest(
     choices = choices_for(opened, reading.choices())
     pool = pool.with_columns(choices.feature_columns, choices.tags)
     with show_progress():
-        chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, pool, n, threads, labelled)
+        chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, Traced(pool), n, threads, labelled)
     if len(chosen) < n:
         _log.info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
 
@@ -83,20 +88,8 @@ def suggest(
     else:
         asked = tagging.Asked(only_spans=True, nbest=None, min_confidence=0, pinned=False, unknown_tag=None, threads=1)
         answering = partial(tagging.answers, opened, asked)
-    writer = Doccano() if to == "doccano" else LabelStudio()
-    lines = [*writer.start(Reading("suggestions", iter(())))]
-    for record in map(_record_of, chosen):  # one at a time, since some files may hold texts and others tokens
-        lines += writer.lines(record, next(answering([record])))
-    lines += writer.finish()
-    if output and (kept := keep_if_different(output, lines)):
-        _log.warning(f"{output} may have held your corrections, so that file is now {kept}.")
-    with line_writer(output) as write:
-        write(lines)
-
-
-def _record_of(item: Any) -> Record:
-    """From a text, or from tokens that are words or tuples of a word and its feature columns."""
-    if isinstance(item, str):
-        return Record("", text=item)
-    words, *columns = (item,) if isinstance(item[0], str) else zip(*item, strict=True)
-    return Record("", tokens=list(words), cells=[*columns])
+    # One at a time, since the files may differ in their columns, and in whether they hold texts or tokens.
+    batches = [*map(batch_of, chosen)] or [Batch(PLAIN_TEXT, [])]
+    # Earlier suggestions that needed no correction are labels too, so they are never replaced.
+    with answers_file(output, None) as file:
+        formats.write(answered(batches, answering), shape, format, file)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
-from fewlabel.cli.output import check_output, line_writer
+from fewlabel.cli.output import show
 from fewlabel.readers.choices import CLASSIFICATION, Format
 
 
@@ -47,7 +47,7 @@ def train(
     more
         More labelled files, in any of those formats, such as the corrected output of `suggest`.
     output
-        The model file to write.
+        The model file to write. It replaces only a model.
     raw
         Unlabelled text: files, folders or globs, plain or compressed. In the formats above, labels are ignored.
         For a classifier, a plain file has a text a line, and a folder has a text a file.
@@ -93,10 +93,10 @@ def train(
     from fewlabel.cli.inputs import raw_corpus
     from fewlabel.labelled.data import gather
     from fewlabel.labelled.joining import read_like, with_more
+    from fewlabel.writers.destination import check_model
 
     corpus = raw_corpus(raw, [labelled, *more, dev], tokenized, raw_format, reading)
-    inputs = [labelled, *more, dev, templates, *word_list, *(corpus.files() if corpus else [])]
-    check_output(output, [str(path) for path in inputs if path])
+    check_model(output, [labelled, *more, dev, templates, *word_list, *(corpus.entries() if corpus else [])])
     choices, own = reading.choices(), None
     if templates or only_templates or word_list or earlier:
         from fewlabel.cli.tagging import own_features
@@ -122,5 +122,4 @@ def train(
             refuse(options, f"classifiers, and {data.name} holds tagged tokens")
             options = {"method": method, "seed": seed, "n_jobs": threads, **running}
             report = tagging.train(data, held_out, corpus, output, options, own or tagging.OwnFeatures(), compact)
-    with line_writer(None) as write:
-        write(report)
+    show(report)

@@ -1,0 +1,82 @@
+"""Records in batches for a model to answer. A batch from a pipe ends as soon as the next record has not come yet."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from typing import NamedTuple
+
+from fewlabel import progress
+from fewlabel.readers.choices import Choices
+from fewlabel.readers.files import name_of, size_of
+from fewlabel.readers.opening import opened
+from fewlabel.readers.records import Reading, Record
+
+_MOST_RECORDS, _MOST_CHARACTERS = 20_000, 4_000_000
+
+
+class Batch(NamedTuple):
+    """Consecutive records of one input. `file` is its name, if there are several inputs."""
+
+    reading: Reading
+    records: list[Record]
+    file: str | None = None
+
+
+def read_batches(paths: Sequence[str], choices: Choices) -> Generator[Batch, None, None]:
+    """Every input gives at least one batch, which may be empty."""
+    for path in paths:
+        # Someone may be typing, or reading the answers as they come, so only files show their progress.
+        size, file = size_of(path), name_of(path) if len(paths) > 1 else None
+        task = (progress.task if size else progress.silent)(name_of(path), size, "B")
+        with task as advance, opened(path, choices, advance) as reading:
+            items = _with_ends(reading.records)
+            if reading.source and reading.source.is_live:
+                items = _with_pauses(items)
+            records: list[Record] = []
+            is_empty = True
+            for item in items:
+                if item is not None:
+                    records.append(item)
+                elif records:
+                    yield Batch(reading, records, file)
+                    records, is_empty = [], False
+            if records or is_empty:
+                yield Batch(reading, records, file)
+
+
+def _with_ends(records: Iterator[Record]) -> Iterator[Record | None]:
+    """The records, with None after each full batch."""
+    n_records = n_characters = 0
+    for record in records:
+        yield record
+        n_records += 1
+        n_characters += len(record.text) if record.text else 8 * len(record.tokens or ())
+        if n_records >= _MOST_RECORDS or n_characters >= _MOST_CHARACTERS:
+            yield None
+            n_records = n_characters = 0
+
+
+def _with_pauses(items: Iterator[Record | None]) -> Iterator[Record | None]:
+    """Also None wherever the next record must be waited for. A thread does the waiting, at most one batch ahead."""
+    arrived: queue.SimpleQueue[Record | BaseException | None] = queue.SimpleQueue()
+    taken = threading.Semaphore(0)
+
+    def read() -> None:
+        try:
+            for item in items:
+                arrived.put(item)
+                if item is None:
+                    taken.acquire()
+            arrived.put(StopIteration())
+        except BaseException as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while not isinstance(item := arrived.get(), BaseException):
+        yield item
+        if item is None:
+            taken.release()
+        elif arrived.empty():
+            yield None
+    if not isinstance(item, StopIteration):
+        raise item
