@@ -5,6 +5,8 @@ python -m tests.fuzz [ROUNDS [SEED]]
 
 import copy
 import faulthandler
+import functools
+import io
 import json
 import logging
 import random
@@ -15,11 +17,12 @@ import traceback
 from pathlib import Path
 
 import fewlabel
-from fewlabel.cli import predicting
 from fewlabel.modelfile import container
+from fewlabel.readers.batches import read_batches
 from fewlabel.readers.choices import Choices, Purpose
-from fewlabel.writers.answers import Answer
-from fewlabel.writers.in_kind import InKind
+from fewlabel.writers import formats
+from fewlabel.writers.answers import Answer, answered
+from fewlabel.writers.rows import Same
 from tests.language import sample
 from tests.readers.files import as_jsonl, classification_files, saved, tagging_files
 
@@ -88,7 +91,9 @@ def use_data(path):
 
     yield lambda: fewlabel.read(path)
     yield lambda: list(fewlabel.Corpus(path).items())
-    yield lambda: predicting.stream([path], Choices(purpose=Purpose.TO_PREDICT), answers, InKind(False), list)
+    for format in (None, ".csv", ".jsonl"):
+        batches = answered(read_batches([path], Choices(purpose=Purpose.TO_PREDICT)), answers)
+        yield functools.partial(formats.write, batches, Same(), format, io.BytesIO())
 
 
 def use_model(path):

@@ -55,8 +55,9 @@ def checked_marks(
     fault = _fault(text, marks, quotes)
     if any(quotes):
         ways = [recounted for _, recounted in _other_counts(text, marks)] if fault else [marks]
-        if fault:  # the last way counts a byte order mark
-            ways = [way for way in (*ways, _moved(marks, lambda offset: offset - 1)) if not _fault(text, way, quotes)]
+        if fault:  # the last way leaves out the apostrophe that keeps a cell from running, or counts a byte order mark
+            shift = 1 if text.startswith("'") else -1
+            ways = [way for way in (*ways, _moved(marks, lambda at: at + shift)) if not _fault(text, way, quotes)]
     elif not text.isascii() or "\r" in text:
         ways = [best] if (best := _best_fit(text, marks, place, notes, utf16)) else []
     else:

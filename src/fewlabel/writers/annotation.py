@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from fewlabel.readers.fields import plain_name
+from fewlabel.readers.keys import CHOICE_NAMES, SPAN_NAMES
 from fewlabel.readers.records import Record
 from fewlabel.schemes import PLAIN, Scheme, spans_of
 from fewlabel.writers.answers import Answer, Answered
-from fewlabel.writers.rows import Carried, Row, Rows, Shape, joined, origin
+from fewlabel.writers.rows import Carried, Columns, Row, Rows, Shape, joined, origin
 
 # An input's column of such a name would be taken for the text or the answer, by the tools or by `train` afterwards.
-_RESERVED = {"text", "tokens", "label", "labels", "spans", "entities", "ents", "annotations", "relations", "data"}
-_RESERVED |= {"accept", "answer", "cats", "choices", "comments", "offsets", "filename", "upload_name", "example_uuid"}
+_RESERVED = {"text", "tokens", "relations", "data", "answer", "annotation_id"} | SPAN_NAMES | CHOICE_NAMES
+_RESERVED |= {"filename", "upload_name", "example_uuid"}
 
 
 def spans_in(tokens: list[str], tags: list[str], scheme: Scheme) -> list[dict[str, Any]]:
@@ -51,10 +52,9 @@ class Doccano(Shape):
         cells: list[tuple[Row, Row]] = [
             ({"text": record.as_text(), "label": answer.value} | row, {}) for record, answer, row in _carried(batch)
         ]
-        types = {name: kind for name, kind in batch.reading.types.items() if cells and name in cells[0][0]}
-        return Rows(
-            {"text": "VARCHAR", "label": None} | {n: k for n, k in types.items() if n not in _RESERVED}, {}, cells
-        )
+        types = {name: kind for name, kind in batch.reading.types.items() if name not in _RESERVED}
+        columns: Columns = {"text": "VARCHAR", "label": None}
+        return Rows(columns | types if cells else columns, {}, cells)
 
     def objects(self, batch: Answered) -> Iterator[Row]:
         for record, answer, row in _carried(batch):
@@ -64,12 +64,9 @@ class Doccano(Shape):
                 continue
             spans = [[span["start"], span["end"], span["label"]] for span in answer.value]
             if not text.isascii() and max(text) > "\uffff":
-                # doccano counts UTF-16 units. It exports the key that says so again, and `train` then need not guess.
+                # doccano stores offsets as they are, and a browser then counts them in UTF-16 units.
                 units = list(itertools.accumulate((1 + (character > "\uffff") for character in text), initial=0))
-                spans, row = (
-                    [[units[start], units[end], label] for start, end, label in spans],
-                    row | {"offsets": "utf-16"},
-                )
+                spans = [[units[start], units[end], label] for start, end, label in spans]
             yield {"text": text, "label": spans} | row
 
 

@@ -87,11 +87,11 @@ def _holds_objects(batch: Answered) -> bool:
 
 
 def _came_from_excel(reading: Reading) -> bool:
-    if (source := reading.source) is None or reading.types:
-        return False
-    if excel.fits(source):
-        return reading.layout is not None
-    return source.has_bom or source.encoding != "utf-8"
+    """Going by the input's being a workbook, or in an encoding that Excel saves in."""
+    source = reading.source
+    with suppress(InputError):  # which other binary files raise
+        return source is not None and (excel.fits(source) or source.has_bom or source.encoding != "utf-8")
+    return False
 
 
 def _is_at_start(file: BinaryIO) -> bool:

@@ -1,6 +1,7 @@
 """Answers as rows: the input's own columns, which travel with each record, and then the columns that are added."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ SPAN_COLUMNS: Columns = {
     "label": "VARCHAR",
     "confidence": "DOUBLE",
 }
+_ID = re.compile(r"(^|_)(id|doc|document|file)$")
 _SPANS = "STRUCT(" + ", ".join(f'"{name}" {kind}' for name, kind in SPAN_COLUMNS.items()) + ")[]"
 
 
@@ -70,7 +72,7 @@ class Carried:
     def __init__(self, reading: Reading, records: Sequence[Record]) -> None:
         self._reading, place = reading, reading.text_column
         self.text = "token" if reading.layout and any(record.tokens for record in records) else "text"
-        self._names = [self.text]
+        self._names = list(reading.types or [self.text])
         if isinstance(place, str):
             self.text, self._names = place, list(reading.types or [place])
         elif reading.layout and place is not None:
@@ -80,11 +82,12 @@ class Carried:
                 (name or (self.text if i == place else f"column_{i + 1}") for i, name in enumerate(header)), ()
             )
             self.text = self._names[place]
-        self.sentence = [self._names[i] for i in fields.named(self._names, fields.SENTENCE_NAMES)]
-        self.sentence = [name for name in self.sentence if name != self.text]
+        plain = {name: fields.plain_name(name) for name in self._names if name != self.text}
+        self.has_sentence_numbers = not fields.SENTENCE_NAMES.isdisjoint(plain.values())
+        self._ids = [name for name in plain if plain[name] in fields.SENTENCE_NAMES or _ID.search(plain[name])]
         self.columns: Columns = {name: reading.types.get(name) for name in self._names}
         if reading.layout and any(record.tokens for record in records):
-            self.beside: Columns = dict.fromkeys(self.sentence)
+            self.beside: Columns = dict.fromkeys(self._ids)
         else:
             self.beside = {name: kind for name, kind in self.columns.items() if name != self.text}
 
@@ -113,9 +116,9 @@ class Carried:
         ]
 
     def others(self, record: Record) -> Row:
-        """What says which text this is: the columns beside it, or the number of a sentence."""
+        """What says which text this is: the columns beside it, or for a token a line, the first token's ids."""
         if record.tokens is not None and not isinstance(record.original, Object):
-            return {name: self.by_token(record)[0][name] for name in self.sentence}
+            return {name: self.by_token(record)[0][name] for name in self._ids}
         row = self.whole(record)
         if self.text not in row and isinstance(row.get("data"), dict):  # a task of Label Studio's
             row = {name: row[name] for name in row.keys() & {"id"}} | row["data"]
@@ -143,7 +146,7 @@ class Same(Shape):
         added: Columns = {"prediction": None} | ({"confidence": "DOUBLE"} if self.confidence else {})
         for record, answer in batch.pairs():
             if answer.kind == "tags" and isinstance(record.original, Lines):
-                number = {} if carried.sentence else {"sentence_id": self._next_sentence()}
+                number = {} if carried.has_sentence_numbers else {"sentence_id": self._next_sentence()}
                 pairs = zip(carried.by_token(record), answer.value, strict=True)
                 cells += [(number | row, {"prediction": tag} | origin(batch, record)) for row, tag in pairs]
                 continue
