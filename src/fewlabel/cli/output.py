@@ -1,9 +1,10 @@
 """Where the commands' results and messages go."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,9 +16,16 @@ class PrintableFormatter(logging.Formatter):
         return printable(super().format(record))
 
 
-def show(lines: Iterable[str]) -> None:
-    """Print what is meant for a person. It is escaped in a pipe too, since that often ends in a terminal."""
-    write_lines(map(printable, lines), sys.stdout.buffer)
+def show(lines: Iterable[str], output: Path | None = None) -> None:
+    """Print what is meant for a person. It is escaped in a pipe too, since that often ends in a terminal.
+
+    If the command's `output` is standard output, the lines go to standard error, so as not to spoil a model or a page.
+    """
+    stream = sys.stdout
+    with suppress(OSError):
+        if output and os.path.samestat(output.stat(), os.fstat(stream.fileno())):
+            stream = sys.stderr
+    write_lines(map(printable, lines), stream.buffer)
 
 
 @contextmanager

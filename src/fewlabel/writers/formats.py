@@ -28,8 +28,14 @@ def shape_of(
     """The shape that `--to` names. `types` are a tagger's, and `finding` answers with the spans to redact."""
     if to == "label-studio" and format not in (None, ".json", ".jsonl"):
         raise InputError(f"--to label-studio writes JSON, since Label Studio takes no predictions from {format}.")
-    shapes = {"same": Same(confidence), "table": SpanTable(), "fields": Fields(types), "redacted": Redacted(finding)}
-    return (shapes | {"doccano": Doccano(), "label-studio": LabelStudio()})[to]
+    return {
+        "same": Same(confidence, token_rows=format != ".parquet"),
+        "table": SpanTable(),
+        "fields": Fields(types),
+        "redacted": Redacted(finding),
+        "doccano": Doccano(),
+        "label-studio": LabelStudio(),
+    }[to]
 
 
 def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: BinaryIO) -> None:

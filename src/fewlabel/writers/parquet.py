@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import re
 import shutil
 from typing import Any, BinaryIO
 
@@ -12,7 +11,6 @@ from fewlabel.writers.table import Table
 
 _TEXT = "VARCHAR"
 _SCALARS = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", datetime.date: "DATE", datetime.datetime: "TIMESTAMP"}
-_NESTED = re.compile(r"^(STRUCT|MAP)|\]$")  # other values are read as text and then cast, which is exact
 _MOST_KEYS = 200  # objects with more between them are stored as JSON text
 
 # A type's name, a list with its items' kind, a dict with each key's kind, or None while no value has shown it.
@@ -23,7 +21,7 @@ def _widened(kind: Kind, value: Any) -> Kind:
     """The kind that holds `value` too. Text holds anything."""
     if value is None or kind == _TEXT:
         return kind
-    if isinstance(value, list) and isinstance(kind, list | None):
+    if isinstance(value, list | tuple) and isinstance(kind, list | None):
         item = kind[0] if kind else None
         for part in value:
             item = _widened(item, part)
@@ -70,15 +68,17 @@ def write(table: Table, file: BinaryIO) -> None:
     kinds: dict[int, Kind] = {i: None for i, kind in enumerate(table.columns.values()) if kind is None}
     with scratch_folder() as folder:
         # JSON lines are the one way into DuckDB for nested values that needs no further library.
-        longest = 0
+        longest, nested = 0, set[int]()
         with (folder / "rows.jsonl").open("wb") as lines:
             for row in (row for batch in table.batches for row in batch):
                 for i, kind in kinds.items():
                     kinds[i] = _widened(kind, row[i])
+                nested.update(i for i, value in enumerate(row) if isinstance(value, list | tuple | dict))
                 line = encode.encode(dict(zip(keys, row, strict=True))).encode(errors="replace")
                 longest = max(longest, lines.write(line + b"\n"))
         types = [kind or _type_of(kinds[i]) for i, kind in enumerate(table.columns.values())]
-        stored = {key: kind if _NESTED.search(kind) else _TEXT for key, kind in zip(keys, types, strict=True)}
+        # Other values are read as text and then cast, which is exact.
+        stored = {key: types[i] if i in nested else _TEXT for i, key in enumerate(keys)}
         names = (_quoted(name or "column") for name in table.columns)
         columns = ", ".join(f"{key}::{kind} AS {name}" for key, kind, name in zip(keys, types, names, strict=True))
         source = "read_json(?, format = 'newline_delimited', columns = ?, maximum_object_size = ?)"

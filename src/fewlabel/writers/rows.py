@@ -135,17 +135,17 @@ def _spelling_of(key: str, row: Mapping[str, Any]) -> str | None:
 
 
 class Same(Shape):
-    """The input's rows, with a `prediction` for each."""
+    """The input's rows, with a `prediction` for each. Without `token_rows`, a sentence is one row of lists."""
 
-    def __init__(self, confidence: bool = False) -> None:
-        self.confidence = confidence
+    def __init__(self, confidence: bool = False, token_rows: bool = True) -> None:
+        self.confidence, self._token_rows = confidence, token_rows
         self._next_sentence: Callable[[], int] = itertools.count(1).__next__
 
     def rows(self, batch: Answered) -> Rows:
         carried, cells = Carried(batch.reading, batch.records), []
         added: Columns = {"prediction": None} | ({"confidence": "DOUBLE"} if self.confidence else {})
         for record, answer in batch.pairs():
-            if answer.kind == "tags" and isinstance(record.original, Lines):
+            if answer.kind == "tags" and self._token_rows and isinstance(record.original, Lines):
                 number = {} if carried.has_sentence_numbers else {"sentence_id": self._next_sentence()}
                 pairs = zip(carried.by_token(record), answer.value, strict=True)
                 cells += [(number | row, {"prediction": tag} | origin(batch, record)) for row, tag in pairs]

@@ -119,4 +119,4 @@ def compare(
         result = planning.compare(data, raw=corpus, test=held_out, methods=names, **settings)
     if output:
         save_page(result.html(), output, "compare")
-    show([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)])
+    show([dumps(result.as_dict(), ensure_ascii=False) if json else str(result)], output)

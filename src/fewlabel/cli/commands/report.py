@@ -53,4 +53,4 @@ def report(
     with show_progress():
         page = assembly.report(opened, data, raw=corpus, title=model.name)
         save_page(page.html(), output, "report")
-    show([str(page), f"Saved {output}"])
+    show([str(page), f"Saved {output}"], output)

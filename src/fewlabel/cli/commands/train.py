@@ -122,4 +122,4 @@ def train(
             refuse(options, f"classifiers, and {data.name} holds tagged tokens")
             options = {"method": method, "seed": seed, "n_jobs": threads, **running}
             report = tagging.train(data, held_out, corpus, output, options, own or tagging.OwnFeatures(), compact)
-    show(report)
+    show(report, output)
