@@ -27,6 +27,8 @@ from tests.language import sample
 from tests.readers.files import as_jsonl, classification_files, saved, tagging_files
 
 MOST_BYTES, MOST_SECONDS = 6 << 30, 60  # a case; the first may wait for kernels to compile
+FILES = Path(__file__).parent / "inputs" / "files"
+SAMPLES = ["label-studio-[opst]*", "doccano-utf16*", "prodigy*", "spacy*", "quoted-e*", "entity*", "gliner*", "inline*"]
 PIECES = [
     *(character.encode() for character in "\t\n\r ,;|\"'#@\\:=-_[]{}0\0²😀\ufeff"),
     *(
@@ -90,6 +92,7 @@ def use_data(path):
         return (Answer("label", "x") if r.tokens is None else Answer("tags", ["O"] * len(r.tokens)) for r in records)
 
     yield lambda: fewlabel.read(path)
+    yield lambda: fewlabel.read(path, format="inline")
     yield lambda: list(fewlabel.Corpus(path).items())
     for format in (None, ".csv", ".jsonl"):
         batches = answered(read_batches([path], Choices(purpose=Purpose.TO_PREDICT)), answers)
@@ -112,6 +115,7 @@ def cases(folder, choose):
     sentences, tags = sample(4, seed=0)
     texts, labels = list(map(" ".join, sentences)), ["a", "b", "a", "b"]
     files = [*tagging_files(folder, sentences, tags).items(), *classification_files(folder, texts, labels).items()]
+    files += [(path.name, path.read_text("utf-8")) for kind in SAMPLES for path in sorted(FILES.glob(kind))]
     models = []
     tokens = [[(word, word[-1]) for word in row] for row in sentences]
     for model in (
@@ -133,6 +137,8 @@ def cases(folder, choose):
                 content = as_jsonl(
                     with_odd_value(json.loads(line), choose) for line in content.splitlines()[: choose.randint(1, 2)]
                 )
+            elif content.startswith("[{") and choose.random() < 0.5:
+                content = json.dumps(with_odd_value(json.loads(content), choose))
             else:
                 content = damaged(content, choose)
             yield saved(folder, content, f"{number}{choose.choice(['', '', '.csv'])}"), use_data

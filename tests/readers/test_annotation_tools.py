@@ -123,9 +123,8 @@ def test_label_studio_classes_under_any_name(tmp_path, form, answer, labels):
 def test_two_controls_of_classes_need_a_choice(tmp_path, form):
     tasks = [({"text": t}, [{"topic": [{"choices": [t[0]]}], "sentiment": [{"choices": ["ok"]}]}]) for t in TEXTS]
     path = saved(tmp_path, label_studio(form, tasks))
-    if form == "json" or form == "min":
-        with pytest.raises(InputError, match=r"'topic', 'sentiment'.*--label-column"):
-            read(path)
+    with pytest.raises(InputError, match=r"'topic', 'sentiment'|'sentiment', 'topic'"):
+        read(path)
     assert read(path, label_column="topic").y == [text[0] for text in TEXTS]
 
 
@@ -187,6 +186,13 @@ def test_offsets_after_emoji_are_right_or_reported(tmp_path, is_utf16, more):
         is_doccanos = "Comments" in more
         assert is_right if is_doccanos and is_utf16 else is_right or is_doccanos or "Offsets" in said(data), text
     assert n_right >= 30 or ("Comments" in more and not is_utf16)
+
+
+def test_a_file_may_say_how_it_counts(tmp_path):
+    rows = [{"text": "😀我住在北京市中心", "label": [[5, 7, "L"]], "offsets": "utf-16"}]
+    assert "北/B-L 京/I-L" in tagged(data := rows_read(tmp_path, rows)) and not data.notes
+    rows = [{"text": "😀我住在北京市中心", "entities": [{"start": 4, "end": 6, "entity_type": "L"}]}]
+    assert "北/B-L 京/I-L" in tagged(data := rows_read(tmp_path, rows)) and not data.notes
 
 
 def test_one_text_shows_how_the_whole_file_counts(tmp_path):

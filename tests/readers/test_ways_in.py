@@ -37,6 +37,8 @@ SHAPES = [
     objects("start", "end", "entity_type"),
     objects("start", "end", "entity", "value"),
     objects("start_position", "end_position", "entity_type", "entity_value"),
+    [{"name": "-", "span": [start, end], "type": label} for start, end, label in SPANS],
+    objects("start_index", "end_index", "label"),
     {"PER": ["Ada Holt"], "LOC": ["Oslo"], "ORG": []},
     {"PER": "Ada Holt", "LOC": "Oslo", "ORG": None},
     {"Ada Holt": "PER", "Oslo": "LOC"},
@@ -126,6 +128,9 @@ def test_random_spans_read_alike_in_every_new_form(tmp_path):
         ('{"tokenized_text": ["a"], "ner": [[0, 1, "X"]]}', "line 1: cannot read the span .* from 0 to 0"),
         ('{"text": "a", "entities": [{"text": "a"}]}', "line 1: cannot read the span"),
         ('text,label\na,"[[0, 1, ""X""]]"\nb,"[[0, 1"', "line 3: the cell .* is not a whole list"),
+        ('{"text": "a", "entities": [{"label": "X", "where": 0}]}', "line 1: cannot read the span"),
+        ('{"text": "a", "entities": ["a"], "source": "mail"}', "line 1: cannot read the span 'a'"),
+        ('{"text": "a", "entities": [["b", "X"]]}', "no row has a label.* quote is not in the text"),
         ("fly to [Oslo](city)\nstay in [Rome](city)\ngo to [Bern](city)", "--format inline"),
         ("fly to [Oslo](city), now\nno, thanks\ngo to [Bern](city), please", "--format inline"),
     ],
@@ -133,6 +138,12 @@ def test_random_spans_read_alike_in_every_new_form(tmp_path):
 def test_faults_are_named(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(saved(tmp_path, content))
+
+
+def test_a_table_with_classes_and_spans(tmp_path):
+    path = saved(tmp_path, as_csv([("text", "label", "entities"), (TEXT, "trip", json.dumps(SPANS))]))
+    assert (data := read(path)).y == ["trip"] and "'entities'" in said(data)
+    assert tagged(read(path, label_column="entities")) == TAGGED
 
 
 def test_gliner_spans_that_overlap_are_reported():

@@ -139,7 +139,8 @@ def gather(
     with opened(path, choices) if is_path else nullcontext(in_memory.read(path, choices)) as reading:
         records = _within_limits(reading.records, name)
     if not records:
-        raise InputError(f"{name}: holds no sentences or documents. Check that it is the right file.")
+        advice = _first_note(reading.notes) or " Check that it is the right file."
+        raise InputError(f"{name}: holds no sentences or documents.{advice}")
     task = TAGGING if any(record.tags or record.marks for record in records) else CLASSIFICATION
     if choices.task == TAGGING and any(record.marks is not None for record in records):
         task = TAGGING
@@ -153,7 +154,8 @@ def gather(
     else:
         _add_documents(data, records)
     if not data.X:
-        raise InputError(f"{data.name}: no row has a label, when read as {data.format}. Try --label-column.")
+        advice = f"Try --label-column.{_first_note(data.notes)}"
+        raise InputError(f"{data.name}: no row has a label, when read as {data.format}. {advice}")
     if choices.task not in (None, task):
         raise InputError(f"{data.name}: is data for {task}, when read as {data.format}. Give data for {choices.task}.")
     return data
@@ -168,14 +170,25 @@ def _within_limits(records: Iterable[Record], name: str) -> list[Record]:
         if record.tokens or record.label is not None or record.as_text().strip():
             kept.append(record)
             classes.add(record.label)
-            tags.update(record.tags or (mark.label for mark in record.marks or ()))
-        for found, most, kind in ((tags, MOST_TAGS, "tags"), (classes, MOST_CLASSES, "classes")):
-            if len(found) - (None in found) > most:
-                raise InputError(
-                    f"{name}: has more different {kind} than the limit of {most:,}. "
-                    "Check that the right column is read as the labels; --label-column chooses it."
-                )
+            if record.tags or record.marks:
+                tags.update(record.tags or (mark.label for mark in record.marks or ()))
+        if len(tags) > MOST_TAGS or len(classes) > MOST_CLASSES:
+            _check_limit(tags, MOST_TAGS, "tags", name)
+            _check_limit(classes, MOST_CLASSES, "classes", name)
     return kept
+
+
+def _check_limit(found: set[Any], most: int, kind: str, name: str) -> None:
+    if len(found) - (None in found) > most:
+        raise InputError(
+            f"{name}: has more different {kind} than the limit of {most:,}. "
+            "Check that the right column is read as the labels; --label-column chooses it."
+        )
+
+
+def _first_note(notes: Notes) -> str:
+    """For an error, since a note may tell why nothing is left."""
+    return next((f" {topic} ({len(cases):,}), such as {cases[0]}." for topic, cases in notes.items()), "")
 
 
 def _add_documents(data: LabelledData, records: list[Record]) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from fewlabel.errors import InputError
 from fewlabel.readers import fields, nested_cells, objects
 from fewlabel.readers.cells import extended, without_guard
-from fewlabel.readers.choices import Choices
+from fewlabel.readers.choices import TAGGING, Choices
 from fewlabel.readers.grid import Grid, Row, are_span_tags, is_blank
-from fewlabel.readers.records import Lines, Object, Reading, Record
+from fewlabel.readers.keys import SPAN_NAMES
+from fewlabel.readers.records import Lines, Notes, Object, Reading, Record
 from fewlabel.readers.tools import label_studio, prodigy
 
 
@@ -23,20 +24,27 @@ def read(grid: Grid, separator: str) -> Reading:
     def values(column: int) -> list[str]:
         return [cells[column] for _, cells, _ in sample if column < len(cells)]
 
-    if choices.labelled and _holds_objects(names, values, choices):
+    nested = nested_cells.columns(names, values, choices) if choices.labelled else []
+    if choices.labelled and _holds_objects(names, values, nested, choices):
         return objects.read(_items(grid, sample), len(sample), grid.format, grid.name, choices)
     text = 0 if len(names) == 1 else fields.text_column(names, values, choices, grid.name)
     if not choices.labelled:
         return Reading(grid.format, _documents(grid, rows, text, None), layout=layout, text_column=text)
     label = fields.label_column(names, values, text, choices, grid.name)
     columns = f"text in column {fields.listed([names[text]])}, labels in column {fields.listed([names[label]])}"
-    return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), layout=layout)
+    notes = Notes()
+    for i in fields.named(nested, SPAN_NAMES) if choices.task is None else ():
+        notes.add_unread(grid.name, nested[i], [names[label]])
+    return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), notes, layout=layout)
 
 
-def _holds_objects(names: list[str], values: fields.Values, choices: Choices) -> bool:
-    """Whether the table is an annotation tool's export, or has lists in its cells, and so is read as JSON is."""
-    has_answers = "answer" in names and prodigy.are_answers(values(names.index("answer")))
-    return has_answers or label_studio.is_flat(names) or bool(nested_cells.columns(names, values, choices))
+def _holds_objects(names: list[str], values: fields.Values, nested: list[str], choices: Choices) -> bool:
+    """Whether the table is an annotation tool's export, or has its labels in lists, and so is read as JSON is."""
+    if label_studio.is_flat(names) or ("answer" in names and prodigy.are_answers(values(names.index("answer")))):
+        return True
+    if not nested or choices.label_column is not None or choices.task == TAGGING:
+        return bool(nested)
+    return all(names[i] in nested or not any(values(i)) for i in fields.named(names, {"label", "labels"}))
 
 
 def _items(grid: Grid, rows: Iterable[Row]) -> Iterator[objects.Item]:

@@ -95,14 +95,15 @@ def _label_of_texts(
         span_keys, class_keys = fields.named(names, SPAN_NAMES), fields.named(names, CHOICE_NAMES)
         class_keys += [i for i in span_keys if i not in class_keys and _is_list_of(firsts[i], dict)]
         others = [i for i, first in enumerate(firsts) if i not in span_keys and span_shapes.are_plainly_spans(first)]
-    shaped = [i for i in span_keys if any(map(span_shapes.may_be_spans, values(i)))]
+    usual = fields.named(names, fields.LABEL_NAMES)
+    shaped = [i for i in span_keys if any(map(span_shapes.may_be_spans, [*filter(None, values(i))][:200]))]
     spans = shaped if choices.task != CLASSIFICATION else []
     classes = [i for i in class_keys if i not in shaped and firsts[i] is not None]
     if choices.task == TAGGING:
         spans = spans or others or [i for i in span_keys if i not in classes][:1]
         classes = [] if spans else classes
-    elif choices.task is None and not (spans or classes):
-        spans = others * all(firsts[i] is None for i in fields.named(names, fields.LABEL_NAMES))
+    elif choices.task is None and not (spans or classes or any(firsts[i] is not None for i in usual)):
+        spans = others or [i for i in span_keys if isinstance(firsts[i], list)]  # whose fault is named later
     if spans or classes:
         label = fields.only([*spans, *classes], names, "label", file)
     else:

@@ -24,16 +24,19 @@ class Utf16(enum.Enum):
     UNLIKELY = enum.auto()
     LIKELY = enum.auto()
     KNOWN = enum.auto()
+    DECLARED = enum.auto()  # by the file itself
 
 
 def counting_of(documents: Iterable[tuple[str, list[Mark]]], expected: Utf16) -> Utf16:
     """How a whole file counts. Word edges settle it, or else the tool that wrote it, or else changes of script."""
+    if expected is Utf16.DECLARED:
+        return Utf16.KNOWN
     by_words, by_script = [], 0
     for text, marks in documents:
         if (recounted := _from_utf16(text, marks)) != marks:
             if gain := _misfit(text, marks) - _misfit(text, recounted):
                 by_words.append(gain > 0)
-            else:
+            elif expected is not Utf16.RULED_OUT:
                 by_script += _n_unlikely(text, marks) - _n_unlikely(text, recounted)
     if len(set(by_words)) == 1:
         return Utf16.KNOWN if by_words[0] else Utf16.UNLIKELY if expected is Utf16.KNOWN else Utf16.RULED_OUT

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 from fewlabel.readers import fields
 
 # For each part of a span, its keys in order of preference.
-_STARTS = ("start", "start_offset", "startoffset", "begin", "beginoffset", "start_position", "start_char")
-_ENDS = ("end", "end_offset", "endoffset", "end_position", "end_char")
-_LABELS = ("label", "labels", "entity_group", "entity_type", "type", "category", "class", "entity", "tag")
-_QUOTES = ("text", "entity_value")
+_STARTS = "start start_offset startoffset begin beginoffset start_position start_char start_index start_idx"
+_ENDS = "end end_offset endoffset end_position end_char end_index end_idx"
+_LABELS = "label labels entity_group entity_type type category class entity tag extraction_class"
+_QUOTES = "text entity_value"
 # With offsets, these are no check on them: they may hold a word piece or a normalised value.
-_WORDINGS = ("word", "entity_text", "entity_name", "mention", "span", "quote", "phrase", "value", "name", "entity")
+_WORDINGS = "word entity_text entity_name extraction_text mention surface quote phrase span value name entity"
+_PARTS = [keys.split() for keys in (_STARTS, _ENDS, _LABELS, _QUOTES, _WORDINGS)]
+_OF_CLASSES = ("label", "score", "prob", "probability")
 
 
 class Given(NamedTuple):
@@ -30,7 +32,7 @@ class Given(NamedTuple):
 def _layout(keys: tuple[str, ...]) -> tuple[list[list[str]], bool]:
     """Which of an object's keys hold each part, and whether it may be a piece."""
     plain = {fields.plain_name(key): key for key in keys}
-    parts = [[plain[n] for n in names if n in plain] for names in (_STARTS, _ENDS, _LABELS, _QUOTES, _WORDINGS)]
+    parts = [[plain[n] for n in names if n in plain] for names in _PARTS]
     parts[-1] = [key for key in parts[-1] if key not in parts[2][:1]]  # `entity` is the label, if nothing else is
     return parts, parts[2][:1] in (["entity"], ["entity_group"]) and ("word" in plain or "score" in plain)
 
@@ -45,22 +47,23 @@ def _of_object(span: dict[str, Any]) -> Given:
         else:
             part = None
         parts.append(part)
+    if parts[0] is None and isinstance(edges := span.get("span") or span.get("offsets"), list) and len(edges) == 2:
+        parts[:2] = edges
     return Given._make([*parts, False, is_piece])
 
 
-def _is_span(given: Given) -> bool:
-    return given.label is not None and (given.start, given.quote, given.wording) != (None, None, None)
+def _is_class(value: dict[str, Any]) -> bool:
+    """A label with nothing beside it that could place it in the text."""
+    keys = [key for key in value if not fields.is_bookkeeping(key) or key.lower().startswith("start")]
+    return "label" in keys and all(key in _OF_CLASSES for key in keys)
 
 
 def may_be_spans(value: Any) -> bool:
-    """As against classes, which are names, names with scores, or objects with a label and no place."""
+    """As against classes, which are names, names with scores, or objects with a label."""
     if isinstance(value, dict):
-        is_class = (given := _of_object(value)).label is not None and not _is_span(given) and len(value) <= 2
-        return not is_class and any(isinstance(part, str | list | dict) for part in value.values())
+        return not _is_class(value) and any(isinstance(part, str | list | dict) for part in value.values())
     first = next((item for item in value if item is not None), None) if isinstance(value, list) else None
-    if isinstance(first, dict):
-        return (given := _of_object(first)).label is None or _is_span(given)
-    return isinstance(first, list)
+    return not _is_class(first) if isinstance(first, dict) else isinstance(first, list)
 
 
 def are_plainly_spans(value: Any) -> bool:

@@ -6,6 +6,7 @@ from fewlabel.readers.keys import Row, listed
 from fewlabel.readers.offsets import Utf16
 from fewlabel.readers.records import Notes, Record
 
+_KEYS_OF_PYTHON_TOOLS = {"token_start", "entity_group", "entity_type", "word"}  # Prodigy, Hugging Face, Presidio
 _FEWEST_EMPTY = 3
 _CHANCE = 0.001  # below which a run of texts with no spans is no accident
 
@@ -16,10 +17,15 @@ def _is_export(row: Row) -> bool:
 
 def counts_utf16(rows: list[Row], key: str) -> Utf16:
     """doccano keeps the offsets that a browser gives. Its import format, though, is also written by programs."""
+    if any(row.get("offsets") == "utf-16" for row in rows):  # as we write for doccano
+        return Utf16.DECLARED
     first = next((spans[0] for row in rows if (spans := listed(row.get(key)))), None)
-    if (isinstance(first, list) and key in ("label", "labels")) or (isinstance(first, dict) and "end_offset" in first):
+    parts = first.keys() if isinstance(first, dict) else set()
+    if "Comments" in rows[0]:
+        return Utf16.KNOWN
+    if (isinstance(first, list) and key in ("label", "labels")) or "end_offset" in parts:
         return Utf16.KNOWN if _is_export(rows[0]) else Utf16.LIKELY
-    return Utf16.KNOWN if "Comments" in rows[0] else Utf16.UNLIKELY
+    return Utf16.RULED_OUT if parts & _KEYS_OF_PYTHON_TOOLS else Utf16.UNLIKELY
 
 
 def note_unvisited(rows: list[Row], records: list[Record], file: str, notes: Notes) -> None:

@@ -14,6 +14,7 @@ from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
 from fewlabel.readers.keys import Keys, Row, listed, names_in
 from fewlabel.readers.records import Notes, brief
 
+_YES = (True, "True", "true", "TRUE")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d")
 # What a control can give, in the order in which it is taken for the labels.
 _SPANS, _CHOICES, _SPAN_CHOICES, _RATING, _OTHER = "spans", "choices", "span choices", "rating", "other"
@@ -91,12 +92,13 @@ def _nested_tasks(rows: list[Row], file: str, choices: Choices) -> tuple[str, li
                 value = result.get("value")
                 name = result.get("from_name") or result.get("type") or _kind(value)
                 values.setdefault(str(name), []).append(value if isinstance(value, dict) else {})
-                targets.add(str(result.get("to_name") or ""))
+                if "to_name" in result:
+                    targets.add(str(result["to_name"]))
             annotations.append(_Annotation(annotation, values))
         tasks.append(_Task(number, row["data"] if is_task(row) else row, annotations))
     # An answer names the element that it is about, which mostly has the name of its column.
-    if len(shown := targets - {""}) == 1 and choices.text_column is None and shown <= tasks[0].data.keys():
-        return shown.pop(), tasks
+    if len(targets) == 1 and choices.text_column is None and targets <= tasks[0].data.keys():
+        return targets.pop(), tasks
     return _text_key([task.data for task in tasks], file, choices), tasks
 
 
@@ -161,6 +163,9 @@ def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_
     def values(name: str) -> list[Any]:
         return [value for task in tasks for one in task.annotations for value in one.values.get(name, ())]
 
+    # An answer that is written as an object, such as a taxonomy's, is no imported column.
+    if structured := [name for name in names if any(isinstance(value, dict) for value in values(name))]:
+        return structured
     # Only what was imported can be filled in a task that nobody has annotated.
     fresh = [task.data for task in tasks if not task.annotations]
     names = narrowed([name for name in names if all(data.get(name) in (None, "") for data in fresh)])
@@ -172,31 +177,30 @@ def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_
     usual = [names[i] for i in fields.named(names, fields.LABEL_NAMES | {"choice", "choices"})]
     if is_ordered:
         return names[-1:] if names[-1:] == ["label"] or usual == names[-1:] else names
-    return usual if len(usual) == 1 else names
+    return usual if usual == ["label"] else names
 
 
 def _counting(annotations: list[_Annotation]) -> list[_Annotation]:
     """The ground truth, or else all that were not cancelled, with the newest last."""
+    kept = [a for a in annotations if a.about.get("was_cancelled") not in _YES and a.about.get("skipped") not in _YES]
+    return kept if len(kept) < 2 else sorted([a for a in kept if a.about.get("ground_truth") in _YES] or kept, key=_age)
 
-    def is_set(annotation: _Annotation, flag: str) -> bool:
-        return annotation.about.get(flag) in (True, "True", "true", "TRUE")
 
-    def age(annotation: _Annotation) -> tuple[str, int]:
-        time, number = str(annotation.about.get("created_at")), str(annotation.about.get("id")).removesuffix(".0")
-        return time if _ISO_TIME.match(time) else "", int(number) if fields.is_number(number) else 0
-
-    kept = [one for one in annotations if not (is_set(one, "was_cancelled") or is_set(one, "skipped"))]
-    return kept if len(kept) < 2 else sorted([one for one in kept if is_set(one, "ground_truth")] or kept, key=age)
+def _age(annotation: _Annotation) -> tuple[str, int]:
+    time, number = str(annotation.about.get("created_at")), str(annotation.about.get("id")).removesuffix(".0")
+    return time if _ISO_TIME.match(time) else "", int(number) if fields.is_number(number) else 0
 
 
 def _chosen(value: Any) -> list[Any]:
     """A taxonomy's answer is a path, which also stands for the classes above it."""
     if not isinstance(value, dict):
         return [value]
-    answers = (value.get(key) for key in ("choices", "taxonomy", "rating", "number"))
-    chosen = listed(next((answer for answer in answers if answer is not None), None))
-    names = [" / ".join(map(str, choice)) if isinstance(choice, list) else choice for choice in chosen]
-    return [name for name in names if not any(str(other).startswith(f"{name} / ") for other in names)]
+    chosen = value.get("choices") or value.get("taxonomy") or value.get("rating", value.get("number"))
+    names = [" / ".join(map(str, choice)) if isinstance(choice, list) else choice for choice in listed(chosen)]
+    if len(names) < 2:
+        return names
+    above = {str(name).rpartition(" / ")[0] for name in names}
+    return [name for name in names if str(name) not in above]
 
 
 def _labels(annotation: _Annotation, controls: list[str], is_spans: bool, place: str, notes: Notes) -> list[Any]:
