@@ -57,10 +57,7 @@ def checked_marks(
     """`quotes` holds each span's own text, where the file gives it. Without any, word edges show how to count."""
     fault = _fault(text, marks, quotes)
     if any(quotes):
-        ways = [recounted for _, recounted in _other_counts(text, marks)] if fault else [marks]
-        if fault:  # the last way leaves out the apostrophe that keeps a cell from running, or counts a byte order mark
-            shift = 1 if text.startswith("'") else -1
-            ways = [way for way in (*ways, _moved(marks, lambda at: at + shift)) if not _fault(text, way, quotes)]
+        ways = [way for way in _all_counts(text, marks) if not _fault(text, way, quotes)] if fault else [marks]
     elif not text.isascii() or "\r" in text:
         ways = [best] if (best := _best_fit(text, marks, place, notes, utf16)) else []
     else:
@@ -162,6 +159,14 @@ def _recounted(marks: list[Mark], counts: Sequence[int]) -> list[Mark]:
 
 def _from_utf16(text: str, marks: list[Mark]) -> list[Mark]:
     return marks if text.isascii() or not _ASTRAL.search(text) else _recounted(marks, _countings(text)[_UTF16])
+
+
+def _all_counts(text: str, marks: list[Mark]) -> Iterator[list[Mark]]:
+    """Also those that only a quote can confirm."""
+    yield from (recounted for _, recounted in _other_counts(text, marks))
+    yield _moved(marks, lambda offset: offset - 1)  # a byte order mark was counted
+    if text.startswith("'"):  # which was put there later, to keep a cell from running as a formula
+        yield _moved(marks, lambda offset: offset + 1)
 
 
 def _other_counts(text: str, marks: list[Mark]) -> Iterator[tuple[str, list[Mark]]]:

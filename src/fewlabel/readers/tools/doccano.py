@@ -17,7 +17,7 @@ def _is_export(row: Row) -> bool:
 
 def counts_utf16(rows: list[Row], key: str) -> Utf16:
     """doccano keeps the offsets that a browser gives. Its import format, though, is also written by programs."""
-    if any(row.get("offsets") == "utf-16" for row in rows):  # as we write for doccano
+    if any(row.get("offsets") == "utf-16" for row in rows):
         return Utf16.DECLARED
     first = next((spans[0] for row in rows if (spans := listed(row.get(key)))), None)
     parts = first.keys() if isinstance(first, dict) else set()
