@@ -1,22 +1,7 @@
-import itertools
-import operator
-
 import numpy as np
 import pytest
 
-from fewlabel.corpus.sampling import Budget, sample_share, sample_stream
-
-
-def sampled(tickets, costs, budget, packed):
-    def pack(candidates):
-        batches = iter(lambda: list(itertools.islice(candidates, 7)), [])
-        for batch, _ in itertools.pairwise(itertools.chain(batches, [[]])):  # it reads ahead, as threads do
-            packed.extend(batch)
-            yield np.array(batch), costs[batch]
-
-    parts = sample_stream(zip(tickets.tolist(), itertools.count()), budget, pack, operator.getitem)
-    assert all(np.array_equal(tickets[batch], found) for batch, found in parts)
-    return [index for batch, _ in parts for index in batch]
+from fewlabel.corpus.sampling import Reservoir, sample_rows, sample_share
 
 
 def test_a_stream_gives_the_lowest_distinct_tickets_that_fit_the_budget():
@@ -24,21 +9,18 @@ def test_a_stream_gives_the_lowest_distinct_tickets_that_fit_the_budget():
         rng = np.random.default_rng(seed)
         tickets = rng.integers(400, size=rng.integers(300))
         costs = (rng.geometric(0.3, 400) ** 2)[tickets]
-        budget = Budget(*rng.integers(1, [600, 80, 12]).tolist())
-        expected = []
-        for ticket in sorted(set(tickets)):
-            more = [*expected, tickets.tolist().index(ticket)]
-            if len(more) > budget.min_items and (len(more) > budget.max_items or costs[more].sum() > budget.cost):
-                break
-            expected = more
-        assert budget.split(tickets, costs)[0].tolist() == expected
-        assert sampled(tickets, costs, budget, []) == sorted(expected)
+        budget, max_items, min_items = rng.integers(1, [600, 80, 12])
+        reservoir = Reservoir(budget, max_items, min_items)
+        for index, (ticket, cost) in enumerate(zip(tickets, costs, strict=True)):
+            reservoir.offer(ticket, cost, index)
+        order = np.unique(tickets, return_index=True)[1]
+        n_affordable = (np.cumsum(costs[order]) <= budget).sum()
+        assert reservoir.items() == order[: max(min(n_affordable, max_items), min_items)].tolist()
 
 
-def test_few_of_a_long_streams_items_are_packed():
-    packed = []
-    assert len(sampled(np.random.default_rng(0).random(50_000), np.ones(50_000), Budget(100), packed)) == 100
-    assert len(packed) < 1500
+def test_every_row_is_as_likely_to_be_sampled():
+    samples = [sample_rows(Reservoir(5), np.ones(20), seed) for seed in range(1000)]
+    assert np.bincount(np.concatenate(samples)) == pytest.approx(np.full(20, 250), abs=50)
 
 
 @pytest.mark.parametrize("seed", range(3))

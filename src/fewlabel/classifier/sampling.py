@@ -1,11 +1,12 @@
 """The memory budget of a fit. Past it, a fit takes a uniform sample of the raw documents."""
 
+import collections
 import itertools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from fewlabel.corpus.sampling import Budget, sample_stream
+from fewlabel.corpus.sampling import Reservoir, sample_rows
 from fewlabel.features.sparse import Rows
 from fewlabel.features.terms import Counted, counted_batches
 
@@ -15,6 +16,7 @@ _DOCUMENTS_BUDGET, _TERMS_BUDGET = 1_300_000_000, 1_000_000_000
 _BYTES_A_COUNT = 45
 _BYTES_A_DOCUMENT, _BYTES_A_DOCUMENT_AND_CLASS = 700, 300
 _BYTES_A_TERM, _BYTES_A_TERM_AND_CLASS = 1200, 170
+_SLACK = 0.5  # the share of the budget that is read between two purges of the documents that have lost
 
 
 def most_terms(n_classes: int) -> int:
@@ -37,28 +39,44 @@ class Sampler:
     """Takes one sample. Afterwards `n_given` is the number of documents that it was taken from."""
 
     def __init__(self, n_classes: int, seed: int) -> None:
-        self._bytes_a_document = _bytes_a_document(n_classes)
-        self._random = np.random.default_rng(seed)
-        self.n_given = 0
+        self._bytes_a_document, self._seed, self.n_given = _bytes_a_document(n_classes), seed, 0
 
     def of_rows(self, lengths: np.ndarray) -> np.ndarray:
         """The indices of the rows to keep, given the number of values in each."""
-        self.n_given, tickets = len(lengths), self._random.random(len(lengths))
-        return np.sort(Budget(_DOCUMENTS_BUDGET).split(tickets, self._costs(lengths))[0])
+        self.n_given = len(lengths)
+        return np.sort(sample_rows(Reservoir(_DOCUMENTS_BUDGET), self._costs(lengths), self._seed))
 
     def of_texts(self, texts: Iterable[str], n_jobs: int | None) -> list[Counted]:
-        """The counts of the sampled texts, in their own order."""
+        """The counts of the sampled texts, in their own order. A text that cannot win is not even tokenised."""
+        reservoir, rng = Reservoir[None](_DOCUMENTS_BUDGET), np.random.default_rng(self._seed)
+        waiting: collections.deque[float] = collections.deque()  # the tickets of the texts that are being counted
+        parts: list[tuple[Counted, np.ndarray]] = []
 
-        def ticketed() -> Iterator[tuple[float, str]]:
-            tickets = itertools.chain.from_iterable(self._random.random(1024).tolist() for _ in itertools.count())
-            for pair in zip(tickets, texts, strict=False):
+        def candidates() -> Iterator[str]:
+            tickets = itertools.chain.from_iterable(rng.random(1024).tolist() for _ in itertools.count())
+            for text, ticket in zip(texts, tickets, strict=False):
                 self.n_given += 1
-                yield pair
+                if ticket < reservoir.lowest_losing:
+                    waiting.append(ticket)
+                    yield text
 
-        def count(candidates: Iterator[str]) -> Iterator[tuple[Counted, np.ndarray]]:
-            return ((part, self._costs(np.diff(part.rows.starts))) for part in counted_batches(candidates, n_jobs))
+        def purge() -> None:
+            for index, (part, tickets) in enumerate(parts):
+                if not (kept := tickets < reservoir.lowest_losing).all():
+                    parts[index] = part.select(kept), tickets[kept]
 
-        return [part for part, _ in sample_stream(ticketed(), Budget(_DOCUMENTS_BUDGET), count, Counted.select)]
+        unpurged = 0
+        for part in counted_batches(candidates(), n_jobs):
+            costs = self._costs(np.diff(part.rows.starts)).tolist()
+            tickets = [waiting.popleft() for _ in costs]
+            for ticket, cost in zip(tickets, costs, strict=True):
+                reservoir.offer(ticket, cost, None)
+            parts.append((part, np.array(tickets)))
+            if (unpurged := unpurged + sum(costs)) > _SLACK * _DOCUMENTS_BUDGET:
+                purge()
+                unpurged = 0
+        purge()
+        return [part for part, _ in parts]
 
     def _costs(self, lengths: np.ndarray) -> np.ndarray:
         return _BYTES_A_COUNT * lengths.astype(np.int64) + self._bytes_a_document

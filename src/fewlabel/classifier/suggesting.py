@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.corpus.sampling import sample_rows
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.features.sparse import Rows, stacked
@@ -16,8 +17,9 @@ from fewlabel.features.terms import Vocabulary
 from fewlabel.features.weighting import Weighting
 from fewlabel.selection.choice import check_count, choose
 from fewlabel.selection.coverage import by_coverage
-from fewlabel.selection.pool import ITEMS_A_CHOICE, MOST_ITEMS, Entry
+from fewlabel.selection.pool import Entry, reservoir_for
 from fewlabel.selection.sources import items_in
+from fewlabel.text.duplicates import document_keys
 from fewlabel.text.terms import batches
 
 _DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
@@ -80,20 +82,12 @@ def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | Non
     if isinstance(items, Corpus | str | os.PathLike) or inputs.texts_or_matrix(items, "items")[0] is not None:
         raise InputError("This classifier was trained on a feature matrix, and cannot read texts. Pass a matrix.")
     matrix = inputs.checked_matrix(items, "items")
-    order = np.random.default_rng(0).permutation(matrix.shape[0])
-    n_fitting = np.searchsorted(np.cumsum(inputs.row_lengths(matrix)[order]), _MOST_VALUES)
-    sample = order[: max(min(int(n_fitting), MOST_ITEMS), ITEMS_A_CHOICE * n)]
+    sample = sample_rows(reservoir_for(n, _MOST_VALUES), inputs.row_lengths(matrix), seed=0)
     rows = inputs.checked_rows(matrix[sample], "items", model.n_features, n_jobs)
     labelled = rows[:0] if exclude is None else inputs.checked_rows(exclude, "exclude", model.n_features, n_jobs)
-    unwanted = {b"", *_contents(labelled)}
-    distinct = {content: index for index, content in enumerate(_contents(rows)) if content not in unwanted}
-    kept = np.array([*distinct.values()], int)
+    keys, firsts = np.unique(document_keys(rows), return_index=True)
+    kept = np.sort(firsts[(np.diff(rows.starts)[firsts] > 0) & ~np.isin(keys, document_keys(labelled))])
     chosen = sample[kept[list(itertools.islice(_ranked(model, rows[kept], n), n))]]
     if isinstance(items, list | tuple):
         return [items[index] for index in chosen]
     return items.iloc[chosen] if hasattr(items, "iloc") else matrix[chosen]
-
-
-def _contents(rows: Rows) -> Iterator[bytes]:
-    for begin, end in itertools.pairwise(rows.starts.tolist()):
-        yield rows.columns[begin:end].tobytes() + rows.values[begin:end].tobytes()

@@ -3,81 +3,49 @@
 A smaller sample is therefore part of a larger one, and a stream can be sampled in one pass with bounded memory.
 """
 
-import collections
-import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+import heapq
+import math
+from typing import Generic, TypeVar
 
 import numpy as np
 
 Item = TypeVar("Item")
-Batch = TypeVar("Batch")
-
-_SLACK = 0.5  # the share of a budget by which a stream may overrun it before it is thinned
 
 
-class Budget(NamedTuple):
-    """What a sample may cost in all. It has `min_items` whatever they cost."""
+class Reservoir(Generic[Item]):
+    """Holds the items with the lowest tickets whose costs fit a budget, and `min_items` whatever they cost."""
 
-    cost: int
-    max_items: int = sys.maxsize
-    min_items: int = 0
+    def __init__(self, budget: float, max_items: float = math.inf, min_items: int = 0) -> None:
+        self._room, self._max_items, self._min_items = budget, max_items, min_items
+        self._items: dict[float, Item] = {}
+        self._costs: dict[float, float] = {}
+        self._heap: list[float] = []  # of negated tickets, so that the next to lose comes first
+        self.lowest_losing = math.inf  # an item with this ticket or a higher one is not worth preparing
 
-    def split(self, tickets: np.ndarray, costs: np.ndarray) -> list[np.ndarray]:
-        """The indices of the winners and of the losers, lowest ticket first. Of equal tickets only the first counts."""
-        order = np.unique(tickets, return_index=True)[1]
-        n_affordable = int(np.searchsorted(np.cumsum(costs[order]), self.cost, side="right"))
-        return np.split(order, [max(min(n_affordable, self.max_items), self.min_items)])
+    def offer(self, ticket: float, cost: float, item: Item) -> None:
+        """Of items with the same ticket, only the first counts."""
+        items = self._items
+        if ticket >= self.lowest_losing or ticket in items:
+            return
+        items[ticket], self._costs[ticket] = item, cost
+        self._room -= cost
+        heapq.heappush(self._heap, -ticket)
+        while (self._room < 0 or len(items) > self._max_items) and len(items) > self._min_items:
+            self.lowest_losing = loser = -heapq.heappop(self._heap)
+            self._room += self._costs.pop(loser)
+            del items[loser]
 
-
-def sample_stream(
-    ticketed: Iterable[tuple[float, Item]],
-    budget: Budget,
-    pack: Callable[[Iterator[Item]], Iterable[tuple[Batch, np.ndarray]]],
-    select: Callable[[Batch, np.ndarray], Batch],
-) -> list[tuple[Batch, np.ndarray]]:
-    """The winners in the stream's order, as batches with their tickets.
-
-    `pack` turns items into batches, each with its items' costs, and `select` applies a mask to a batch. An item that
-    can no longer win never reaches `pack`, so it is not even tokenised.
-    """
-    waiting: collections.deque[float] = collections.deque()
-    held: list[tuple[Batch, np.ndarray, np.ndarray]] = []
-    lowest_losing, new_cost, n_new = np.inf, 0, 0
-
-    def candidates() -> Iterator[Item]:
-        for ticket, item in ticketed:
-            if ticket < lowest_losing:
-                waiting.append(ticket)
-                yield item
-
-    for batch, costs in pack(candidates()):
-        held.append((batch, np.array([waiting.popleft() for _ in costs]), costs))
-        new_cost, n_new = new_cost + costs.sum(), n_new + len(costs)
-        if new_cost > _SLACK * budget.cost or n_new > _SLACK * budget.max_items:
-            lowest_losing, new_cost, n_new = _thin(held, budget, select, lowest_losing), 0, 0
-    if held:
-        _thin(held, budget, select, lowest_losing)
-    return [(batch, tickets) for batch, tickets, _ in held]
+    def items(self) -> list[Item]:
+        """Lowest ticket first."""
+        return [self._items[ticket] for ticket in sorted(self._items)]
 
 
-def _thin(
-    held: list[tuple[Batch, np.ndarray, np.ndarray]],
-    budget: Budget,
-    select: Callable[[Batch, np.ndarray], Batch],
-    lowest_losing: float,
-) -> float:
-    """Drop the losers, a batch at a time to save memory. Returns the lowest ticket that is now known to lose."""
-    all_tickets, all_costs = (np.concatenate([part[i] for part in held]) for i in (1, 2))
-    winners, losers = budget.split(all_tickets, all_costs)
-    wins = np.zeros(len(all_tickets), bool)
-    wins[winners] = all_tickets[winners] < lowest_losing  # `pack` may have read ahead of the last thinning
-    for index, (batch, tickets, costs) in enumerate(held):
-        kept, wins = np.split(wins, [len(tickets)])
-        if not kept.all():
-            held[index] = select(batch, kept), tickets[kept], costs[kept]
-    held[:] = [part for part in held if len(part[1])]
-    return min([lowest_losing, *all_tickets[losers[:1]].tolist()])
+def sample_rows(reservoir: Reservoir[int], costs: np.ndarray, seed: int) -> np.ndarray:
+    """The indices of a uniform sample of rows with these costs, in a random order."""
+    for row, ticket in enumerate(np.random.default_rng(seed).random(len(costs))):
+        if ticket < reservoir.lowest_losing:
+            reservoir.offer(float(ticket), float(costs[row]), row)
+    return np.array(reservoir.items(), int)
 
 
 def sample_share(tickets: np.ndarray, share: float, classes: np.ndarray | None = None) -> np.ndarray:

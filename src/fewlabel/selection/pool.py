@@ -1,18 +1,18 @@
 """A sample of the items that fits in memory however many there are."""
 
 import contextlib
-import heapq
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import xxhash
 
+from fewlabel.corpus.sampling import Reservoir
 from fewlabel.errors import InputError
 from fewlabel.text.duplicates import NO_LETTERS, text_keys
 
 MOST_ITEMS, _MOST_CHARACTERS = 100_000, 20_000_000
-ITEMS_A_CHOICE = 4  # however large the items or the number asked for
+_ITEMS_A_CHOICE = 4  # however large the items or the number asked for
 _LONGEST = 500_000  # characters, which nobody would label as one item
 
 
@@ -24,31 +24,28 @@ class Entry(NamedTuple):
 
 
 def pool_of(items: Iterable[Any], labelled: Iterable[Any], n: int) -> list[Entry]:
-    """One of each group of copies, unless it is `labelled` or has no letter or digit. The order is random."""
+    """One of each group of duplicates, unless it is `labelled` or has no letter or digit. The order is random."""
     unwanted = np.append(text_keys(_text_of(item, "exclude") for item in labelled), NO_LETTERS)
-    entries = _sample(items, ITEMS_A_CHOICE * n)
+    entries = _sample(items, n)
     keys = text_keys(entry.text for entry in entries)
     firsts = np.sort(np.unique(keys, return_index=True)[1])
     return [entries[i] for i in firsts[~np.isin(keys[firsts], unwanted)].tolist()]
 
 
-def _sample(items: Iterable[Any], least: int) -> list[Entry]:
-    """The items whose texts have the highest hashes, so neither their order nor their copies matter."""
-    kept: dict[int, Entry] = {}
-    tickets: list[int] = []
-    losing, n_characters = -1, 0
+def reservoir_for(n: int, budget: int) -> Reservoir[Any]:
+    """For a pool to choose `n` items from."""
+    return Reservoir(budget, MOST_ITEMS, _ITEMS_A_CHOICE * n)
+
+
+def _sample(items: Iterable[Any], n: int) -> list[Entry]:
+    """The items whose texts have the highest hashes, so neither their order nor their duplicates matter."""
+    reservoir = reservoir_for(n, _MOST_CHARACTERS)
     for item in items:
         text = item if type(item) is str else _text_of(item, "items")
-        ticket = xxhash.xxh3_64_intdigest(text.encode(errors="surrogatepass"))
-        if ticket <= losing or ticket in kept or len(text) > _LONGEST:
-            continue
-        kept[ticket] = Entry(item, text)
-        heapq.heappush(tickets, ticket)
-        n_characters += len(text)
-        while len(kept) > least and (len(kept) > MOST_ITEMS or n_characters > _MOST_CHARACTERS):
-            losing = heapq.heappop(tickets)
-            n_characters -= len(kept.pop(losing).text)
-    return [kept[ticket] for ticket in sorted(tickets)]
+        ticket = -xxhash.xxh3_64_intdigest(text.encode(errors="surrogatepass"))
+        if ticket < reservoir.lowest_losing and len(text) <= _LONGEST:
+            reservoir.offer(ticket, len(text), (item, text))
+    return list(map(Entry._make, reversed(reservoir.items())))  # entries for the winners only, which is faster
 
 
 def _text_of(item: Any, name: str) -> str:
