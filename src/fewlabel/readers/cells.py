@@ -2,9 +2,12 @@
 
 import re
 
+UNCLOSED = r'"[^"]*+(?:""[^"]*+)*+'  # patterns for a cell in CSV's quotes
+QUOTED = UNCLOSED + '"'
+
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
+_QUOTED = re.compile(QUOTED)
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 

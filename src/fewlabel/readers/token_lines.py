@@ -1,23 +1,22 @@
 """Formats with a syntax of their own for a token's line, and a blank line after each sentence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fewlabel.limits import MOST_SENTENCE_TOKENS
-from fewlabel.readers.files import Source
 from fewlabel.readers.records import Lines, Record, check_length
 
 # From a line and its number: a token, its tag and its feature columns' cells; or None if the line is no token.
 Parse = Callable[[str, int], tuple[Any, ...] | None]
 
 
-def sentences(source: Source, parse: Parse) -> Iterator[Record]:
+def sentences(lines: Iterable[str], name: str, parse: Parse) -> Iterator[Record]:
     original = Lines(1, [], [])
     pairs: list[tuple[Any, ...]] = []
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(lines, 1):
         original.lines.append(line)
         if not line.strip("\t\r "):
-            yield _record(source.name, original, pairs)
+            yield _record(name, original, pairs)
             original, pairs = Lines(number + 1, [], []), []
         elif pair := parse(line.rstrip("\r"), number):
             original.slots.append(number - original.first)
@@ -25,7 +24,7 @@ def sentences(source: Source, parse: Parse) -> Iterator[Record]:
             if len(pairs) > MOST_SENTENCE_TOKENS:
                 break
     if original.lines:
-        yield _record(source.name, original, pairs)
+        yield _record(name, original, pairs)
 
 
 def _record(name: str, original: Lines, pairs: list[tuple[Any, ...]]) -> Record:

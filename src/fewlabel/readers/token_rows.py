@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from fewlabel import schemes
@@ -11,13 +12,15 @@ from fewlabel.readers import feature_columns, fields
 from fewlabel.readers.cells import without_guard
 from fewlabel.readers.feature_columns import fit_model
 from fewlabel.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
-from fewlabel.readers.records import Lines, Reading, Record, check_length
+from fewlabel.readers.records import Lines, Notes, Reading, Record, brief, check_length
 
 COMMENT = re.compile(r"#\s*[\w.-]+(?: [\w.-]+)? = ")
+_DIGIT = re.compile(r"\d")
+_PADDING = re.compile(r"\s|(?<!\d)0+(?=\d)|\.0$")
 
 
 def read(grid: Grid) -> Reading:
-    word = _word_column(grid)
+    word = word_column(grid)
     tag = _tag_column(grid, word) if grid.choices.labelled and grid.n_rows else None
     description = grid.format
     if tag is not None:
@@ -26,7 +29,9 @@ def read(grid: Grid) -> Reading:
     taken = {word, tag, grid.sentence_column, 0 if _is_indexed(grid) else None}
     spare = [i for i, column in enumerate(grid.columns) if i not in taken and any(column)]
     features = feature_columns.find(grid.names, grid.columns.__getitem__, spare, grid.choices, grid.name)
-    reading = Reading(description, _sentences(grid, word, tag, features), layout=grid.take_heading(), text_column=word)
+    notes = Notes()
+    records = _sentences(grid, word, tag, features, notes)
+    reading = Reading(description, records, notes, grid.take_heading(), text_column=word)
     return reading.with_features(grid.names, features, spare)
 
 
@@ -39,7 +44,7 @@ def _is_indexed(grid: Grid) -> bool:
     return len(numbers) >= max(2, 0.8 * grid.n_rows) and counting
 
 
-def _word_column(grid: Grid) -> int:
+def word_column(grid: Grid) -> int:
     names, choices = grid.names, grid.choices
     if not names:
         return 0
@@ -91,10 +96,25 @@ def _likeliest_tags(grid: Grid, word: int, others: list[int]) -> int:
     return last
 
 
-def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None]) -> Iterator[Record]:
+def _sentence_key(cell: str) -> str:
+    """One spelling for 1, 01, 1.0 and a full-width １."""
+    if cell.isascii() and cell.isdecimal() and cell[0] != "0":
+        return cell
+    return _PADDING.sub("", unicodedata.normalize("NFKC", cell).casefold())
+
+
+def _is_tagged(cells: list[str], tag: int | None, grid: Grid) -> bool:
+    """Whether a row has a tag that other rows have too."""
+    return tag is not None and tag < len(cells) and bool(cells[tag]) and grid.columns[tag].count(cells[tag]) > 1
+
+
+def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None], notes: Notes) -> Iterator[Record]:
     width, group, indexed, spreadsheet = len(grid.names), grid.sentence_column, _is_indexed(grid), grid.spreadsheet
     heading = grid.sample[grid.header][1] if grid.header >= 0 else None
-    first, sentence = 0, ""
+    first, spelling, sentence = 0, "", ""
+    seen: set[str] = set()
+    names = set() if group is None else {cell for cell in grid.columns[group] if cell.strip()}
+    is_numbered = 2 * sum(bool(_DIGIT.search(name)) for name in names) > len(names)
     lines: list[str] = []
     slots: list[int] = []
     rows: list[list[str]] = []
@@ -116,10 +136,23 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
         return record
 
     for number, cells, line in grid.rows:
-        if group is not None and group < len(cells) and cells[group] not in ("", sentence):
-            sentence = cells[group]
-            if rows:
-                yield finished()
+        if group is not None and group < len(cells) and cells[group] not in ("", spelling) and cells != heading:
+            key, place = _sentence_key(cells[group]), f"{grid.name}, line {number}"
+            if key and is_numbered and not _DIGIT.search(key):
+                is_token = _is_tagged(cells, tag, grid)
+                fate = "stay with the rows above" if is_token else "are left out as units or totals"
+                notes.add(f"Rows with no sentence number, which {fate}", f"{place}: {brief(cells)}")
+                cells = cells if is_token else []
+            elif key and key != sentence:
+                spelling, sentence = cells[group], key
+                if grid.choices.labelled and key in seen:
+                    notes.add(
+                        "Sentence numbers that come again, and start a new sentence (is the table sorted?)", place
+                    )
+                elif grid.choices.labelled:
+                    seen.add(key)
+                if rows:
+                    yield finished()
         if not lines:
             first = number
         if not cells or cells[0] == DOCUMENT_MARK or cells == heading or (spreadsheet and is_blank(cells)):

@@ -1,15 +1,21 @@
 """CoNLL columns: a token a line, with tabs or spaces between its cells."""
 
+import collections
 import functools
+import itertools
+import re
 from collections.abc import Iterable, Iterator
 
-from fewlabel.readers import feature_columns, fields, token_rows
+from fewlabel.readers import feature_columns, token_rows
 from fewlabel.readers.cells import as_text, extended
-from fewlabel.readers.choices import Choices, Purpose
+from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
 from fewlabel.readers.formats.delimited import SUFFIXES
-from fewlabel.readers.grid import Grid, Row
+from fewlabel.readers.grid import DOCUMENT_MARK, Grid, Row, are_span_tags
 from fewlabel.readers.records import Reading
+
+_PUNCTUATION = re.compile(r"[.,!?;。、，！？।؟]")
+_SPAN_TAG = re.compile(r"O|[BIESLU][-_][A-Z][A-Z_.-]+")
 
 
 def _separator(source: Source) -> str:
@@ -53,7 +59,7 @@ def fits(source: Source, choices: Choices) -> bool:
     grid, tabs = _grid(source, choices), _separator(source) == "\t"
     if not grid.n_rows or grid.regularity < 0.5 or grid.has_prose or all(word[-1:] in ",;" for word in grid.columns[0]):
         return False
-    if grid.has_tags and (grid.n_rows > 1 or len(grid.names) == 2 or tabs or choices.labelled):
+    if grid.has_tags and (choices.labelled or tabs or _has_clear_tags(grid)):
         return True
     if not grid.has_short_cells:
         return False
@@ -61,19 +67,64 @@ def fits(source: Source, choices: Choices) -> bool:
         return source.suffix not in SUFFIXES and not any(" " in cell for cell in grid.columns[-1])
     if choices.labelled:
         return tabs or len(grid.names) == 2 or grid.regularity >= 0.9
-    words = [word for word in grid.columns[0] if not token_rows.COMMENT.match(word)]
     # Prose may quote a table, so without tags to go by, every row must fit.
-    if grid.regularity < 1 or 2 * sum(word[-1] in ".!?。" and len(word) > 2 for word in words if word) > len(words):
+    if grid.regularity < 1:
         return False
-    has_sentences = 0 < grid.n_breaks <= grid.n_rows / 2
-    if len(grid.names) > 1 and not tabs:
-        n_like_tags = sum(cell.isascii() and cell == cell.upper() and cell != "." for cell in grid.columns[1])
-        known = feature_columns.unmoved(grid.names, grid.columns.__getitem__, [1], choices.feature_columns)
-        if known and any(map(str.isupper, grid.columns[1])):
-            return True
-        return has_sentences and grid.n_rows >= 5 and 2 * n_like_tags > grid.n_rows
-    is_one_sentence = choices.purpose is Purpose.TO_PREDICT and (tabs or not any(map(fields.is_unspaced, words)))
-    return grid.n_rows >= 2 and (has_sentences or is_one_sentence)
+    if len(grid.names) == 1:
+        return _reads_as_sentences(grid)
+    known = feature_columns.unmoved(grid.names, grid.columns.__getitem__, [1], choices.feature_columns)
+    if tabs:
+        has_feature = source.suffix in SUFFIXES and 2 * len(set(grid.columns[1])) <= grid.n_rows
+        return has_feature or bool(choices.feature_columns) or _reads_as_sentences(grid)
+    n_like_tags = sum(cell.isascii() and cell == cell.upper() and cell != "." for cell in grid.columns[1])
+    if known and any(map(str.isupper, grid.columns[1])):
+        return True
+    return grid.n_rows >= 5 and 2 * n_like_tags > grid.n_rows and _reads_as_sentences(grid)
+
+
+def _has_clear_tags(grid: Grid) -> bool:
+    """Short lines can end like a tag, as "Take I-95" and "Gary IN" do."""
+    if grid.n_rows == 1 and len(grid.names) > 2:
+        return False
+    if _reads_as_sentences(grid):
+        return True
+    known = {tag for tag in grid.choices.tags if len(tag) > 2}
+    return any(
+        2 * sum(cell in known or bool(_SPAN_TAG.fullmatch(cell)) for cell in column) > len(column)
+        or ("O" in column and (grid.choices.tags >= set(column) or are_span_tags([t for t in column if t != "O"])))
+        for column in grid.columns
+    )
+
+
+def _reads_as_sentences(grid: Grid) -> bool:
+    """Whether the words run on from line to line, unlike a list of names, places or answers."""
+    if any(line.startswith(DOCUMENT_MARK) or token_rows.COMMENT.match(line) for _, _, line in grid.sample[:5]):
+        return True
+    column = token_rows.word_column(grid)
+    rows = (cells for _, cells, _ in grid.sample[grid.header + 1 :])
+    sentences = [
+        [cells[column] for cells in group if len(cells) > column]
+        for is_filled, group in itertools.groupby(rows, bool)
+        if is_filled
+    ]
+    words = [word for sentence in sentences for word in sentence]
+    if len(words) < 2 * len(sentences) or 2 * sum(
+        word[-1] in ".!?。" and len(word) > 2 for word in words if word
+    ) > len(words):
+        return False
+    n_marks = sum(bool(_PUNCTUATION.fullmatch(word)) for word in words)
+    n_closed = sum(bool(_PUNCTUATION.fullmatch(sentence[-1])) for sentence in sentences if sentence)
+    if n_marks <= len(words) / 2 and (2 * n_closed > len(sentences) or n_marks >= max(3, len(words) / 50)):
+        return True
+    if not grid.n_breaks and len(grid.names) == 1:
+        return False
+    # A sentence starts with a capital and goes on in small letters. Without capitals, its short words come again.
+    if 2 * sum(s[0][:1].isupper() and any(map(str.islower, s[1:])) for s in sentences if s) > len(sentences):
+        return True
+    counts = collections.Counter(word for word in words if not word.istitle())
+    is_varied = len(sentences) > 2 and 10 <= len(counts) <= 0.9 * counts.total() and 2 * counts.total() > len(words)
+    common = [word for word, n in counts.most_common(10) if n > 1]
+    return is_varied and 2 * sum(len(word) <= 3 for word in common) >= len(common)
 
 
 def read(source: Source, choices: Choices) -> Reading:

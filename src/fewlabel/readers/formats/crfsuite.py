@@ -69,6 +69,6 @@ def read(source: Source, choices: Choices) -> Reading:
 
     description = f"CRFsuite data (words in the attribute {keys[index]!r}; the tagger makes its own other features)"
     layout = Layout(lambda line, tag: extended(line, f"\t{tag}"))
-    return Reading(description, token_lines.sentences(source, parse), notes, layout).with_features(
+    return Reading(description, token_lines.sentences(source.lines(), source.name, parse), notes, layout).with_features(
         keys, features, spare
     )

@@ -3,29 +3,38 @@
 import collections
 import contextlib
 import csv
+import functools
+import itertools
+import re
 from collections.abc import Iterable, Iterator
 
 from fewlabel.errors import InputError
 from fewlabel.limits import MOST_LINE_CHARACTERS
 from fewlabel.readers import document_rows, fields, token_rows
-from fewlabel.readers.cells import as_cell, extended, unquoted
+from fewlabel.readers.cells import QUOTED, UNCLOSED, as_cell, extended, unquoted
 from fewlabel.readers.choices import Choices
 from fewlabel.readers.files import Source
 from fewlabel.readers.grid import Grid, Row
 from fewlabel.readers.records import Reading
+from fewlabel.readers.remarks import Remarks
 
 SUFFIXES = (".csv", ".tsv")
 _FORMATS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
+_PROSE_SUFFIXES = (".txt", ".text", ".md", ".log")
+_ENDS_OPEN = re.compile(rf'(?:(?:{QUOTED}|(?!")[^\t]*+)\t)*+{UNCLOSED}')
+_MOST_ROWS_IN_CELL = 20  # lines of a quoted cell that could each be a row
+_THOUSANDS = re.compile(r"\d,\d{3}\]? ")  # as in 1,200 euros, or a log's milliseconds
 
 csv.field_size_limit(MOST_LINE_CHARACTERS)
 
 
 class _Rows:
     """`csv` reads the rows that hold quotes. Many TSVs, though, are unquoted, and it would join the rows between
-    two stray quotes. So with tabs, a quote spans lines only if they are not whole rows already."""
+    two stray quotes. So with tabs, a quote spans lines only if they do not look like rows already."""
 
-    def __init__(self, lines: Iterable[str], name: str, separator: str, head: list[str]) -> None:
-        self._lines, self._name, self._separator = iter(lines), name, separator
+    def __init__(self, lines: Iterable[str], source: Source, separator: str, remarks: Remarks | None = None) -> None:
+        self._lines, self._name, self._separator, self._remarks = iter(lines), source.name, separator, remarks
+        self._head = head = source.head
         self._ahead: collections.deque[str] = collections.deque()
         split = [line for line in head[:100] if separator in line]
         self._spaced = separator != "\t" and all(f"{separator} " in line for line in split)  # as people type it
@@ -35,22 +44,60 @@ class _Rows:
     def _next_line(self) -> str | None:
         return self._ahead.popleft() if self._ahead else next(self._lines, None)
 
-    def _whole_row_follows(self) -> bool:
-        while not (self._ahead and self._ahead[-1].strip()):
-            if (line := next(self._lines, None)) is None:
-                return True
+    def _following(self) -> Iterator[str]:
+        """The lines that are not blank, without using them up."""
+        yield from (line for line in list(self._ahead) if line.strip())
+        for line in self._lines:
             self._ahead.append(line)
-        return self._ahead[-1].count("\t") >= self._n_tabs
+            if line.strip():
+                yield line
 
-    def _unquoted(self, line: str) -> list[str] | None:
+    @functools.cached_property
+    def _known_cells(self) -> set[tuple[int, str]]:
+        """Those of the first lines that no quote can have opened or left open."""
+        n_quotes = itertools.pairwise(itertools.accumulate((line.count('"') for line in self._head), initial=0))
+        outside = (line for line, (a, b) in zip(self._head, n_quotes, strict=True) if a % 2 == b % 2 == 0)
+        return {cell for line in outside if line.count("\t") == self._n_tabs for cell in _kinds_of_cells(line)}
+
+    def _look_like_rows(self, lines: list[str]) -> bool:
+        """Whether they share a label, or most have one that other rows have, or a number where those have one."""
+        rows = [_kinds_of_cells(line) for line in lines]
+        return bool(set.intersection(*rows)) or 2 * sum(bool(row & self._known_cells) for row in rows) > len(rows)
+
+    def _opens_cell(self, line: str, number: int) -> bool:
+        """Whether the quote that is open at the end of a whole row is CSV's, and not a character of the text."""
+        lines = [line]
+        for following in self._following():
+            if following.count("\t") != self._n_tabs:
+                return True
+            lines.append(following)
+            if following.count('"') % 2:
+                break
+            if len(lines) > _MOST_ROWS_IN_CELL or (len(lines) > 2 and self._look_like_rows(lines)):
+                return False
+        try:
+            joined = next(csv.reader(["\n".join(lines)], delimiter="\t", strict=True))
+        except csv.Error:
+            return False
+        if len(joined) != self._n_tabs + 1 or self._look_like_rows(lines):
+            return False
+        is_one_row = sum(map(bool, self._head)) > len(lines) + 1  # a table has more rows than one
+        if self._remarks:
+            how = "are read as one row" if is_one_row else "are read as rows of their own"
+            self._remarks.add(
+                "read with quotes that are ambiguous",
+                f"{self._name}, line {number}: the {len(lines)} lines up to the closing quote {how}. "
+                "If that is wrong, save the table as CSV with commas.",
+            )
+        return is_one_row
+
+    def _unquoted(self, line: str, number: int) -> list[str] | None:
         if (has_quotes := '"' in line) and self._separator != "\t":
             return None
         cells = line.rstrip("\r").split(self._separator)
         if not has_quotes:
             return [cell.lstrip(" ") for cell in cells] if self._spaced else cells
-        if len(cells) != self._n_tabs + 1:
-            return None
-        if cells[-1].startswith('"') and cells[-1].count('"') % 2 and not self._whole_row_follows():
+        if len(cells) != self._n_tabs + 1 or (_ENDS_OPEN.fullmatch(line) and self._opens_cell(line, number)):
             return None
         return list(map(unquoted, cells))
 
@@ -68,7 +115,7 @@ class _Rows:
         taken: list[str] = []
         reader = csv.reader(self._fed(taken), delimiter=self._separator, strict=True, skipinitialspace=self._spaced)
         while (line := self._next_line()) is not None:
-            cells = self._unquoted(line) if line.strip("\r ") else []
+            cells = self._unquoted(line, number) if line.strip("\r ") else []
             if cells is None:
                 self._ahead.appendleft(line)
                 try:
@@ -83,15 +130,20 @@ class _Rows:
             taken.clear()
 
 
+def _kinds_of_cells(line: str) -> set[tuple[int, str]]:
+    """A line's cells with their columns, all numbers being alike."""
+    return {(i, re.sub(r"\d+", "0", cell)) for i, cell in enumerate(line.rstrip("\r").split("\t")) if cell}
+
+
 def _grid(source: Source, choices: Choices, separator: str) -> Grid:
     sample: list[Row] = []
     with contextlib.suppress(InputError):  # the head may end inside a cell; a real fault comes up in its turn
-        sample.extend(_Rows(source.head, source.name, separator, source.head))
+        sample.extend(_Rows(source.head, source, separator))
 
     def put(line: str, answer: str) -> str:
         return extended(line, separator + as_cell(answer))
 
-    rows = iter(_Rows(source.lines(), source.name, separator, source.head))
+    rows = iter(_Rows(source.lines(), source, separator, source.remarks))
     return Grid(source.name, _FORMATS[separator], sample, rows, put, True, choices)
 
 
@@ -115,7 +167,8 @@ def best_grid(source: Source, choices: Choices) -> tuple[Grid, str]:
 def _reads_as_prose(grid: Grid, separator: str) -> bool:
     """Programs write no space after a separator, and people do."""
     rows = [line for _, cells, line in grid.sample[max(grid.header, 0) :][:50] if len(cells) > 1 and '"' not in line]
-    return separator != "\t" and 2 * sum(f"{separator} " in line for line in rows) > len(rows)
+    n_prose = sum(f"{separator} " in line or len(_THOUSANDS.findall(line)) == line.count(separator) for line in rows)
+    return separator != "\t" and 2 * n_prose > len(rows)
 
 
 def fits(grid: Grid, separator: str, suffix: str) -> bool:
@@ -130,7 +183,17 @@ def fits(grid: Grid, separator: str, suffix: str) -> bool:
         return (is_even or len(grid.sample) == 1) and not _reads_as_prose(grid, separator)
     if not is_even or grid.regularity < 1 or grid.n_rows < 3 or _reads_as_prose(grid, separator):
         return False
-    return grid.has_tags or ((separator == "\t" or suffix != ".txt") and sum(map(fields.is_prose, grid.columns)) == 1)
+    return grid.has_tags or ((separator == "\t" or suffix not in _PROSE_SUFFIXES) and _has_texts_and_keys(grid))
+
+
+def _has_texts_and_keys(grid: Grid) -> bool:
+    """One column of prose, and beside it a header, ids or labels. Clauses that a comma joins have none of these."""
+    others = [column for column in grid.columns if not fields.is_prose(column)]
+    return len(others) == len(grid.columns) - 1 and (
+        grid.header >= 0
+        or grid.format == "TSV"
+        or any(len(set(column)) < len(column) or all(re.search(r"\d", cell) for cell in column) for column in others)
+    )
 
 
 def may_be_columns(grid: Grid) -> bool:
