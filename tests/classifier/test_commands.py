@@ -9,7 +9,6 @@ import pytest
 
 from fewlabel import Classifier, load, read, report
 from fewlabel.cli import main
-from fewlabel.readers.cells import as_text
 from tests.classifier.synthetic import documents
 
 NAMES = ["billing", "=1+1", "-1"]
@@ -83,7 +82,7 @@ def test_predict_answers_in_the_format_that_it_was_given(run):
     header, *rows = csv.reader(io.StringIO(run("predict model train.csv train.csv")))
     assert header == ["text", "label", "prediction", "file"]
     shown = [label.replace("=", "'=") for label in model.predict(TEXTS)]
-    assert rows == [[*row, "train.csv"] for row in zip(TEXTS, map(as_text, LABELS), shown, strict=True)] * 2
+    assert rows == [[*row, "train.csv"] for row in zip(TEXTS, LABELS, shown, strict=True)] * 2
 
     Path("new.jsonl").write_text(json.dumps({"text": RAW[0], "prediction": "mine"}))
     record = json.loads(run("predict model new.jsonl --confidence"))

@@ -133,7 +133,7 @@ def test_parquet_keeps_its_types(command):
     command("predict pets in.parquet -o out.parquet")
     before, after = duckdb.read_parquet("in.parquet"), duckdb.read_parquet("out.parquet")
     assert (after.columns, after.types[:-1]) == ([*before.columns, "prediction"], before.types)
-    assert after.select("COLUMNS(*)::VARCHAR").fetchone()[:-1] == before.select("COLUMNS(*)::VARCHAR").fetchone()
+    assert after.select("COLUMNS(*)::VARCHAR").fetchall()[0][:-1] == before.select("COLUMNS(*)::VARCHAR").fetchall()[0]
 
 
 def test_json_values_get_the_type_that_holds_them_all(command, tmp_path):
@@ -161,6 +161,12 @@ def test_files_with_different_columns_make_one_table(command, tmp_path, name):
         {"text": "a dog", "prediction": "mine", "prediction_2": "=dog()", "file": "b.csv"},
         {"id": "3", "text": "a cat", "prediction_2": "00501", "file": "c"},
     ]
+
+
+def test_files_with_one_header_keep_their_lines(command, tmp_path):
+    saved(tmp_path, {"a.csv": 'file;text\n"1";a cat\n', "b.csv": "file;text\n2;the cat\n"}, ".")
+    expected = b'file;text;prediction;file_2\n"1";a cat;00501;a.csv\n2;the cat;00501;b.csv\n'
+    assert command("predict pets a.csv b.csv").out == expected
 
 
 @pytest.mark.parametrize("format", FORMATS)

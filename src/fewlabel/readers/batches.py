@@ -3,11 +3,12 @@
 import queue
 import threading
 from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from fewlabel import progress
 from fewlabel.readers.choices import Choices
-from fewlabel.readers.files import name_of, size_of
+from fewlabel.readers.files import name_of, size_of, suffix_of
 from fewlabel.readers.opening import opened
 from fewlabel.readers.records import Reading, Record
 
@@ -42,6 +43,17 @@ def read_batches(paths: Sequence[str], choices: Choices) -> Generator[Batch, Non
                     records, is_empty = [], False
             if records or is_empty:
                 yield Batch(reading, records, file)
+
+
+def start_alike(paths: Sequence[str]) -> bool:
+    """Whether the inputs are files with the same first line, as the parts of one table are."""
+    if not all(map(size_of, paths)):
+        return False
+    lines = set()
+    for path in paths:
+        with Path(path).open("rb") as file:
+            lines.add(file.readline(_MOST_CHARACTERS))
+    return len(lines) == 1 and all(suffix_of(path) == Path(path).suffix.lower() for path in paths)  # not compressed
 
 
 def _with_ends(records: Iterator[Record]) -> Iterator[Record | None]:

@@ -38,15 +38,20 @@ def shape_of(
     }[to]
 
 
-def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: BinaryIO) -> None:
-    """Write each batch as soon as the format allows. `format` is the ending of the output's name, if it tells one."""
+def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: BinaryIO, alike: bool = False) -> None:
+    """Write each batch as soon as the format allows.
+
+    `format` is the ending of the output's name, if it tells one. `alike` inputs all have the same first line.
+    """
     first = next(batches)
     batches = itertools.chain([first], batches)
     layout = first.reading.layout
     separator = layout and layout.separator
     own_format = separator and (".tsv" if separator == "\t" else ".csv")
     format = format or _own_format(first, shape, own_format)
-    is_in_kind = format == (own_format or (first.reading.source and first.reading.source.suffix)) and not first.file
+    source = first.reading.source
+    has_one_header = alike and layout and layout.header and not layout.title and source and not excel.fits(source)
+    is_in_kind = format == (own_format or (source and source.suffix)) and (not first.file or has_one_header)
 
     if format in (".csv", ".tsv") and _came_from_excel(first.reading) and _is_at_start(file):
         file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the system's legacy code page
@@ -66,7 +71,7 @@ def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: B
             return (workbook if format == ".xlsx" else parquet).write(whole, file)
     separator = separator if separator and format == own_format else "\t" if format == ".tsv" else ","
     ending = "\r" if layout and (layout.header or "").endswith("\r") else ""
-    if first.file or _holds_objects(first) or not first.reading.source:
+    if first.file or _holds_objects(first) or not source:
         with table.gathered(rows) as whole:
             return _write_batches(table.delimited_lines(whole, separator, ending), file)
     _write_batches(table.delimited_lines(table.streamed(rows), separator, ending), file)

@@ -53,11 +53,12 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
     is_open = False  # the last sentence has no blank line after it
     for batch in batches:
         lines, layout = [], batch.reading.layout
+        is_named = bool(batch.file and layout and layout.separator)  # a column file must end with its tags
         if batch.reading is not reading:
             reading, lines, is_open = batch.reading, [""] * is_open, False
             if layout and layout.header is not None and heading != (heading := (layout.names, layout.put("x", "x"))):
                 header = layout.header
-                for name in _new_names(confidence, layout.names):
+                for name in [*_new_names(confidence, layout.names), *free_names(["file"] * is_named, layout.names)]:
                     header = layout.put(header, name)
                 lines += [*layout.title, header]
         if layout is None:
@@ -65,8 +66,13 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
             continue
         for record, answer in zip(batch.records, batch.answers, strict=True):
             if isinstance(original := record.original, Lines):
-                lines += _filled(original, answer, layout, confidence) if answer else original.lines
-                is_open = bool(record.tokens) and original.slots[-1] == len(original.lines) - 1
+                filled = _filled(original, answer, layout, confidence) if answer else original.lines
+                if is_named and filled is original.lines:  # and not repeated, as for the n best
+                    for slot in original.slots:
+                        filled[slot] = layout.put(filled[slot], batch.file or "")
+                lines += filled
+        if batch.records and isinstance(last := batch.records[-1].original, Lines):
+            is_open = bool(batch.records[-1].tokens) and last.slots[-1] == len(last.lines) - 1
         if len(lines) > 1 and lines[-2].endswith("\r") and not lines[-1].endswith("\r") and layout.separator:
             lines[-1] += "\r"  # the last line of a file may have had no end
         yield lines

@@ -65,7 +65,7 @@ def predict(
     from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
-    from fewlabel.readers.batches import read_batches
+    from fewlabel.readers.batches import read_batches, start_alike
     from fewlabel.writers import formats
     from fewlabel.writers.answers import answered
     from fewlabel.writers.spans import span_types
@@ -93,4 +93,4 @@ def predict(
         nullcontext() if file.isatty() else show_progress(),
         closing(read_batches(files or ["-"], choices)) as batches,
     ):
-        formats.write(answered(batches, answering), shape, format, file)
+        formats.write(answered(batches, answering), shape, format, file, len(files) > 1 and start_alike(files))
