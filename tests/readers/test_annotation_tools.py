@@ -157,6 +157,16 @@ def test_bookkeeping_is_never_the_label(tmp_path, name):
         rows_read(tmp_path, [{"text": row["text"], name: row[name]} for row in rows])
 
 
+def test_a_column_named_user_may_hold_the_texts(tmp_path):
+    assert read(saved(tmp_path, as_csv([("user", "intent"), *zip(TEXTS, CLASSES, strict=True)]))).X == TEXTS
+
+
+def test_exports_whose_header_was_retyped(tmp_path):
+    header, rest = (export := FILES / "label-studio-spans.csv").read_text().split("\n", 1)
+    assert read(saved(tmp_path, header.title().replace("_", " ") + "\n" + rest)).y == read(export).y
+    assert read(saved(tmp_path, "Text,Label,Answer\na,A ,accept\nb,A,reject")).y == ["A", "NOT_A"]
+
+
 def test_doccano_comments_and_relations(tmp_path):
     entities = [{"id": 1, "label": "PER", "start_offset": 3, "end_offset": 6}]
     row = {"id": 1, "text": "😀 " + TRIP, "entities": entities, "relations": [{"from_id": 1, "to_id": 1, "type": "r"}]}

@@ -165,6 +165,18 @@ def test_a_table_that_predict_wrote_reads_back(tmp_path):
     assert main(["predict", str(model), str(answers), "-o", str(tmp_path / "again.csv")]) == 0
 
 
+@pytest.mark.parametrize(("to", "name"), [("doccano", "a.jsonl"), ("doccano", "a.csv"), ("label-studio", "a.json")])
+def test_answers_for_the_tools_read_back_with_emoji_and_other_columns(tmp_path, to, name):
+    texts = [f"{'😀' * (k % 3)}昨日、山田さんは東京へ{k}回行きました。" for k in range(20)]
+    data = read([{"text": text, "entities": {"P": ["山田"], "L": ["東京"]}} for text in texts])
+    Tagger().fit(data.X, data.y).save(model := tmp_path / "model")
+    table = saved(
+        tmp_path, as_csv([("id", "channel", "text"), *((k, "mail", t) for k, t in enumerate(texts))]), "in.csv"
+    )
+    assert main(["predict", str(model), str(table), "--to", to, "-o", str(tmp_path / name)]) == 0
+    assert read(tmp_path / name, label_column="predictions" if to == "label-studio" else None).y == data.y
+
+
 def test_inline_marks(tmp_path):
     with pytest.raises(InputError, match="--format inline"):
         read(FILES / "inline-marks.txt")

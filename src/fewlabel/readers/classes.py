@@ -16,7 +16,7 @@ def set_labels(records: list[Record], values: list[Any], names: Sequence[str], n
             scores = {name: score for name, score in value.items() if score is not None}
             value = [name for name, score in scores.items() if score >= 0.5]
             if scores and not value and len(scored) == 1:
-                value = [f"NOT_{name}" for name in scores]
+                value = [f"NOT_{str(name).strip()}" for name in scores]
             elif scores and not value:
                 notes.add("Texts that are in none of the classes, and count as raw text", record.place)
         if isinstance(value, list):
@@ -33,6 +33,6 @@ def _name(value: Any) -> Any:
 
 
 def _only(labels: list[Any], place: str) -> Any:
-    if any(_name(label) != _name(labels[0]) for label in labels[1:]):
+    if len(labels) > 1 and any(_name(label) != _name(labels[0]) for label in labels[1:]):
         raise InputError(f"{place}: has the labels {brief(labels)}. Give each text one label.")
     return labels[0] if labels else None

@@ -40,7 +40,7 @@ def read(grid: Grid, separator: str) -> Reading:
 
 def _holds_objects(names: list[str], values: fields.Values, nested: list[str], choices: Choices) -> bool:
     """Whether the table is an annotation tool's export, or has its labels in lists, and so is read as JSON is."""
-    if label_studio.is_flat(names) or ("answer" in names and prodigy.are_answers(values(names.index("answer")))):
+    if label_studio.is_flat(names) or any(prodigy.are_answers(values(i)) for i in fields.named(names, {"answer"})):
         return True
     if not nested or choices.label_column is not None or choices.task == TAGGING:
         return bool(nested)

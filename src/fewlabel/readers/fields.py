@@ -22,11 +22,13 @@ SENTENCE_NAMES = {"sentence", "sentence_id", "sentence_idx", "sentence_no", "sen
 # How a cell starts that holds a list or an object.
 NESTED = re.compile(r"""\[\s*(?:['"{\[(]|-?\d+(?:\.\d*)?(?:,|\s+-?\d)|(?:-?\d+)?\s*\]$)|\{\s*(?:['"]|\}$)""")
 
-_BOOKKEEPING = re.compile(
+_IDS_AND_TIMES = re.compile(
     r"(^|_)(id|idx|uuid|guid|index|date|time|datetime|timestamp|at|url|hash|split|answer|unnamed)(_|$)|^$"
-    r"|^(annotator|annotation_approver|approver|label+er|reviewer|rater|coder|worker|user|session)s?(_?name|_?email)?$"
-    r"|^(created|updated|modified|completed|annotated|label+ed|reviewed)(_by|_on)?$"
-    r"|^(agreement|confidence(_\d+)?|duration|was_cancelled|history)$"
+)
+_OF_ANNOTATING = re.compile(
+    r"(annotator|annotation_approver|approver|label+er|reviewer|rater|coder|worker|user|session)s?(_?name|_?email)?"
+    r"|(created|updated|modified|completed|annotated|label+ed|reviewed)(_by|_on)?"
+    r"|confidence(_\d+)?|duration|was_cancelled"
 )
 _TIME_OR_ADDRESS = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:.*)?|[\w.+-]+@[\w-]+\.[\w.-]+")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -59,9 +61,11 @@ def is_inside_word(pair: str) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=1024)
 def is_bookkeeping(name: str) -> bool:
     """Whether a column's name says that it holds ids, times, annotators and the like."""
-    return bool(_BOOKKEEPING.search(plain_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:100]))))
+    name = plain_name(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:100]))
+    return bool(_IDS_AND_TIMES.search(name) or _OF_ANNOTATING.fullmatch(name))
 
 
 def is_prose(values: Sequence[Any]) -> bool:
@@ -134,7 +138,9 @@ def text_column(names: Sequence[str], values: Values, choices: Choices, file: st
     labels = named(names, LABEL_NAMES)
     if choices.label_column is not None and choices.labelled:
         labels = [position(choices.label_column, names, "--label-column", file)]
-    cells = {i: _filled(values(i)) for i in _of_content(names, *labels)}
+    # In a chat's log, `user` holds the texts.
+    spoken = [i for i, name in enumerate(names) if _OF_ANNOTATING.fullmatch(plain_name(name)) and is_prose(values(i))]
+    cells = {i: _filled(values(i)) for i in sorted(_of_content(names, *labels) + spoken) if i not in labels}
     cells = {i: texts for i, texts in cells.items() if any(map(_LETTER.search, texts))}
     usual = named(names, TEXT_NAMES)
     cells = {i: texts for i, texts in cells.items() if i in usual or not _hold_spans(texts)}

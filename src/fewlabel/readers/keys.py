@@ -37,6 +37,12 @@ def field(row: Row, key: str, missing: Any = None) -> Any:
     return next((value for name, value in row.items() if fields.plain_name(name) == fields.plain_name(key)), missing)
 
 
+def respelt(rows: list[Row], wanted: set[str]) -> list[Row]:
+    """With these keys as a tool spells them, where a table's header was given capitals or spaces since."""
+    new = {name: plain for name in rows[0] if (plain := fields.plain_name(name)) in wanted and plain not in rows[0]}
+    return [{new.get(name, name): value for name, value in row.items()} for row in rows] if new else rows
+
+
 def names_in(rows: list[Row]) -> list[str]:
     spellings: dict[str, str] = {}
     keys = list(dict.fromkeys(itertools.chain.from_iterable(rows)))[:_MOST_KEYS]

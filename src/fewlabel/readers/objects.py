@@ -8,7 +8,7 @@ from typing import Any
 from fewlabel.errors import InputError
 from fewlabel.readers import classes, fields, nested_cells, spans
 from fewlabel.readers.choices import Choices
-from fewlabel.readers.keys import Keys, Row, field, find, listed, with_features
+from fewlabel.readers.keys import Keys, Row, field, find, listed, respelt, with_features
 from fewlabel.readers.records import Notes, Object, Reading, Record, check_length
 from fewlabel.readers.tools import doccano, label_studio, prodigy
 
@@ -52,7 +52,7 @@ def _labelled(
     items: list[Item], format: str, file: str, choices: Choices, stored_names: Mapping[str, Sequence[str]]
 ) -> Reading:
     notes, places = Notes(), [place for place, _ in items]
-    rows = nested_cells.parsed([item.fields for _, item in items], choices)
+    rows = respelt(nested_cells.parsed([item.fields for _, item in items], choices), {"answer"})
     kept: Sequence[Row | None] = rows  # with None for those that the tool's answers rule out
     if is_label_studio := label_studio.is_task(rows[0]) or label_studio.is_flat(rows[0]):
         format = "a Label Studio export"

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 from fewlabel.errors import InputError
 from fewlabel.readers import fields
 from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
-from fewlabel.readers.keys import Keys, Row, listed, names_in
+from fewlabel.readers.keys import Keys, Row, listed, names_in, respelt
 from fewlabel.readers.records import Notes, brief
 
+_FLAT_KEYS = {"id", "annotator", "annotation_id"}
+_STATISTICS = ("agreement", "history")
 _YES = (True, "True", "true", "TRUE")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d")
 # What a control can give, in the order in which it is taken for the labels.
@@ -39,7 +41,7 @@ def is_task(row: Row) -> bool:
 
 
 def is_flat(names: Sequence[str] | Row) -> bool:
-    return "annotation_id" in names and "annotator" in names and "id" in names
+    return set(map(fields.plain_name, names)) >= _FLAT_KEYS
 
 
 def labelled(
@@ -49,6 +51,7 @@ def labelled(
     if is_task(rows[0]):
         text, tasks = _nested_tasks(rows, file, choices)
     else:
+        rows = respelt(rows, _FLAT_KEYS | {"created_at"})
         text, tasks = _flat_tasks(rows, file, choices)
     kinds = _kinds(tasks)
     if (asked := choices.label_column) is None or asked == "predictions":
@@ -104,7 +107,7 @@ def _nested_tasks(rows: list[Row], file: str, choices: Choices) -> tuple[str, li
 
 def _flat_tasks(rows: list[Row], file: str, choices: Choices) -> tuple[str, list[_Task]]:
     text = _text_key(rows, file, choices)
-    names = [name for name in names_in(rows) if name != text and not fields.is_bookkeeping(name)]
+    names = [name for name in names_in(rows) if name not in (text, *_STATISTICS) and not fields.is_bookkeeping(name)]
     tasks: dict[tuple[str, str], _Task] = {}
     for number, row in enumerate(rows):
         task = tasks.setdefault((str(row.get("id")), str(row.get(text))), _Task(number, row, []))

@@ -32,8 +32,10 @@ def accepted(rows: list[Row], places: list[str], keys: Keys, notes: Notes) -> li
     kept: list[Row | None] = []
     for row, place in zip(rows, places, strict=True):
         answer, value = row.get("answer"), field(row, key)
-        if sole is not None and value not in (None, "") and answer in ("accept", "reject" if value == sole else ""):
-            kept.append(row | {key: {sole: answer == "accept" and sole in listed(value)}})
+        if sole is not None and key == "accept" and answer == "accept":
+            kept.append(row | {key: {sole: bool(value)}})
+        elif sole is not None and key != "accept" and value not in (None, "") and answer in ("accept", "reject"):
+            kept.append(row | {key: {sole: answer == "accept"}})
         elif answer in ("reject", "ignore"):
             notes.add("Rows that were rejected or ignored, and are left out", place)
             kept.append(None)
@@ -49,10 +51,13 @@ def accepted(rows: list[Row], places: list[str], keys: Keys, notes: Notes) -> li
 def _sole_class(rows: list[Row], key: str) -> Any:
     """The class of a yes-or-no task: the one label that every row asks about, or the one option."""
     if key == "accept":
-        asked = [option.get("id") for row in rows for option in listed(row.get("options")) if isinstance(option, dict)]
+        options = (option for row in rows if "options" in row for option in listed(row["options"]))
+        asked = (option.get("id") for option in options if isinstance(option, dict))
     else:
-        asked = [label for row in rows if (label := field(row, key)) not in (None, "")]
-    return asked[0] if asked and isinstance(asked[0], str | int) and asked.count(asked[0]) == len(asked) else None
+        asked = (label for row in rows if (label := field(row, key)) not in (None, ""))
+    first = next(asked, None)
+    is_sole = isinstance(first, str | int) and all(str(label).strip() == str(first).strip() for label in asked)
+    return first if is_sole else None
 
 
 def _accepted_spans(spans: list[Any], row: Row, place: str, notes: Notes) -> list[Any]:
