@@ -16,7 +16,7 @@ from fewlabel.readers.records import Lines, Notes, Reading, Record, brief, check
 
 COMMENT = re.compile(r"#\s*[\w.-]+(?: [\w.-]+)? = ")
 _DIGIT = re.compile(r"\d")
-_PADDING = re.compile(r"\s|(?<!\d)0+(?=\d)|\.0$")
+_ZEROS = re.compile(r"(?<!\d)0+(?=\d)|\.0$")
 
 
 def read(grid: Grid) -> Reading:
@@ -98,9 +98,8 @@ def _likeliest_tags(grid: Grid, word: int, others: list[int]) -> int:
 
 def _sentence_key(cell: str) -> str:
     """One spelling for 1, 01, 1.0 and a full-width １."""
-    if cell.isascii() and cell.isdecimal() and cell[0] != "0":
-        return cell
-    return _PADDING.sub("", unicodedata.normalize("NFKC", cell).casefold())
+    key = unicodedata.normalize("NFKC", cell).casefold().replace(" ", "")
+    return _ZEROS.sub("", key) if "0" in key else key
 
 
 def _is_tagged(cells: list[str], tag: int | None, grid: Grid) -> bool:
@@ -112,6 +111,8 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
     width, group, indexed, spreadsheet = len(grid.names), grid.sentence_column, _is_indexed(grid), grid.spreadsheet
     heading = grid.sample[grid.header][1] if grid.header >= 0 else None
     first, spelling, sentence = 0, "", ""
+    # Only a model's answers need the cells, and keeping them for all the training data is slow.
+    keeps_cells = not grid.choices.labelled or grid.choices.task is not None
     seen: set[str] = set()
     names = set() if group is None else {cell for cell in grid.columns[group] if cell.strip()}
     is_numbered = 2 * sum(bool(_DIGIT.search(name)) for name in names) > len(names)
@@ -121,7 +122,7 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
 
     def finished() -> Record:
         record = Record(f"{grid.name}, line {first + (slots[0] if slots else 0)}")
-        record.original = Lines(first, lines.copy(), slots.copy(), rows.copy())
+        record.original = Lines(first, lines.copy(), slots.copy(), rows.copy() if keeps_cells else ())
         if rows:
             check_length(len(rows), record.place)
             record.tokens = [row[word].strip(" ") or row[word] for row in rows]
@@ -136,7 +137,7 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
         return record
 
     for number, cells, line in grid.rows:
-        if group is not None and group < len(cells) and cells[group] not in ("", spelling) and cells != heading:
+        if group is not None and group < len(cells) and cells[group] and cells[group] != spelling and cells != heading:
             key, place = _sentence_key(cells[group]), f"{grid.name}, line {number}"
             if key and is_numbered and not _DIGIT.search(key):
                 is_token = _is_tagged(cells, tag, grid)
@@ -155,7 +156,12 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
                     yield finished()
         if not lines:
             first = number
-        if not cells or cells[0] == DOCUMENT_MARK or cells == heading or (spreadsheet and is_blank(cells)):
+        if (
+            not cells
+            or cells[0] == DOCUMENT_MARK
+            or cells == heading
+            or (spreadsheet and not cells[-1].strip(" ") and is_blank(cells))
+        ):
             lines.append(grid.put(line, "O") if cells[:1] == [DOCUMENT_MARK] else line)
             if group is None:
                 yield finished()
