@@ -47,6 +47,7 @@ def test_without_a_name_text_tokens_and_folders_give_csv(command, tmp_path):
     tables = [command(f"predict tagger {name} --to table").out.decode() for name in ("text", "tokens", "docs")]
     rows = [list(csv.DictReader(table.splitlines())) for table in tables]
     assert len({tuple((row["row"], row["start"], row["text"]) for row in table) for table in rows}) == 1
+    assert list(rows[0][0]) == list(rows[1][0]) == ["row", *SPAN_KEYS]
     assert rows[2][0]["file"] == str(Path("docs/a"))
 
 
@@ -115,3 +116,9 @@ def test_no_other_column_gives_a_hidden_word_away(command, tmp_path, format, is_
     assert not any(name.lower() in json.dumps(written).lower() for name in (place, person, other))
     kept = {"id": "007", "text": "we flew to [LOC] with [PER] .", "channel": "web", "mail": "[PER]@x.org"}
     assert kept.items() <= written.items() and int(written["n"]) == 3
+
+
+def test_a_cell_that_equals_a_short_name_is_hidden_and_a_small_id_is_not(command, tmp_path):
+    Tagger().fit([["Bo", "has", "7"]] * 3, [["B-PER", "O", "B-NUM"]] * 3).save("short")
+    saved(tmp_path, "id,name,text\n7,bo,Bo has 7\n", "in.csv")
+    assert command("predict short in.csv --to redacted").out == b"id,name,text\n7,[PER],[PER] has [NUM]\n"

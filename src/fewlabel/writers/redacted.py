@@ -64,6 +64,7 @@ def _is_prose(value: Any) -> bool:
 def _hider(spans: list[Row], found: dict[str, list[Row]]) -> Callable[[Any], Any]:
     """Hides a cell's own spans, and any word that is hidden elsewhere in its row."""
     types = {word.casefold(): f"[{span['label']}]" for span in spans for word in _WORD.findall(span["text"])}
+    wholes = {span["text"].casefold(): f"[{span['label']}]" for span in spans if not span["text"].isdigit()}
     unspaced = [span for span in spans if len(span["text"]) > 1 and is_unspaced(span["text"])]
 
     def hide_words(text: str) -> str:
@@ -75,7 +76,7 @@ def _hider(spans: list[Row], found: dict[str, list[Row]]) -> Callable[[Any], Any
         if not spans or value is None or isinstance(value, bool):
             return value
         text = str(value)
-        hidden = hide_words(redacted(text, found.get(text, ())))
+        hidden = wholes.get(text.casefold()) or hide_words(redacted(text, found.get(text, ())))
         return value if hidden == text else hidden
 
     return hide

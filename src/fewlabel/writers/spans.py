@@ -9,7 +9,7 @@ import numpy as np
 from fewlabel.readers.records import Reading
 from fewlabel.schemes import PLAIN, Scheme
 from fewlabel.writers.answers import Answered
-from fewlabel.writers.rows import SPAN_COLUMNS, Carried, Columns, Row, Rows, Shape, free_names, origin
+from fewlabel.writers.rows import SPAN_COLUMNS, Carried, Columns, Row, Rows, Shape, free_names, joined, origin
 
 _DTYPES = {"BIGINT": "int64", "DOUBLE": "float64", "VARCHAR": "U1"}
 
@@ -42,7 +42,7 @@ class SpanTable(Shape):
         for record, answer in batch.pairs():
             self._row += 1
             if answer.value:
-                given, place = carried.others(record), {"row": self._row}
+                given, place = carried.others(record), {"row": self._row} | dict.fromkeys(SPAN_COLUMNS)
                 cells += [(given, place | span | origin(batch, record)) for span in answer.value]
         file: Columns = {"file": "VARCHAR"} if batch.file or not batch.reading.source else {}
         return Rows(carried.beside, {"row": "BIGINT", **SPAN_COLUMNS, **file}, cells)
@@ -61,7 +61,7 @@ class Fields(Shape):
             if record.tokens is None:
                 given = {} if isinstance(record.original, Path) else carried.whole(record)
             else:
-                given = carried.others(record) | {"text": record.as_text()}
+                given = joined(carried.others(record), {"text": record.as_text()})
             found = field_cells(answer.value, self._types).values()
             cells.append((given, origin(batch, record) | dict(zip(names, found, strict=True))))
         return Rows(carried.columns, dict.fromkeys(names, "VARCHAR"), cells)
