@@ -40,6 +40,13 @@ def answers_file(output: Path | None, maker: str | None) -> Iterator[BinaryIO]:
         yield file
 
 
+def would_mix_with_progress(file: BinaryIO) -> bool:
+    """Whether the answers go where standard error does: to a terminal, or to one log."""
+    with suppress(OSError):
+        return file.isatty() or os.path.sameopenfile(file.fileno(), sys.stderr.fileno())
+    return False
+
+
 def save_page(html: str, output: Path, maker: str) -> None:
     with answers_file(output, maker) as file:
         file.write((printable(html) if file.isatty() else html).encode())

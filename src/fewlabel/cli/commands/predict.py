@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
-from fewlabel.cli.output import answers_file
+from fewlabel.cli.output import answers_file, would_mix_with_progress
 from fewlabel.readers.choices import Purpose
 
 _NO_GUARANTEE = (
@@ -87,10 +87,9 @@ def predict(
         _log.warning(_NO_GUARANTEE)
     shape = formats.shape_of(to, format, confidence, types, answering)
     choices = choices_for(opened, reading.choices(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
-    # A bar would be drawn over answers on the terminal.
     with (
         answers_file(output, "predict") as file,
-        nullcontext() if file.isatty() else show_progress(),
+        nullcontext() if would_mix_with_progress(file) else show_progress(),
         closing(read_batches(files or ["-"], choices)) as batches,
     ):
         formats.write(answered(batches, answering), shape, format, file, len(files) > 1 and start_alike(files))
