@@ -30,7 +30,7 @@ class Lines(NamedTuple):
     first: int
     lines: list[str]
     slots: list[int]
-    rows: Sequence[Sequence[str]] = ()  # in a table, the cells of each slot
+    rows: Sequence[Sequence[str]] = ()  # in a spreadsheet, the cells of each slot
 
 
 class Object(NamedTuple):

@@ -112,7 +112,8 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
     heading = grid.sample[grid.header][1] if grid.header >= 0 else None
     first, spelling, sentence = 0, "", ""
     # Only a model's answers need the cells, and keeping them for all the training data is slow.
-    keeps_cells = not grid.choices.labelled or grid.choices.task is not None
+    # A column file's lines are easy to split again, and holding their cells would slow tagging by a tenth.
+    keeps_cells = grid.spreadsheet and (not grid.choices.labelled or grid.choices.task is not None)
     seen: set[str] = set()
     names = set() if group is None else {cell for cell in grid.columns[group] if cell.strip()}
     is_numbered = 2 * sum(bool(_DIGIT.search(name)) for name in names) > len(names)

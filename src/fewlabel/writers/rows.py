@@ -76,7 +76,7 @@ class Carried:
         if isinstance(place, str):
             self.text, self._names = place, list(reading.types or [place])
         elif reading.layout and place is not None:
-            rows = (row for record in records if isinstance(record.original, Lines) for row in record.original.rows)
+            rows = (row for record in records if isinstance(record.original, Lines) for row in _cells(record.original))
             header = reading.layout.names or [""] * max(len(next(filter(None, rows), ())), place + 1)
             self._names = free_names(
                 (name or (self.text if i == place else f"column_{i + 1}") for i, name in enumerate(header)), ()
@@ -107,12 +107,11 @@ class Carried:
         original, tokens = record.original, record.tokens or []
         if not isinstance(original, Lines):
             return [{self.text: token} for token in tokens]
-        if original.rows:
-            return list(map(self._named, original.rows))
-        lines = (original.lines[slot].rstrip("\r").split("\t") for slot in original.slots)
+        if self._reading.text_column is not None:
+            return list(map(self._named, _cells(original)))
         return [
             {self.text: token} | {f"column_{number}": cell for number, cell in enumerate(cells, 1)}
-            for token, cells in zip(tokens, lines, strict=True)
+            for token, cells in zip(tokens, _cells(original), strict=True)
         ]
 
     def others(self, record: Record) -> Row:
@@ -128,6 +127,12 @@ class Carried:
     def _named(self, cells: Sequence[str]) -> Row:
         values = [cell.value if type(cell) is Typed else cell for cell in cells]
         return dict(zip(self._names, values, strict=False))
+
+
+def _cells(original: Lines) -> Sequence[Sequence[str]]:
+    """Those of a column file are split at tabs, or else at spaces."""
+    lines = (original.lines[slot].strip("\t\r") for slot in original.slots)
+    return original.rows or [line.split("\t") if "\t" in line else [*filter(None, line.split(" "))] for line in lines]
 
 
 def _spelling_of(key: str, row: Mapping[str, Any]) -> str | None:
