@@ -92,7 +92,7 @@ def test_evaluate_prints_a_table_or_json(run, tagger):
         ("predict train.txt", "train.txt: is damaged"),
         ("predict gone", "gone: no such model file"),
         ("predict model test.txt ragged.txt -o new", "ragged.txt, line 3"),
-        ("evaluate model model", "model: is not text"),
+        ("evaluate model model", "model: is a fewlabel model, not text"),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(run, tmp_path, command, message):
