@@ -17,16 +17,16 @@ import traceback
 from pathlib import Path
 
 import fewlabel
+from fewlabel.io.readers.batches import read_batches
+from fewlabel.io.readers.options import Purpose, ReadOptions
+from fewlabel.io.writers import formats
+from fewlabel.io.writers.answers import Answer, answered
+from fewlabel.io.writers.rows import Same
 from fewlabel.modelfile import container
-from fewlabel.readers.batches import read_batches
-from fewlabel.readers.choices import Choices, Purpose
-from fewlabel.writers import formats
-from fewlabel.writers.answers import Answer, answered
-from fewlabel.writers.rows import Same
 from tests.language import sample
 from tests.readers.files import as_jsonl, classification_files, saved, tagging_files
 
-MOST_BYTES, MOST_SECONDS = 6 << 30, 60  # a case; the first may wait for kernels to compile
+MAX_BYTES, MAX_SECONDS = 6 << 30, 60  # a case; the first may wait for kernels to compile
 FILES = Path(__file__).parent / "inputs" / "files"
 SAMPLES = ["label-studio-[opst]*", "doccano-utf16*", "prodigy*", "spacy*", "quoted-e*", "entity*", "gliner*", "inline*"]
 PIECES = [
@@ -95,7 +95,7 @@ def use_data(path):
     yield lambda: fewlabel.read(path, format="inline")
     yield lambda: list(fewlabel.Corpus(path).items())
     for format in (None, ".csv", ".jsonl"):
-        batches = answered(read_batches([path], Choices(purpose=Purpose.TO_PREDICT)), answers)
+        batches = answered(read_batches([path], ReadOptions(purpose=Purpose.TO_PREDICT)), answers)
         yield functools.partial(formats.write, batches, Same(), format, io.BytesIO())
 
 
@@ -157,11 +157,11 @@ def main(n_rounds=1000, seed=0):
     logging.disable(logging.WARNING)
     faulthandler.enable()
     if sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     faults = {}
     with tempfile.TemporaryDirectory() as folder:
         for _, (path, uses) in zip(range(n_rounds), cases(Path(folder), random.Random(seed)), strict=False):
-            faulthandler.dump_traceback_later(MOST_SECONDS, exit=True)
+            faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)
             for use in uses(path):
                 try:
                     use()

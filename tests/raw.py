@@ -1,10 +1,10 @@
 from contextlib import contextmanager
 
+from fewlabel.corpus.engine import Threads
 from fewlabel.corpus.sharding import tokenise
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.source import as_source
 from fewlabel.corpus.workspace import workspace
-from fewlabel.engines.engine import Threads
 from fewlabel.text.tokenizer import Tokenizer
 
 

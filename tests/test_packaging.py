@@ -26,7 +26,7 @@ def test_the_wheel_holds_every_file_of_the_package(built):
     files = (path for path in (ROOT / "src").rglob("*.*") if "__pycache__" not in path.parts)
     packed = {name for name in zipfile.ZipFile(built[0]).namelist() if name.startswith("fewlabel/")}
     assert packed == {path.relative_to(ROOT / "src").as_posix() for path in files}
-    assert "fewlabel/markup/page.html.j2" in packed
+    assert "fewlabel/io/markup/page.html.j2" in packed
 
 
 def test_the_source_archive_leaves_a_users_files_out(built):

@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
-from fewlabel.schemes import bad_tag
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.text.schemes import bad_tag
 
 
 def learn(*rows):

@@ -12,8 +12,8 @@ from benchmarks.classifier import peers
 from benchmarks.classifier.data import arguments, print_header, print_row
 from benchmarks.classifier.tasks import draw, tasks
 from fewlabel.classifier.estimator import Classifier
+from fewlabel.io.atomic import atomic_writer
 from fewlabel.metrics.classes import Confusions, calibration_error
-from fewlabel.modelfile.atomic import atomic_writer
 
 SIZES = (5, 20, 100)
 BASELINE, DEFAULT = "TF-IDF + LR", "fewlabel"

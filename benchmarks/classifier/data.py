@@ -5,7 +5,7 @@ import functools
 import json
 from pathlib import Path
 
-from fewlabel.readers.files import read_text
+from fewlabel.io.readers.files import read_text
 
 
 def arguments(description):

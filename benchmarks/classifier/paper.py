@@ -10,7 +10,7 @@ from benchmarks.classifier.data import arguments, collection, print_header, prin
 from fewlabel.classifier.estimator import Classifier
 from fewlabel.classifier.overlap import document_overlap, vocabulary_overlap
 from fewlabel.classifier.vocabulary import useful_columns
-from fewlabel.features.terms import count_all
+from fewlabel.text.term_counts import count_all
 
 SHIFTED, SINGLE = ("webkb_shift", "20news_comp_shift"), ("webkb_single", "20news_comp_single")
 

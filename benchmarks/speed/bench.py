@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.tagger.data import print_head, print_row
 from benchmarks.timing import run, timed
 
-_MOST_RUNS = 9
+_MAX_RUNS = 9
 
 
 class Bench(NamedTuple):
@@ -24,7 +24,7 @@ class Bench(NamedTuple):
     def seconds(self, work: Callable, fresh: Callable | None = None, patience: float = 0.7) -> float:
         """The median of as many runs as start within `patience` seconds. `fresh` makes each its argument, untimed."""
         times: list[float] = []
-        while not times or (sum(times) < (0.05 if self.quick else patience) and len(times) < _MOST_RUNS):
+        while not times or (sum(times) < (0.05 if self.quick else patience) and len(times) < _MAX_RUNS):
             times.append(timed(work, *([fresh()] if fresh else []))[0])
         return statistics.median(times)
 

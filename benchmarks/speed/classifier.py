@@ -19,7 +19,7 @@ from benchmarks.speed.peer import fit_pipeline
 from benchmarks.speed.tagger import one_a_call
 
 N_SINGLE = 200
-MOST_RAW = {"AG News": 10_000, "20news": 10_000, "Banking77": 10_000, "livedoor": 2000}
+MAX_RAW = {"AG News": 10_000, "20news": 10_000, "Banking77": 10_000, "livedoor": 2000}
 
 fasttext.FastText.eprint = lambda *_: None  # it warns at every load
 
@@ -102,7 +102,7 @@ def on_the_command_line(bench: Bench, case: Draw) -> dict[str, str]:
 
 def main(bench: Bench) -> None:
     python, whole = {}, {}
-    for name, most in MOST_RAW.items():
+    for name, most in MAX_RAW.items():
         case = draw(name, tasks(bench.data)["in-domain"][name], 3 if bench.quick else 20, 0, most)
         case = case._replace(raw=bench.some(case.raw))
         python[name], whole[name] = in_python(bench, case), on_the_command_line(bench, case)

@@ -9,10 +9,10 @@ import fewlabel
 from benchmarks.classifier.data import collection
 from benchmarks.speed.bench import Bench, figure
 from benchmarks.tagger.data import print_head, print_row, read
-from fewlabel.chain.inference import best_labels, smooth
-from fewlabel.features.sparse import Rows
+from fewlabel.chain.inference import best_labels, forward_backward
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import LANES, load, matrix, pad, prefetch, splat, total
+from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text import terms
 
 _N_STEPS, _N_LINES = 2_000_000, 1 << 22  # 256 MB, which is past any laptop's caches
@@ -64,7 +64,7 @@ def main(bench: Bench) -> None:
         chain = chain_of(random.normal(size=(n_labels + 2, n_labels)).astype(np.float32))
         scores = partial(pad, random.normal(size=(starts[-1], n_labels)))
         # For each move, Viterbi's add and compare count as one multiply-add, and forward-backward has one each way.
-        for name, kernel, n_ways in (("Viterbi", best_labels, 1), ("Forward-backward", smooth, 2)):
+        for name, kernel, n_ways in (("Viterbi", best_labels, 1), ("Forward-backward", forward_backward, 2)):
             tokens = rate(starts[-1], partial(kernel, starts=starts, chain=chain), scores)
             row(f"{name}, {n_labels} labels", "tokens", tokens, n_ways * n_labels**2, "multiply-adds")
 
@@ -81,7 +81,7 @@ def main(bench: Bench) -> None:
     row("Cutting texts into terms", "characters", characters, 4, "bytes in order")
     n_entries = 1_000_000
     columns = random.integers(_N_LINES, size=n_entries, dtype=np.int32)
-    rows = Rows(np.arange(0, n_entries + 1, 100), columns, np.ones(n_entries, np.float32), _N_LINES, 1)
+    rows = CSRMatrix(np.arange(0, n_entries + 1, 100), columns, np.ones(n_entries, np.float32), _N_LINES, 1)
     row(
         "Sparse rows times weights, 16 classes",
         "terms",

@@ -9,12 +9,12 @@ from seqeval.metrics import accuracy_score, f1_score
 
 from fewlabel import read_columns
 
-Rows = list[list[str]]
+TokenRows = list[list[str]]
 
 
 class Split(NamedTuple):
-    sentences: Rows
-    tags: Rows
+    sentences: TokenRows
+    tags: TokenRows
 
 
 def arguments(description: str) -> argparse.ArgumentParser:
@@ -32,7 +32,7 @@ def read(data: Path, name: str, part: str) -> Split:
     return Split(sentences, tags)
 
 
-def subset(split: Split, n: int | None) -> tuple[Split, Rows]:
+def subset(split: Split, n: int | None) -> tuple[Split, TokenRows]:
     """The first n sentences after a fixed shuffle, and the others without their tags."""
     if n is None:
         return split, []

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 import fewlabel
-from fewlabel.schemes import kinds_of, spans_of
 from fewlabel.tagger.redaction import doubtful_runs
+from fewlabel.text.schemes import kinds_of, spans_of
 from fewlabel.text.sentences import ranges, starts_of
 
 SETS = ["conll2003", "wnut17", "bc5cdr", "ncbi-disease", "crossner-politics", "mit-restaurant", "ja-gsd-ner"]

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fewlabel.corpus.source import Corpus
     from fewlabel.crf.estimator import CRF
     from fewlabel.errors import ClusterError, FewlabelError, InputError, ModelFileError
-    from fewlabel.labelled.data import LabelledData, read, read_columns
+    from fewlabel.io.labelled.data import LabelledData, read, read_columns
     from fewlabel.loading import load
     from fewlabel.reporting.compare.planning import compare
     from fewlabel.reporting.report.assembly import report
@@ -46,15 +46,15 @@ _HOMES = {
     "Corpus": "corpus.source",
     "FewlabelError": "errors",
     "InputError": "errors",
-    "LabelledData": "labelled.data",
+    "LabelledData": "io.labelled.data",
     "ModelFileError": "errors",
     "Span": "tagger.prose",
     "Tagger": "tagger.estimator",
     "compare": "reporting.compare.planning",
     "document_overlap": "classifier.overlap",
     "load": "loading",
-    "read": "labelled.data",
-    "read_columns": "labelled.data",
+    "read": "io.labelled.data",
+    "read_columns": "io.labelled.data",
     "report": "reporting.report.assembly",
     "show_progress": "cli.display",
     "vocabulary_overlap": "classifier.overlap",

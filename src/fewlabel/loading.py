@@ -4,8 +4,8 @@ from fewlabel.classifier import model as classifier_model
 from fewlabel.classifier.estimator import Classifier
 from fewlabel.crf import model as crf_model
 from fewlabel.crf.estimator import CRF
+from fewlabel.io.readers.files import PathLike
 from fewlabel.modelfile import container
-from fewlabel.readers.files import PathLike
 from fewlabel.tagger.estimator import Tagger
 
 

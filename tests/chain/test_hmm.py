@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fewlabel.chain import hmm
-from fewlabel.chain.inference import smooth
+from fewlabel.chain.inference import forward_backward
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import pad
 
@@ -23,7 +23,7 @@ def test_expected_transitions_are_those_of_enumeration(seed):
             total += weight
         expected += counts / total
     chain = chain_of(transitions)
-    found = hmm.expected_transitions(starts, chain, smooth(pad(scores), starts, chain)[0])
+    found = hmm.expected_transitions(starts, chain, forward_backward(pad(scores), starts, chain)[0])
     assert found[:, :3] == pytest.approx(expected, abs=1e-4)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fewlabel.classifier.problem import Labelled, Problem
-from fewlabel.features.sparse import Rows
+from fewlabel.numerics.csr import CSRMatrix
 
 TOPIC_WORDS, COMMON_WORDS = 150, 300
 
@@ -29,7 +29,7 @@ def documents(sizes, seed, first_topic=0, style=None, on_topic=0.2, length=30):
 
 
 def rows(dense):
-    return Rows.of(csr_array(dense))
+    return CSRMatrix.of(csr_array(dense))
 
 
 def random_problem(seed, n_classes=3, n_labelled=12, n_raw=40, n_features=15):

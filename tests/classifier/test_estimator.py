@@ -17,8 +17,8 @@ from fewlabel import Classifier, Corpus, load
 from fewlabel.classifier import estimator
 from fewlabel.classifier.options import METHODS
 from fewlabel.errors import InputError, ModelFileError
-from fewlabel.features import sparse as sparse_rows
 from fewlabel.modelfile import container
+from fewlabel.numerics import csr as sparse_rows
 from fewlabel.text import terms
 from tests.classifier.synthetic import documents
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from fewlabel import Classifier
-from fewlabel.classifier.sampling import most_fits_at_once
-from fewlabel.features.sparse import Rows
+from fewlabel.classifier.sampling import max_fits_at_once
+from fewlabel.numerics.csr import CSRMatrix
 from tests.classifier.synthetic import documents
 
 RAW = documents([200] * 3, 1)[0]
@@ -60,10 +60,10 @@ def test_folds_side_by_side_give_the_scores_of_folds_in_turn():
 def test_large_folds_take_turns():
     def rows(n_documents):
         counts = np.broadcast_to(np.int32(1), 100 * n_documents)
-        return Rows(100 * np.arange(n_documents + 1), counts, counts, 30_000)
+        return CSRMatrix(100 * np.arange(n_documents + 1), counts, counts, 30_000)
 
-    assert most_fits_at_once(rows(400), rows(5000), 20) >= 5
-    assert most_fits_at_once(rows(400), rows(100_000), 20) == 1
+    assert max_fits_at_once(rows(400), rows(5000), 20) >= 5
+    assert max_fits_at_once(rows(400), rows(100_000), 20) == 1
 
 
 def test_a_search_on_threads_lets_no_warning_out_and_leaves_no_filter():

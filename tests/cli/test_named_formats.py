@@ -14,7 +14,7 @@ import pytest
 from xopen import xopen
 
 import fewlabel
-from fewlabel.writers import workbook
+from fewlabel.io.writers import workbook
 from tests.language import NAMES, as_columns, sample
 from tests.readers.files import as_csv, as_jsonl, as_parquet, as_workbook, saved
 
@@ -118,7 +118,7 @@ def test_a_workbook_keeps_text_as_text_and_its_own_numbers_and_dates(command, tm
 def test_excels_limits_are_named(command, tmp_path, monkeypatch):
     saved(tmp_path, "a cat\n" + "dog 😀 " * 5000)
     assert "Row 3 has too many characters under 'text'" in command("predict pets data -o out.xlsx", 1).err
-    monkeypatch.setattr(workbook, "_MOST_ROWS", 2)
+    monkeypatch.setattr(workbook, "_MAX_ROWS", 2)
     assert "too many rows" in command("predict pets data -o out.xlsx", 1).err and not Path("out.xlsx").exists()
 
 

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 from fewlabel import Tagger
+from fewlabel.io.writers.spans import field_cells
 from fewlabel.tagger import redaction
-from fewlabel.writers.spans import field_cells
 from tests.cli.test_named_formats import FORMATS, rows_of
 from tests.language import NAMES, as_columns, sample
 from tests.readers.files import as_csv, as_jsonl, saved

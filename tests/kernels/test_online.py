@@ -45,7 +45,7 @@ def test_a_step_follows_the_finite_difference_gradient(name, is_general):
         return -np.log(probabilities[~margins[labels, paths].any(axis=1)].sum())
 
     chain = chain_of(start["moves"])
-    weights = {**{key: pad(value) for key, value in start.items()}, "moves": chain.moves}
+    weights = {**{key: pad(value) for key, value in start.items()}, "moves": chain.transitions}
     shared = [online.Shared(v, matrix(*v.shape), matrix(*v.shape), 0.1) for v in list(weights.values())[1:]]
     dropouts = online.Dropout(kept, np.float32(1.5)), online.Dropout(hmms_kept, np.float32(2))
     learner = online.Learner(weights["weights"], matrix(*weights["weights"].shape), 0.1, *shared, *dropouts)

@@ -7,18 +7,18 @@ import pytest
 from fewlabel import Tagger, load
 from fewlabel.kernels import tagging
 from fewlabel.kernels.lanes import pad
-from fewlabel.tagger import express
+from fewlabel.tagger import fast_path
 from fewlabel.text.sentences import Sentences, starts_of
 from tests.language import sample
 
 
 @pytest.mark.parametrize("cells", [16 * 5, 16 * 40, 1 << 17])
 def test_the_one_kernel_gives_the_labels_of_its_steps(tagger, cells, monkeypatch):
-    monkeypatch.setattr(express, "PIECE_CELLS", cells)
+    monkeypatch.setattr(fast_path, "PIECE_CELLS", cells)
     rows, scorer = sample(60, seed=3)[0], tagger.model_.scorer
     mixed, distinct = [[], *rows[:30], [], [], list(itertools.chain(*rows)), *rows, []], [[*map(str, range(9000))]]
     for some in ([], [[]], [[]] * 5000, [["a"]] * 50, [["", "a", ""]], mixed, distinct):
-        labels = express.Express(scorer).labels(some, starts_of(some))
+        labels = fast_path.FastPath(scorer).labels(some, starts_of(some))
         assert np.array_equal(labels, scorer.decode(Sentences.of_lists(some)))
 
 

@@ -1,5 +1,5 @@
-from fewlabel.labelled.checks import note_overlap
-from fewlabel.readers.records import Notes
+from fewlabel.io.labelled.checks import note_overlap
+from fewlabel.io.readers.records import Notes
 
 
 def test_a_dev_item_is_noted_if_it_has_the_letters_of_a_training_item():

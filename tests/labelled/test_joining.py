@@ -1,9 +1,9 @@
 import pytest
 
 import fewlabel
-from fewlabel.labelled.data import gather
-from fewlabel.labelled.joining import read_like, with_more
-from fewlabel.readers.choices import Choices
+from fewlabel.io.labelled.data import gather
+from fewlabel.io.labelled.joining import read_like, with_more
+from fewlabel.io.readers.options import ReadOptions
 from tests.readers.files import as_jsonl, saved
 
 SPANS = as_jsonl([{"text": "Ada flew home", "label": [[0, 3, "N"], [4, 8, "V"]]}])
@@ -11,7 +11,7 @@ SPANS = as_jsonl([{"text": "Ada flew home", "label": [[0, 3, "N"], [4, 8, "V"]]}
 
 def joined(folder, files, **choices):
     first, *more = (str(saved(folder, content, name)) for name, content in files.items())
-    return with_more(gather(first, Choices(**choices)), more, Choices(**choices))
+    return with_more(gather(first, ReadOptions(**choices)), more, ReadOptions(**choices))
 
 
 def test_documents_join_whatever_their_formats_and_named_columns(tmp_path):
@@ -57,5 +57,5 @@ def test_files_that_do_not_go_together_are_refused(tmp_path, second, message):
 
 def test_dev_data_has_its_tags_found_by_the_training_datas(tmp_path):
     data = fewlabel.read(saved(tmp_path, "Bo N\nran V\n\nCy N\nsat V\n", "train"))
-    dev = read_like(str(saved(tmp_path, "Ada N B-PER\nflew V O\n\nBo N B-PER\n", "dev")), data, Choices())
+    dev = read_like(str(saved(tmp_path, "Ada N B-PER\nflew V O\n\nBo N B-PER\n", "dev")), data, ReadOptions())
     assert dev.y == [["N", "V"], ["N"]]

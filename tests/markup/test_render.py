@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewlabel.markup import blocks, render
-from fewlabel.markup.charts import LineChart, Series, round_ticks
+from fewlabel.io.markup import blocks, render
+from fewlabel.io.markup.charts import LineChart, Series, round_ticks
 from tests.pages import HOSTILE, Parsed
 
 

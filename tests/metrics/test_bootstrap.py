@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from fewlabel.metrics import bootstrap
-from fewlabel.metrics.sketch import share_seen, sketch_of
+from fewlabel.metrics.bloom import bloom_filter, share_seen
 
 
 def test_the_paired_interval_matches_scipys():
@@ -33,7 +33,7 @@ def test_copies_do_not_narrow_an_interval():
 def test_a_sketch_knows_its_items_in_bulk_and_raises_no_false_alarm(n):
     rng = np.random.default_rng(n)
     seen, *others = rng.integers(0, 2**64, (101, n), np.uint64)
-    sketch = sketch_of(seen)
+    sketch = bloom_filter(seen)
     assert share_seen(sketch, seen) == 1
     assert share_seen(sketch, seen[:1]) == 0
     assert not any(share_seen(sketch, other) for other in others)

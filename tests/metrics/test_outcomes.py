@@ -5,7 +5,7 @@ import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 
 from fewlabel.errors import ModelFileError
-from fewlabel.metrics.evidence import Curve, Evidence
+from fewlabel.metrics.diagnostics import Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes, Trial
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, evaluate, match
 from tests.pages import Parsed
@@ -51,12 +51,12 @@ def test_packed_evidence_keeps_the_numbers_and_not_the_items_order():
 
     def evidence(order):
         sides = (Outcomes.of_classes("abc", gold[order], side[order]) for side in probabilities)
-        return Evidence(50, Trial(*sides, groups[order]), curves=[Curve("loss", "epoch", 1, {"": [0.5, 0.25]})])
+        return Diagnostics(50, Trial(*sides, groups[order]), curves=[Curve("loss", "epoch", 1, {"": [0.5, 0.25]})])
 
     original = evidence(groups)
     assert original.packed()["evidence"].tobytes() == evidence(rng.permutation(50)).packed()["evidence"].tobytes()
-    restored = Evidence.unpacked(original.packed())
+    restored = Diagnostics.unpacked(original.packed())
     assert (restored.held_out.gain, restored.curves) == (original.held_out.gain, original.curves)
     assert restored.held_out.with_raw.confusions == original.held_out.with_raw.confusions
     with pytest.raises(ModelFileError, match="damaged"):
-        Evidence.unpacked({"evidence": original.packed()["evidence"][:-9]})
+        Diagnostics.unpacked({"evidence": original.packed()["evidence"][:-9]})

@@ -1,7 +1,7 @@
 import pytest
 
 from fewlabel import InputError
-from fewlabel.modelfile.atomic import atomic_writer
+from fewlabel.io.atomic import atomic_writer
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -12,8 +12,8 @@ import pytest
 
 from fewlabel import Corpus, InputError, read
 from fewlabel.corpus.documents import raw_documents
-from fewlabel.readers.choices import Choices, Purpose
-from fewlabel.readers.opening import opened
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import Purpose, ReadOptions
 from tests.readers.files import as_workbook, saved
 
 NOISE = random.Random(0).randbytes(9000)
@@ -73,7 +73,7 @@ def test_a_binary_file_is_named_for_what_it_is(tmp_path, kind):
 @pytest.mark.parametrize("kind", FILES)
 def test_a_binary_file_among_texts_is_skipped_with_a_warning(tmp_path, caplog, kind):
     folder = saved(tmp_path, {"a/1": "one", "a/2": FILES[kind], "b/3": "three"})
-    with opened(folder, Choices(purpose=Purpose.TO_PREDICT)) as reading:
+    with opened(folder, ReadOptions(purpose=Purpose.TO_PREDICT)) as reading:
         assert [record.text for record in reading.records] == read(folder).X == ["one", "three"]
     for corpus in (Corpus(folder), Corpus(folder / "*" / "*", format="text")):
         assert list(raw_documents(corpus)) == ["one", "three"]

@@ -5,7 +5,7 @@ import pytest
 
 import fewlabel
 from fewlabel import InputError, read, read_columns
-from fewlabel.readers.listing import lines_of
+from fewlabel.io.readers.listing import lines_of
 from tests.readers.files import saved
 
 CLEAN = "Zoë NNP B-PER\npaid VBD O\n£5 CD O\n\n#café NN O\nin IN O\nSão\xa0Paulo NNP B-LOC\n"

@@ -9,9 +9,9 @@ import pytest
 
 from fewlabel import Corpus, InputError, read
 from fewlabel.corpus.documents import raw_documents
-from fewlabel.readers import files
-from fewlabel.readers.files import Source, read_text
-from fewlabel.readers.listing import lines_of
+from fewlabel.io.readers import files
+from fewlabel.io.readers.files import Source, read_text
+from fewlabel.io.readers.listing import lines_of
 from tests.readers.files import as_csv, saved
 
 INPUTS = Path(__file__).parents[1] / "inputs" / "files"

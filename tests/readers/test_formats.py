@@ -6,8 +6,8 @@ import pytest
 
 from fewlabel import Classifier, Corpus, Tagger, read
 from fewlabel.corpus.documents import raw_documents
-from fewlabel.readers.choices import Choices, Purpose
-from fewlabel.readers.opening import opened
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import Purpose, ReadOptions
 from tests.classifier.synthetic import documents
 from tests.language import sample
 from tests.readers.files import classification_files, saved, tagging_files
@@ -72,5 +72,5 @@ def test_raw_text_in_columns_trains_the_same_tagger_as_token_lists(tmp_path, tag
     ],
 )
 def test_plain_text_is_told_apart_from_columns_and_tables(tmp_path, text, is_tokens):
-    with opened(saved(tmp_path, text), Choices(purpose=Purpose.TO_PREDICT)) as reading:
+    with opened(saved(tmp_path, text), ReadOptions(purpose=Purpose.TO_PREDICT)) as reading:
         assert reading.description == ("CoNLL columns" if is_tokens else "plain text")

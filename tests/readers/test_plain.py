@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices, Purpose
-from fewlabel.readers.opening import opened
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, Purpose, ReadOptions
 from tests.readers.files import saved
 
 TAGS = frozenset({"O", "B-PER", "I-PER", "B-LOC", "IN", "NNP"})
@@ -64,7 +64,7 @@ COLUMNS = {
 
 
 def description(path, task=TAGGING):
-    with opened(path, Choices(purpose=Purpose.TO_PREDICT, task=task, tags=TAGS)) as reading:
+    with opened(path, ReadOptions(purpose=Purpose.TO_PREDICT, task=task, tags=TAGS)) as reading:
         return reading.description
 
 

@@ -108,7 +108,7 @@ def test_every_method_says_what_it_has_and_lacks(method, raw):
 def test_a_file_without_evidence_shows_what_it_can(model, tmp_path):
     model.save(tmp_path / "compact", compact=True)
     assert b"evidence" not in (tmp_path / "compact").read_bytes()
-    early = replace(model.model_, evidence={}, training=model.model_.training | {"history": [{}] * 7})
+    early = replace(model.model_, diagnostics={}, training=model.model_.training | {"history": [{}] * 7})
     for bare in (load(tmp_path / "compact"), early):
         for title in ("Did the raw text help?", "Words known only", "Vocabulary overlap"):
             assert "without --compact" in page(bare).section(title)

@@ -33,7 +33,7 @@ def every_answer(tagger, sentence, allowed=None):
     """{tags: probability}, given the restrictions."""
     scheme, scorer = tagger.model_.scheme, tagger.model_.scorer
     ((_, scores),) = scorer.scored(scorer.features.encode(Sentences.of_lists([sentence])))
-    paths, probabilities, _ = enumerate_paths(scores[:, : len(scheme.labels)], scorer.moves)
+    paths, probabilities, _ = enumerate_paths(scores[:, : len(scheme.labels)], scorer.transitions)
     answers = {}
     for path, probability in zip(paths[probabilities > 0], probabilities[probabilities > 0], strict=True):
         tags = tuple(scheme.spellings[scheme.write(path, np.array([0, len(path)]))])

@@ -11,9 +11,9 @@ from sklearn.model_selection import GridSearchCV
 
 from fewlabel import Corpus, InputError, Tagger
 from fewlabel.corpus import sharding
-from fewlabel.features import index
 from fewlabel.tagger import estimator
 from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.features import index
 from fewlabel.tagger.learning.holdout import splits_of
 from tests.language import sample
 

@@ -6,7 +6,7 @@ from sklearn.base import clone
 
 import fewlabel
 from fewlabel import InputError, Tagger
-from fewlabel.features.word_lists import WordList
+from fewlabel.tagger.features.word_lists import WordList
 from fewlabel.text.sentences import Sentences
 from tests.language import NAMES, sample
 

@@ -6,12 +6,13 @@ from sklearn.base import clone
 from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
 from fewlabel.chain import hmm
-from fewlabel.features.index import N_UNKNOWN_ROWS
 from fewlabel.kernels.lanes import pad
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.learning import hmms, paper
+from fewlabel.tagger.features.index import N_UNKNOWN_ROWS
+from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
-from fewlabel.tagger.learning.likelihood import Likelihood
+from fewlabel.tagger.published import jess_cm
+from fewlabel.tagger.published.likelihood import Likelihood
 from tests.language import sample
 from tests.oracles import slope
 from tests.raw import sharded
@@ -47,13 +48,15 @@ def test_the_raw_step_never_lowers_its_objective(likelihood):
     values = []
     with sharded(sample(300, seed=1)[0]) as raw:
         features, n_emitted = coverage = find_coverage(objective.features, raw, 100_000)
-        emissions, moves, _ = paper.raw_step(objective.unpack(vector)[0], coverage, raw, "start")
+        emissions, transitions, _ = jess_cm.raw_step(objective.unpack(vector)[0], coverage, raw, "start")
         for step in range(8):
-            objective.set_hmms(emissions.at(objective.features), moves)
-            scorer, trust = objective.unpack(vector)
-            log_prior = hmms.combined_table(features, emissions.log_theta, trust)[:, :n_labels].sum(dtype=float)
-            log_prior += trust.sum() * moves.sum(dtype=float)
-            emissions, moves, log_z = paper.raw_step(emissions.fold_into(scorer, trust), coverage, raw, str(step))
+            objective.set_hmms(emissions.at(objective.features), transitions)
+            scorer, hmm_weights = objective.unpack(vector)
+            log_prior = hmms.combined_table(features, emissions.log_theta, hmm_weights)[:, :n_labels].sum(dtype=float)
+            log_prior += hmm_weights.sum() * transitions.sum(dtype=float)
+            emissions, transitions, log_z = jess_cm.raw_step(
+                emissions.fold_into(scorer, hmm_weights), coverage, raw, str(step)
+            )
             values.append(log_z + hmm.PRIOR * log_prior)
     assert (np.diff(values) > -1e-6 * abs(values[0])).all() and values[-1] > values[0] + 1
     for block, n in zip(features.blocks(emissions.log_theta), n_emitted, strict=True):
@@ -73,7 +76,9 @@ def test_the_supervised_crf_agrees_with_crfsuite():
         ]
 
     (sentences, tags), (new, _) = plain(100, 0), plain(50, 1)
-    peer = sklearn_crfsuite.CRF(c2=0.5 / paper.VARIANCE, all_possible_transitions=True).fit(described(sentences), tags)
+    peer = sklearn_crfsuite.CRF(c2=0.5 / jess_cm.VARIANCE, all_possible_transitions=True).fit(
+        described(sentences), tags
+    )
     ours = Tagger("crf").fit(sentences, tags).predict_marginals(new)
     gaps = [
         abs(mine[tag] - theirs[tag])
@@ -90,6 +95,6 @@ def test_jess_cm_learns_from_raw_text_and_says_why_it_stopped(monkeypatch):
     assert tagger.summary_.without_raw == Tagger("crf").fit(*labelled).score(*test)
     assert tagger.summary_.with_raw == tagger.score(*test) > tagger.summary_.without_raw + 0.05
     assert (tagger.n_iter_, tagger.stop_reason_) == (hmm.MAX_ROUNDS, "reached the cap on rounds")
-    monkeypatch.setattr(paper, "EPSILON", 0.9)
+    monkeypatch.setattr(jess_cm, "EPSILON", 0.9)
     early = clone(tagger).fit(*labelled, raw=raw)
     assert (early.n_iter_, early.stop_reason_) == (2, "converged")

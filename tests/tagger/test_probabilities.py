@@ -36,7 +36,7 @@ def test_tags_marginals_and_span_probabilities_match_enumeration(scheme):
     assert tagger.scheme_ == scheme
     for tokens, tags, marginals, spans in zip(sentences, *answers, strict=True):
         ((_, scores),) = model.scorer.scored(model.scorer.features.encode(Sentences.of_lists([tokens])))
-        paths, probabilities, _ = enumerate_paths(scores[:, : len(model.scheme.labels)], model.scorer.moves)
+        paths, probabilities, _ = enumerate_paths(scores[:, : len(model.scheme.labels)], model.scorer.transitions)
         of_answer, of_tag, of_span = collections.Counter(), collections.Counter(), collections.Counter()
         for path, probability in zip(paths[probabilities > 0], probabilities[probabilities > 0], strict=True):
             written = tuple(model.scheme.spellings[model.scheme.write(path, np.array([0, len(path)]))])

@@ -10,15 +10,15 @@ import safetensors.numpy
 import fewlabel
 from fewlabel import ModelFileError, Tagger
 from fewlabel.crf.dicts import batches
-from fewlabel.features.crfpp import read_templates
-from fewlabel.features.design import Design
-from fewlabel.features.index import FeatureIndex
-from fewlabel.features.lexicon import NO_LEXICON
-from fewlabel.features.templates import STANDARD, Templates
-from fewlabel.features.word_lists import WordList
 from fewlabel.modelfile import container
 from fewlabel.tagger import storage
-from fewlabel.tagger.lessons import marks_of
+from fewlabel.tagger.features.config import FeatureConfig
+from fewlabel.tagger.features.crfpp import read_templates
+from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS
+from fewlabel.tagger.features.index import FeatureIndex
+from fewlabel.tagger.features.templates import STANDARD, Templates
+from fewlabel.tagger.features.word_lists import WordList
+from fewlabel.tagger.warm_start_state import marks_of
 from fewlabel.text.cells import sentences_of
 from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import keys_of
@@ -56,7 +56,7 @@ def test_damage_anywhere_is_noticed(tmp_path):
         lambda header, arrays: arrays.update(word_entries=arrays["word_entries"] + 1),
         lambda header, arrays: arrays.update(word_classes=arrays["word_classes"][:, :1]),
         lambda header, arrays: arrays.update(vector_weights=arrays["vector_weights"] * np.nan),
-        lambda header, arrays: arrays.update(moves=arrays["moves"] * 0),
+        lambda header, arrays: arrays.update(transitions=arrays["moves"] * 0),
         lambda header, arrays: arrays.pop("feature_keys"),
         lambda header, arrays: header["patterns"].__setitem__(0, ["lower", [1], [-2, -1, 0, 1, 9]]),
         lambda header, arrays: header["scheme"].update(written=["O"]),
@@ -132,7 +132,7 @@ def test_a_version_1_file_opens(tmp_path):
 
 def test_the_keys_that_version_2_added_never_change():
     sentences = sentences_of([[("Zoë", "NNP"), ("東京へ", "X")]])
-    features = FeatureIndex.empty(Design(templates=read_templates(["U1:%x[-3,0]/%x[1,0]"])), NO_LEXICON)
+    features = FeatureIndex.empty(FeatureConfig(templates=read_templates(["U1:%x[-3,0]/%x[1,0]"])), NO_EMBEDDINGS)
     keys = (
         sentences.token_cells(),
         features.tally(sentences)[-1].keys,

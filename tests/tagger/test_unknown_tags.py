@@ -7,7 +7,7 @@ import pytest
 from fewlabel import InputError, Tagger
 from fewlabel.tagger.data import Labelled, Tagged
 from fewlabel.tagger.learning.coverage import index_labelled
-from fewlabel.tagger.learning.likelihood import Likelihood
+from fewlabel.tagger.published.likelihood import Likelihood
 from tests.language import sample
 from tests.oracles import enumerate_paths, slope
 from tests.tagger.test_decoding import TAGS, WORDS
@@ -29,7 +29,7 @@ def test_the_loss_sums_over_the_paths_that_agree_with_the_known_tags(name, seed)
     scorer, expected = likelihood.unpack(point)[0], 0
     for i, row in enumerate(tags):
         ((_, scores),) = scorer.scored(scorer.features.encode(data.sentences.select(np.array([i]))))
-        paths, probabilities, _ = enumerate_paths(scores[:, : len(scheme.labels)], scorer.moves)
+        paths, probabilities, _ = enumerate_paths(scores[:, : len(scheme.labels)], scorer.transitions)
         agree = ((scheme.spellings[paths] == row) | np.equal(row, None)).all(axis=1)
         expected -= np.log(probabilities[agree].sum())
     loss, gradient = likelihood(point)

@@ -67,7 +67,7 @@ def test_word_features_that_were_left_out_get_another_chance():
 
 def test_a_model_of_format_1_has_only_its_weights_to_go_on_from(tagger):
     old = warm(tagger)
-    old.model_ = dataclasses.replace(old.model_, lessons=None)
+    old.model_ = dataclasses.replace(old.model_, warm_state=None)
     assert old.fit(*BOTH).score(*TEST) > tagger.score(*TEST) - 0.02
 
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from fewlabel.features.terms import count_all
 from fewlabel.text.duplicates import NO_LETTERS, NearDuplicates, Overlap, document_keys, sentence_keys, text_keys
 from fewlabel.text.sentences import Sentences
+from fewlabel.text.term_counts import count_all
 
 
 def sentences(seed, words, lengths, n=400):

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.chain.constraints import Restrictions, allowed_tags
-from fewlabel.chain.inference import best_labels, smooth
+from fewlabel.chain.inference import best_labels, forward_backward
 from fewlabel.errors import InputError, TokenError
 from fewlabel.kernels import paths as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, chain_of, path_probabilities
 from fewlabel.kernels.lanes import pad
-from fewlabel.limits import MOST_PATHS
-from fewlabel.schemes import Scheme, Spans
+from fewlabel.limits import MAX_PATHS
+from fewlabel.text.schemes import Scheme, Spans
 
 
 def check_n_best(n: int) -> None:
-    if not (isinstance(n, numbers.Integral) and 1 <= n <= MOST_PATHS):
-        raise InputError(f"Cannot give the {n!r} best answers. Ask for 1 to {MOST_PATHS:,}.")
+    if not (isinstance(n, numbers.Integral) and 1 <= n <= MAX_PATHS):
+        raise InputError(f"Cannot give the {n!r} best answers. Ask for 1 to {MAX_PATHS:,}.")
 
 
 def by_sentence(items: list[Any], starts: np.ndarray) -> list[list[Any]]:
@@ -60,7 +60,7 @@ class Decoder:
     of its own kind, since it is then written with B-.
     """
 
-    def __init__(self, scheme: Scheme, moves: np.ndarray) -> None:
+    def __init__(self, scheme: Scheme, transitions: np.ndarray) -> None:
         n_labels = len(scheme.labels)
         twofold = np.flatnonzero(scheme.spellings[:n_labels] != scheme.spellings[n_labels:])
         self.labels = labels = np.r_[np.arange(n_labels), twofold]
@@ -68,10 +68,12 @@ class Decoder:
         touching = np.vstack([scheme.touching[labels], np.zeros((2, n_labels), bool)])[:, labels]
         fits = (touching & np.isin(labels, twofold)) == (np.arange(len(labels)) >= n_labels)
         fits[-1] = True  # any state may end a sentence if its label may
-        moves = np.where(fits, moves[np.r_[labels, n_labels, n_labels + 1]][:, labels], np.float32(FORBIDDEN))
-        self.allowed = np.ascontiguousarray(moves > FORBIDDEN / 2)
-        self.chain = chain_of(moves)
-        self._onward = np.vstack([self.chain.arrivals, self.chain.moves[-1:]])
+        transitions = np.where(
+            fits, transitions[np.r_[labels, n_labels, n_labels + 1]][:, labels], np.float32(FORBIDDEN)
+        )
+        self.allowed = np.ascontiguousarray(transitions > FORBIDDEN / 2)
+        self.chain = chain_of(transitions)
+        self._onward = np.vstack([self.chain.arrivals, self.chain.transitions[-1:]])
         self._has_twofold, self._n_tags = len(twofold) > 0, len(scheme.tags)
         self._scheme, self._spellings = scheme, np.array(scheme.tags, object)[self.tags]
 
@@ -110,7 +112,7 @@ class Decoder:
 
     def tag_probabilities(self, scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """[token, tag]"""
-        marginals = smooth(scores, starts, self.chain)[0].marginals
+        marginals = forward_backward(scores, starts, self.chain)[0].marginals
         probabilities = np.zeros((self._n_tags, len(marginals)))
         for column, tag in zip(marginals.T, self.tags.tolist(), strict=False):
             probabilities[tag] += column
@@ -118,7 +120,7 @@ class Decoder:
 
     def rank(self, scores: np.ndarray, starts: np.ndarray, items: np.ndarray, n: int) -> Ranking:
         """The `n` best paths of states. Item k has tokens `items[k] : items[k + 1]`, which are whole sentences."""
-        lattice, _ = smooth(scores.copy(), starts, self.chain)
+        lattice, _ = forward_backward(scores.copy(), starts, self.chain)
         paths, losses = np.zeros((n, len(scores)), np.int32), np.full((len(items) - 1, n), np.inf)
         paths[0] = best_labels(scores, starts, self.chain)
         filled = np.diff(starts) > 0

@@ -6,7 +6,7 @@ expected counts of their own features, and estimate the HMMs here.
 
 import numpy as np
 
-from fewlabel.kernels.chain import Chain, Lattice, count_moves
+from fewlabel.kernels.chain import Chain, Lattice, count_transitions
 from fewlabel.kernels.lanes import matrix
 
 # The paper leaves these open.
@@ -17,8 +17,8 @@ MAX_CELLS = 1 << 26  # emitted features times padded labels
 
 def expected_transitions(starts: np.ndarray, chain: Chain, lattice: Lattice) -> np.ndarray:
     """The E-step for the transitions, shaped like the chain's, from the lattice that forward-backward left."""
-    counts = matrix(*chain.moves.shape)
-    count_moves(starts, chain, lattice, counts, 1.0)
+    counts = matrix(*chain.transitions.shape)
+    count_transitions(starts, chain, lattice, counts, 1.0)
     return counts
 
 

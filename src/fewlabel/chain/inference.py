@@ -7,7 +7,7 @@ from fewlabel.kernels.chain import Chain, Lattice
 from fewlabel.kernels.lanes import matrix
 
 
-def smooth(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[Lattice, float]:
+def forward_backward(scores: np.ndarray, starts: np.ndarray, chain: Chain) -> tuple[Lattice, float]:
     """Forward-backward, which takes over `scores`: the lattice and the sum of log Z."""
     n_tokens, width = scores.shape
     lattice = Lattice(scores, matrix(n_tokens, width, np.empty), matrix(n_tokens, width, np.empty))

@@ -5,35 +5,35 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fewlabel.chain.inference import smooth
+from fewlabel.chain.inference import forward_backward
 from fewlabel.chain.targets import Targets
-from fewlabel.engines.threads import ordered_map
-from fewlabel.features.sparse import Rows
 from fewlabel.kernels.attributes import add_products
-from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_moves
+from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_transitions
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.sparse import multiply
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.sentences import cut_evenly
 
 _PIECE_CELLS = 1 << 18
 
 
 class Hmms(NamedTuple):
-    """JESS-CM's fixed Θ. Token t scores `Σ_f emitted[t, f] * trust[owners[f]] * log_theta[f]`."""
+    """JESS-CM's fixed Θ. Token t scores `Σ_f emitted[t, f] * hmm_weights[owners[f]] * log_theta[f]`."""
 
-    emitted: Rows
+    emitted: CSRMatrix
     log_theta: np.ndarray
     owners: np.ndarray
-    moves: np.ndarray  # which all the HMMs share
+    transitions: np.ndarray  # which all the HMMs share
 
 
 class Weights(NamedTuple):
     cells: np.ndarray  # one for each entry of `Objective.cells`
-    moves: np.ndarray  # with the HMMs' share
-    trust: np.ndarray  # the λ_j
+    transitions: np.ndarray  # with the HMMs' share
+    hmm_weights: np.ndarray  # the λ_j
 
 
-def largest_values(rows: Rows) -> np.ndarray:
+def largest_values(rows: CSRMatrix) -> np.ndarray:
     """Per feature, the size of its largest value, or 1 if that is more."""
     sizes, large = np.ones(rows.n_columns, np.float32), np.flatnonzero(np.abs(rows.values) > 1)
     np.maximum.at(sizes, rows.columns[large], np.abs(rows.values[large]))
@@ -56,7 +56,7 @@ class Objective:
 
     def __init__(
         self,
-        rows: Rows,
+        rows: CSRMatrix,
         targets: Targets,
         cells: sparse.csr_array,
         learnt: np.ndarray,
@@ -90,47 +90,52 @@ class Objective:
         ]
 
         self._bars = pad(np.where(targets.label_sets, 0, FORBIDDEN))
-        self._is_partial, self._true_moves = len(targets.label_sets) > targets.n_labels, targets.move_counts()
+        self._is_partial, self._true_transitions = (
+            len(targets.label_sets) > targets.n_labels,
+            targets.transition_counts(),
+        )
         self._true_cells = np.arange(len(rows)) * width + targets.labels
         # Of a weight's sightings, those of a common feature are mostly settled, and add little.
         curvatures = np.r_[
-            np.sqrt(cells.data) * np.repeat(largest_values(rows), sizes), np.sqrt(self._true_moves[learnt])
+            np.sqrt(cells.data) * np.repeat(largest_values(rows), sizes), np.sqrt(self._true_transitions[learnt])
         ]
         curvatures = np.r_[0.05 * curvatures, [0.01 * len(rows)] * n_hmms]
         self.scales = ((2 * c2 + 0.01 + curvatures) ** -0.5).astype(np.float32)
 
     def unpack(self, vector: np.ndarray) -> Weights:
         allowed = self._targets.scheme.allowed
-        cells, learnt, trust = np.split(vector * self.scales, np.cumsum([self.cells.nnz, self._learnt.sum()]))
-        moves = np.zeros(allowed.shape) + (trust.sum() * self.hmms.moves if self.hmms else 0)
-        moves[self._learnt] += learnt
+        cells, learnt, hmm_weights = np.split(vector * self.scales, np.cumsum([self.cells.nnz, self._learnt.sum()]))
+        transitions = np.zeros(allowed.shape) + (hmm_weights.sum() * self.hmms.transitions if self.hmms else 0)
+        transitions[self._learnt] += learnt
         return Weights(
-            cells.astype(np.float32, copy=False), np.where(allowed, moves, FORBIDDEN).astype(np.float32), trust
+            cells.astype(np.float32, copy=False),
+            np.where(allowed, transitions, FORBIDDEN).astype(np.float32),
+            hmm_weights,
         )
 
     def __call__(self, vector: np.ndarray) -> tuple[float, np.ndarray]:
         weights, hmms = self.unpack(vector), self.hmms
-        loss, errors, move_errors = self._errors(weights)
+        loss, errors, transition_errors = self._errors(weights)
         gradient = np.zeros(len(vector), np.float32)
         gradient[self._shared_weights] = (self._shared.T @ errors).ravel()[self._shared_cells]
         add_products(gradient, self._single_weights, self._single_values, errors.ravel(), self._single_cells)
-        first_trust = len(vector) - len(weights.trust)
-        gradient[self.cells.nnz : first_trust] = move_errors[self._learnt]
+        first_hmm_weight = len(vector) - len(weights.hmm_weights)
+        gradient[self.cells.nnz : first_hmm_weight] = transition_errors[self._learnt]
         if hmms:
             by_feature = np.einsum("fy,fy->f", hmms.emitted.T @ errors, hmms.log_theta)
-            gradient[first_trust:] = np.bincount(hmms.owners, by_feature, len(weights.trust))
-            gradient[first_trust:] += (move_errors * hmms.moves).sum()
+            gradient[first_hmm_weight:] = np.bincount(hmms.owners, by_feature, len(weights.hmm_weights))
+            gradient[first_hmm_weight:] += (transition_errors * hmms.transitions).sum()
         plain = vector * self.scales
         loss += self._c2 * float(np.square(plain).sum(dtype=np.float64))
         return loss, ((gradient + 2 * self._c2 * plain) * self.scales).astype(vector.dtype, copy=False)
 
     def _errors(self, weights: Weights) -> tuple[float, np.ndarray, np.ndarray]:
         """-Σ log P(y | x), and the expected less the true count of each token's labels and of each move."""
-        shared, hmms, chain = self._shared, self.hmms, chain_of(weights.moves)
+        shared, hmms, chain = self._shared, self.hmms, chain_of(weights.transitions)
         table = matrix(shared.n_columns, self._targets.width)
         table.ravel()[self._shared_cells] = weights.cells[self._shared_weights]
         errors = matrix(len(shared), table.shape[1], np.empty)
-        generative = hmms.emitted @ (hmms.log_theta * weights.trust[hmms.owners, None]) if hmms else None
+        generative = hmms.emitted @ (hmms.log_theta * weights.hmm_weights[hmms.owners, None]) if hmms else None
 
         def run(piece: _Piece) -> tuple[float, np.ndarray]:
             tokens, starts, singles = piece
@@ -145,26 +150,28 @@ class Objective:
             )
             if generative is not None:
                 scores += generative[tokens]
-            moves = matrix(*chain.moves.shape)
+            transitions = matrix(*chain.transitions.shape)
             if self._is_partial:
                 true = scores + self._bars[self._targets.labels[tokens]]
-                loss = _expect(scores, starts, chain, moves, 1.0) - _expect(true, starts, chain, moves, -1.0)
+                loss = _expect(scores, starts, chain, transitions, 1.0) - _expect(
+                    true, starts, chain, transitions, -1.0
+                )
                 scores -= true
             else:
                 loss = -flat[self._true_cells[tokens]].sum(dtype=np.float64) + _expect(
-                    scores, starts, chain, moves, 1.0
+                    scores, starts, chain, transitions, 1.0
                 )
                 flat[self._true_cells[tokens]] -= 1
-            return loss, moves[:, : weights.moves.shape[1]]
+            return loss, transitions[:, : weights.transitions.shape[1]]
 
-        losses, moves = zip(*ordered_map(run, self._pieces, shared.n_jobs), strict=True)
-        true_moves = self._true_moves * (not self._is_partial)
-        loss = sum(losses) - (true_moves * weights.moves).sum()
-        return loss, errors, np.sum(moves, axis=0, dtype=np.float64) - true_moves
+        losses, transitions = zip(*ordered_map(run, self._pieces, shared.n_jobs), strict=True)
+        true_transitions = self._true_transitions * (not self._is_partial)
+        loss = sum(losses) - (true_transitions * weights.transitions).sum()
+        return loss, errors, np.sum(transitions, axis=0, dtype=np.float64) - true_transitions
 
 
-def _expect(scores: np.ndarray, starts: np.ndarray, chain: Chain, moves: np.ndarray, factor: float) -> float:
+def _expect(scores: np.ndarray, starts: np.ndarray, chain: Chain, transitions: np.ndarray, factor: float) -> float:
     """Turn scores into marginals, add the moves' expected counts, and return log Z."""
-    lattice, log_z = smooth(scores, starts, chain)
-    count_moves(starts, chain, lattice, moves, factor)
+    lattice, log_z = forward_backward(scores, starts, chain)
+    count_transitions(starts, chain, lattice, transitions, factor)
     return log_z

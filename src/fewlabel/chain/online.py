@@ -29,15 +29,15 @@ class Settings:
     dropout: float = 0.3
     hmm_dropout: float = 0.6
     vector_rate: float = 0.2
-    trust_rate: float = 0.03
-    move_rate: float = 0.3
+    hmm_rate: float = 0.03
+    transition_rate: float = 0.3
 
 
 class Weights(NamedTuple):
     table: np.ndarray
     vector_weights: np.ndarray
-    trust: np.ndarray
-    moves: np.ndarray
+    hmm_weights: np.ndarray
+    transitions: np.ndarray
 
 
 class Inputs(NamedTuple):
@@ -50,7 +50,7 @@ class Inputs(NamedTuple):
     n_rows: int
     n_slots: int  # the most rows that a token has
     n_hmms: int
-    learnt_moves: np.ndarray
+    learnt_transitions: np.ndarray
     learnt_cells: np.ndarray | None = None  # by default, all
 
 
@@ -77,9 +77,9 @@ class OnlineTrainer:
         margins = pad((settings.margin + settings.miss_margin * scheme.outside) * ~targets.label_sets)
         theta = matrix(0, width) if log_theta is None else log_theta
         examples = kernels.Examples(starts, targets.labels, *inputs[:4], theta, margins)
-        chain = chain_of(np.where(scheme.allowed, start.moves if start else 0, FORBIDDEN))
-        learner = self._learner(chain.moves, settings, rng, with_hmms=log_theta is not None)
-        weights = Weights(learner.weights, learner.vector_weights.values, learner.trust.values, chain.moves)
+        chain = chain_of(np.where(scheme.allowed, start.transitions if start else 0, FORBIDDEN))
+        learner = self._learner(chain.transitions, settings, rng, with_hmms=log_theta is not None)
+        weights = Weights(learner.weights, learner.vector_weights.values, learner.hmm_weights.values, chain.transitions)
         if start:
             weights.table[:], weights.vector_weights[:] = start.table, start.vector_weights
         lattice, truth = (Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2))
@@ -102,15 +102,16 @@ class OnlineTrainer:
 
     def _trimmed(self, weights: Weights) -> Weights:
         allowed = self._targets.scheme.allowed
-        moves = np.where(self._inputs.learnt_moves, weights.moves[:, : allowed.shape[1]], 0)
+        transitions = np.where(self._inputs.learnt_transitions, weights.transitions[:, : allowed.shape[1]], 0)
         return weights._replace(
-            trust=weights.trust[0, : self._inputs.n_hmms], moves=np.where(allowed, moves, np.float32(FORBIDDEN))
+            hmm_weights=weights.hmm_weights[0, : self._inputs.n_hmms],
+            transitions=np.where(allowed, transitions, np.float32(FORBIDDEN)),
         )
 
     def _learner(
-        self, moves: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool
+        self, transitions: np.ndarray, settings: Settings, rng: np.random.Generator, with_hmms: bool
     ) -> kernels.Learner:
-        width, inputs = moves.shape[1], self._inputs
+        width, inputs = transitions.shape[1], self._inputs
 
         def shared(values: np.ndarray, rate: float) -> kernels.Shared:
             return kernels.Shared(values, matrix(*values.shape), matrix(*values.shape), rate)
@@ -125,8 +126,8 @@ class OnlineTrainer:
             matrix(inputs.n_rows, width) if inputs.learnt_cells is None else pad(~inputs.learnt_cells * _FROZEN),
             settings.rate,
             shared(matrix(N_VECTORS * inputs.vectors.shape[1], width), settings.vector_rate),
-            shared(matrix(1, padded_width(inputs.n_hmms)), settings.trust_rate),
-            shared(moves, settings.move_rate)._replace(squares=pad(~inputs.learnt_moves * _FROZEN)),
+            shared(matrix(1, padded_width(inputs.n_hmms)), settings.hmm_rate),
+            shared(transitions, settings.transition_rate)._replace(squares=pad(~inputs.learnt_transitions * _FROZEN)),
             dropout(settings.dropout),
             dropout(settings.hmm_dropout if with_hmms else 1),
         )

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel import schemes
 from fewlabel.errors import InputError
 from fewlabel.kernels.words import BOUNDARY
+from fewlabel.text import schemes
 from fewlabel.text.sentences import Sentences, starts_of
 
 TagRows = Iterable[Sequence[str | None]]

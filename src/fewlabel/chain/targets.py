@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.features.sparse import Rows
 from fewlabel.kernels.lanes import padded_width
-from fewlabel.schemes import Scheme
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.text.schemes import Scheme
 
 
 class Targets(NamedTuple):
@@ -26,7 +26,7 @@ class Targets(NamedTuple):
     def width(self) -> int:
         return padded_width(self.n_labels)
 
-    def sums_by_label(self, rows: Rows) -> Any:
+    def sums_by_label(self, rows: CSRMatrix) -> Any:
         """Sparse [feature, label]: the feature's values, summed over the tokens whose tag allows the label."""
         from scipy import sparse  # which predicting must not wait for
 
@@ -36,7 +36,7 @@ class Targets(NamedTuple):
         sums.sort_indices()
         return sums
 
-    def move_counts(self) -> np.ndarray:
+    def transition_counts(self) -> np.ndarray:
         """Shaped like a chain's moves. Where labels are not known, each that is possible counts by its share."""
         n_sets = len(self.label_sets)
         previous = np.roll(self.labels, 1)

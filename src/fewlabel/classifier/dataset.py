@@ -12,11 +12,11 @@ from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Counted, count_all, counted_batches, merged
-from fewlabel.limits import MOST_CLASSES
+from fewlabel.limits import MAX_CLASSES
 from fewlabel.metrics.folds import fair_to_score
+from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.duplicates import document_keys
+from fewlabel.text.term_counts import Counted, count_all, counted_batches, merged
 
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
@@ -29,7 +29,7 @@ class Dataset:
     """
 
     labelled: Labelled
-    raw: Rows
+    raw: CSRMatrix
     dev: Labelled
     classes: np.ndarray
     terms: np.ndarray | None
@@ -55,9 +55,9 @@ def gather(
     if len(classes) < 2:
         found = f"only one class, {classes.tolist()[0]!r}" if len(classes) else "no document"
         raise InputError(f"The labelled data has {found}. Label examples of two classes or more.")
-    if len(classes) > MOST_CLASSES:
+    if len(classes) > MAX_CLASSES:
         raise InputError(
-            f"y has {len(classes):,} classes, and the limit is {MOST_CLASSES:,}. Check that it holds labels."
+            f"y has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}. Check that it holds labels."
         )
     dev_labels = classes[:0] if dev is None else inputs.checked_labels(dev[1], len(dev_rows), "dev[1]")
     if unknown := set(dev_labels.tolist()) - set(classes.tolist()):
@@ -75,7 +75,7 @@ def gather(
     return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
 
 
-def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray | None]:
+def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[CSRMatrix, CSRMatrix, np.ndarray | None]:
     """The rows of the labelled and the dev documents, and the keys of their terms."""
     texts, matrix = inputs.texts_or_matrix(X, "X")
     if texts is None:
@@ -90,11 +90,11 @@ def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[Rows, Rows, np.ndarray 
 
 def count_raw(
     raw: Any,
-    labelled: Rows,
+    labelled: CSRMatrix,
     terms: np.ndarray | None,
     n_jobs: int | None,
     sampler: Sampler | None = None,
-) -> tuple[Rows, np.ndarray | None]:
+) -> tuple[CSRMatrix, np.ndarray | None]:
     """The rows of the raw documents or of a sample, and `terms` with theirs added."""
     if raw is None:
         return labelled[:0], terms

@@ -9,16 +9,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs, suggesting
 from fewlabel.classifier.dataset import gather
-from fewlabel.classifier.evidence import with_evidence
+from fewlabel.classifier.diagnostics import with_diagnostics
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.training import fit
 from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
+from fewlabel.io.readers.files import PathLike
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
-from fewlabel.readers.files import PathLike
-from fewlabel.seeds import seed_of
+from fewlabel.numerics.seeds import seed_of
 
 
 class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
@@ -128,7 +128,7 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
         data = gather(X, y, raw, dev, sample_weight, self.n_jobs, options.seed)
         fitted = fit(data, options)
         validation = validate(data, options.settled(fitted.model.training["findings"])) if cross_validate else None
-        return self._adopt(with_evidence(fitted, data, validation))
+        return self._adopt(with_diagnostics(fitted, data, validation))
 
     def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""

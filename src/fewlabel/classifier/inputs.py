@@ -9,7 +9,7 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import Rows
+from fewlabel.numerics.csr import CSRMatrix
 
 MATRIX_CHECKS: dict[str, Any] = {"accept_sparse": "csr", "dtype": np.float32}
 
@@ -35,13 +35,13 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
     return items, None
 
 
-def rows_of(matrix: Any, n_jobs: int | None) -> Rows:
+def rows_of(matrix: Any, n_jobs: int | None) -> CSRMatrix:
     """From a matrix that has passed scikit-learn's checks."""
     canonical = sparse.csr_array(matrix, copy=True)
     canonical.check_format()
     canonical.sum_duplicates()
     canonical.eliminate_zeros()
-    return Rows.of(canonical, n_jobs)
+    return CSRMatrix.of(canonical, n_jobs)
 
 
 def checked_matrix(matrix: Any, name: str) -> Any:
@@ -54,7 +54,7 @@ def row_lengths(matrix: Any) -> np.ndarray:
     return np.diff(matrix.indptr) if sparse.issparse(matrix) else np.full(len(matrix), 2 * matrix.shape[1])
 
 
-def checked_rows(matrix: Any, name: str, n_features: int | None, n_jobs: int | None) -> Rows:
+def checked_rows(matrix: Any, name: str, n_features: int | None, n_jobs: int | None) -> CSRMatrix:
     rows = rows_of(check_array(matrix, input_name=name, ensure_min_samples=0, **MATRIX_CHECKS), n_jobs)
     if n_features not in (None, rows.n_columns):
         raise InputError(f"{name} has {rows.n_columns} features, but X has {n_features}. Make them the same way.")

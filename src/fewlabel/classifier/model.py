@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.engines.threads import ordered_map
+from fewlabel.classifier.weighting import DAMPING, Weighting
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Vocabulary
-from fewlabel.features.weighting import DAMPING, Weighting
 from fewlabel.kernels.lanes import pad
 from fewlabel.kernels.sparse import multiply
-from fewlabel.metrics.evidence import Packed, evidence_in
+from fewlabel.metrics.diagnostics import Packed, diagnostics_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.threads import ordered_map
+from fewlabel.text.term_counts import Vocabulary
 from fewlabel.text.terms import batches
 
 TASK = "classification"
@@ -27,7 +27,7 @@ class ClassifierModel:
     """Every method ends as `softmax(weighting(features) @ weights + bias)`, with the share `smoothing` spread evenly.
 
     `terms` holds the key of each feature, or is None if the features come as a matrix. `training` is a record
-    for people, in JSON's types, and `evidence` is for the report; no prediction depends on either.
+    for people, in JSON's types, and `diagnostics` is for the report; no prediction depends on either.
     """
 
     classes: np.ndarray
@@ -37,7 +37,7 @@ class ClassifierModel:
     bias: np.ndarray
     smoothing: float
     training: dict[str, Any]
-    evidence: Packed = field(default_factory=dict)
+    diagnostics: Packed = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Kernels check no bounds, so a stored model must be shown to fit together.
@@ -68,7 +68,7 @@ class ClassifierModel:
     def _padded_weights(self) -> np.ndarray:
         return pad(self.weights)
 
-    def scores(self, features: Rows) -> np.ndarray:
+    def scores(self, features: CSRMatrix) -> np.ndarray:
         return (self.weighting(features) @ self._padded_weights)[:, : len(self.bias)] + self.bias
 
     def text_scores(self, texts: Iterable[str], n_jobs: int | None) -> np.ndarray:
@@ -106,7 +106,7 @@ class ClassifierModel:
             "scale": weighting.scale,
             "weights": self.weights,
             "bias": self.bias,
-            **({} if compact else self.evidence),
+            **({} if compact else self.diagnostics),
         }
         if compact:
             # What a feature adds to every class alike changes no probability, and would waste the byte's range.
@@ -129,5 +129,5 @@ class ClassifierModel:
             bias,
             header["smoothing"],
             header["training"],
-            evidence_in(arrays),
+            diagnostics_in(arrays),
         )

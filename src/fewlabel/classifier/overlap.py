@@ -7,8 +7,8 @@ import numpy as np
 
 from fewlabel.classifier.dataset import count, count_raw
 from fewlabel.classifier.vocabulary import useful_columns, usefulness
-from fewlabel.features.sparse import Rows
-from fewlabel.features.weighting import document_frequencies
+from fewlabel.classifier.weighting import document_frequencies
+from fewlabel.numerics.csr import CSRMatrix
 
 
 class Overlap(NamedTuple):
@@ -25,7 +25,7 @@ def vocabulary_overlap(X: Any, raw: Any) -> Overlap:
     return Overlap(*(n_shared / max(n, 1) for n in (n_labelled, n_raw, n_labelled + n_raw - n_shared)))
 
 
-def vocabulary_sizes(labelled: Rows, raw: Rows, terms: np.ndarray | None) -> tuple[int, int, int]:
+def vocabulary_sizes(labelled: CSRMatrix, raw: CSRMatrix, terms: np.ndarray | None) -> tuple[int, int, int]:
     """How many of the paper's words the labelled documents have, the raw ones, and both."""
     frequencies = document_frequencies(labelled), document_frequencies(raw)
     useful = True if terms is None else usefulness(*frequencies, terms, stop_words=True) > 0
@@ -42,12 +42,12 @@ def document_overlap(X: Any, raw: Any) -> np.ndarray:
     return known_shares(labelled, unlabelled)
 
 
-def known_shares(labelled: Rows, raw: Rows) -> np.ndarray:
+def known_shares(labelled: CSRMatrix, raw: CSRMatrix) -> np.ndarray:
     known = np.concatenate([[0], np.cumsum((document_frequencies(labelled) > 0)[raw.columns])])
     return np.diff(known[raw.starts]) / np.maximum(np.diff(raw.starts), 1)
 
 
-def _counted(X: Any, raw: Any) -> tuple[Rows, Rows, np.ndarray | None]:
+def _counted(X: Any, raw: Any) -> tuple[CSRMatrix, CSRMatrix, np.ndarray | None]:
     labelled, _, terms = count(X, None, None)
     unlabelled, terms = count_raw(raw, labelled, terms, None)
     return replace(labelled, n_columns=unlabelled.n_columns), unlabelled, terms

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.features.sparse import Rows, stacked
 from fewlabel.metrics.folds import assign_folds
+from fewlabel.numerics.csr import CSRMatrix, stacked
 
 CLEAR_DISTANCE = 0.03  # between the labelled and the raw documents' domains: clearly not chance
 
@@ -15,7 +15,7 @@ CLEAR_DISTANCE = 0.03  # between the labelled and the raw documents' domains: cl
 class Labelled(NamedTuple):
     """Rows, each with the index of its class and a positive weight."""
 
-    rows: Rows
+    rows: CSRMatrix
     y: np.ndarray
     weight: np.ndarray
 
@@ -28,7 +28,7 @@ class Problem:
     """The data of one fit. `raw` and `dev` may have no rows."""
 
     labelled: Labelled
-    raw: Rows
+    raw: CSRMatrix
     dev: Labelled
     n_classes: int
     seed: int = 0
@@ -41,7 +41,7 @@ class Problem:
         return assign_folds(np.arange(len(y)) if self.keys is None else self.keys, y, self.seed)
 
     @functools.cached_property
-    def rows(self) -> Rows:
+    def rows(self) -> CSRMatrix:
         """The labelled rows, then the raw ones."""
         return stacked(self.labelled.rows, self.raw)
 

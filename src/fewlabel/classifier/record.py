@@ -6,7 +6,7 @@ import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.problem import CLEAR_DISTANCE
-from fewlabel.metrics.evidence import Curve
+from fewlabel.metrics.diagnostics import Curve
 from fewlabel.metrics.outcomes import Outcomes, Trial
 
 _OTHER_MIX = 0.15  # the share of texts that would have to change class to turn one mix into the other

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from fewlabel.corpus.sampling import Reservoir, sample_rows
-from fewlabel.features.sparse import Rows
-from fewlabel.features.terms import Counted, counted_batches
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.text.term_counts import Counted, counted_batches
 
 # What a fit may spend on the raw documents and on their terms, in bytes.
 _DOCUMENTS_BUDGET, _TERMS_BUDGET = 1_300_000_000, 1_000_000_000
@@ -19,15 +19,15 @@ _BYTES_A_TERM, _BYTES_A_TERM_AND_CLASS = 1200, 170
 _SLACK = 0.5  # the share of the budget that is read between two purges of the documents that have lost
 
 
-def most_terms(n_classes: int) -> int:
+def max_terms(n_classes: int) -> int:
     return _TERMS_BUDGET // (_BYTES_A_TERM + _BYTES_A_TERM_AND_CLASS * n_classes)
 
 
-def most_fits_at_once(labelled: Rows, raw: Rows, n_classes: int) -> int:
+def max_fits_at_once(labelled: CSRMatrix, raw: CSRMatrix, n_classes: int) -> int:
     """How many fits on these documents would together spend no more than the largest single one."""
     n_counts = len(labelled.values) + len(raw.values)
     documents = _BYTES_A_COUNT * n_counts + _bytes_a_document(n_classes) * (len(labelled) + len(raw))
-    terms = _TERMS_BUDGET * min(raw.n_columns / most_terms(n_classes), 1)
+    terms = _TERMS_BUDGET * min(raw.n_columns / max_terms(n_classes), 1)
     return max(1, int((_DOCUMENTS_BUDGET + _TERMS_BUDGET) / (documents + terms)))
 
 

@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.active_learning.pool import Entry, reservoir_for
+from fewlabel.active_learning.selection import check_count, choose
+from fewlabel.active_learning.sources import items_in
+from fewlabel.active_learning.submodular import greedy_coverage
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.weighting import Weighting
 from fewlabel.corpus.sampling import sample_rows
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import Rows, stacked
-from fewlabel.features.terms import Vocabulary
-from fewlabel.features.weighting import Weighting
-from fewlabel.selection.choice import check_count, choose
-from fewlabel.selection.coverage import by_coverage
-from fewlabel.selection.pool import Entry, reservoir_for
-from fewlabel.selection.sources import items_in
+from fewlabel.numerics.csr import CSRMatrix, stacked
 from fewlabel.text.duplicates import document_keys
+from fewlabel.text.term_counts import Vocabulary
 from fewlabel.text.terms import batches
 
 _DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
 _CANDIDATES_A_CHOICE, _CANDIDATES = 10, (1600, 3000)
 _LEAST_OWN_LIKENESS = 0.1
-_MOST_VALUES = 10_000_000  # of a matrix's sampled rows
+_MAX_VALUES = 10_000_000  # of a matrix's sampled rows
 
 
 def suggest(model: ClassifierModel, items: Any, n: int = 50, n_jobs: int | None = None, exclude: Any = None) -> Any:
@@ -40,7 +40,7 @@ def suggest(model: ClassifierModel, items: Any, n: int = 50, n_jobs: int | None 
     return choose(items, exclude, n, partial(items_in, documents=True), ranked)
 
 
-def _ranked(model: ClassifierModel, features: Rows, n: int) -> Iterator[int]:
+def _ranked(model: ClassifierModel, features: CSRMatrix, n: int) -> Iterator[int]:
     """The candidates are a random part of the doubtful documents. Other parts follow if those run out.
 
     The very most doubtful of a large pool would be a worse choice: they are those whose labels are arbitrary.
@@ -56,10 +56,10 @@ def _ranked(model: ClassifierModel, features: Rows, n: int) -> Iterator[int]:
         for first in range(0, len(order), size):
             candidates = order[first : first + size]
             likeness = _likeness(model.weighting(features[candidates]), probabilities[candidates])
-            yield from (int(candidates[i]) for i in by_coverage(likeness, doubt[candidates], costs[candidates]))
+            yield from (int(candidates[i]) for i in greedy_coverage(likeness, doubt[candidates], costs[candidates]))
 
 
-def _likeness(rows: Rows, probabilities: np.ndarray) -> Rows:
+def _likeness(rows: CSRMatrix, probabilities: np.ndarray) -> CSRMatrix:
     """How far each two documents share words that the others lack, and are in doubt between the same classes.
 
     One counts for itself only as much as for its nearest neighbour, or one that is like no other would look good.
@@ -71,7 +71,7 @@ def _likeness(rows: Rows, probabilities: np.ndarray) -> Rows:
     likeness = np.maximum(likeness, 0) * (roots @ roots.T)
     np.fill_diagonal(likeness, _LEAST_OWN_LIKENESS)
     np.fill_diagonal(likeness, likeness.max(axis=1))
-    return Rows(n * np.arange(n + 1), np.tile(np.arange(n, dtype=np.int32), n), likeness.ravel(), n)
+    return CSRMatrix(n * np.arange(n + 1), np.tile(np.arange(n, dtype=np.int32), n), likeness.ravel(), n)
 
 
 def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | None, exclude: Any) -> Any:
@@ -82,7 +82,7 @@ def _rows_to_label(model: ClassifierModel, items: Any, n: int, n_jobs: int | Non
     if isinstance(items, Corpus | str | os.PathLike) or inputs.texts_or_matrix(items, "items")[0] is not None:
         raise InputError("This classifier was trained on a feature matrix, and cannot read texts. Pass a matrix.")
     matrix = inputs.checked_matrix(items, "items")
-    sample = sample_rows(reservoir_for(n, _MOST_VALUES), inputs.row_lengths(matrix), seed=0)
+    sample = sample_rows(reservoir_for(n, _MAX_VALUES), inputs.row_lengths(matrix), seed=0)
     rows = inputs.checked_rows(matrix[sample], "items", model.n_features, n_jobs)
     labelled = rows[:0] if exclude is None else inputs.checked_rows(exclude, "exclude", model.n_features, n_jobs)
     keys, firsts = np.unique(document_keys(rows), return_index=True)

@@ -14,11 +14,11 @@ from fewlabel.classifier.options import Options
 from fewlabel.classifier.overlap import known_shares
 from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.published.systems import SYSTEMS, solve
-from fewlabel.classifier.sampling import most_terms
+from fewlabel.classifier.sampling import max_terms
 from fewlabel.classifier.vocabulary import useful_columns
+from fewlabel.classifier.weighting import Weighting, suited_to, tf_idf, unscaled
 from fewlabel.errors import InputError
-from fewlabel.features.sparse import Rows, stacked
-from fewlabel.features.weighting import Weighting, suited_to, tf_idf, unscaled
+from fewlabel.numerics.csr import CSRMatrix, stacked
 from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
 
@@ -54,7 +54,7 @@ def fit(data: Dataset, options: Options) -> Fitted:
     return Fitted(model, solution.judged)
 
 
-def probabilities(model: ClassifierModel, data: Dataset, rows: Rows) -> np.ndarray:
+def probabilities(model: ClassifierModel, data: Dataset, rows: CSRMatrix) -> np.ndarray:
     """For rows over the features of the data that the model was trained on."""
     if data.terms is not None and model.terms is not None:
         rows = rows.with_columns(KeyTable(data.terms).find(model.terms) - 1)
@@ -71,7 +71,7 @@ def _selected(data: Dataset, options: Options) -> Dataset:
     raw = data.raw if uses_raw(options.method) else data.raw[:0]
     if terms is not None:
         published = options.method != "auto"
-        columns = useful_columns(labelled.rows, raw, terms, stop_words=published, most=most_terms(len(data.classes)))
+        columns = useful_columns(labelled.rows, raw, terms, stop_words=published, most=max_terms(len(data.classes)))
         labelled, dev = (part._replace(rows=part.rows.with_columns(columns)) for part in (labelled, dev))
         raw, terms = raw.with_columns(columns), terms[columns]
         if not len(labelled.rows.values):

@@ -12,14 +12,14 @@ from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import Options
 from fewlabel.classifier.problem import Labelled
 from fewlabel.classifier.record import accuracy_curves
-from fewlabel.classifier.sampling import most_fits_at_once
+from fewlabel.classifier.sampling import max_fits_at_once
 from fewlabel.classifier.training import fit, probabilities, uses_raw
-from fewlabel.engines.threads import ordered_map, thread_count
-from fewlabel.markup import notebook
-from fewlabel.markup.blocks import Text
-from fewlabel.metrics.evidence import Curve
+from fewlabel.io.markup import notebook
+from fewlabel.io.markup.blocks import Text
+from fewlabel.metrics.diagnostics import Curve
 from fewlabel.metrics.folds import NO_FOLD, assign_folds, held_out_masks
 from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.numerics.threads import ordered_map, thread_count
 from fewlabel.text.duplicates import document_keys
 
 _ENOUGH = 2000  # held-out documents, after which no more folds are run
@@ -76,7 +76,7 @@ def validate(data: Dataset, options: Options) -> Validation:
             return held_out, [fit(replace(part, raw=raw), options).model for raw in raws]
 
     # The published methods change the filters of warnings, which threads share.
-    room = most_fits_at_once(data.labelled.rows, data.raw, len(names)) if options.method == "auto" else 1
+    room = max_fits_at_once(data.labelled.rows, data.raw, len(names)) if options.method == "auto" else 1
     n_jobs = min(room, thread_count(data.raw.n_jobs))
     # The limit is set around all the fits, or the first to end would lift it for the others.
     with progress.task("Scoring on held-out labels", len(masks), "folds") as advance, threadpool_limits(1, "blas"):

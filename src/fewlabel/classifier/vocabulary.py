@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from fewlabel.features.sparse import Rows
-from fewlabel.features.weighting import document_frequencies
+from fewlabel.classifier.weighting import document_frequencies
+from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.terms import keys_of
 
@@ -18,7 +18,7 @@ def usefulness(in_labelled: np.ndarray, in_raw: np.ndarray, terms: np.ndarray, s
 
 
 def useful_columns(
-    labelled: Rows, raw: Rows, terms: np.ndarray, stop_words: bool, most: int | None = None
+    labelled: CSRMatrix, raw: CSRMatrix, terms: np.ndarray, stop_words: bool, most: int | None = None
 ) -> np.ndarray:
     """The terms of a labelled document or of two raw ones, without English stop words if asked.
 

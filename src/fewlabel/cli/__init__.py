@@ -14,7 +14,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 from fewlabel.cli import commands
 from fewlabel.cli.output import PrintableFormatter
 from fewlabel.errors import FewlabelError
-from fewlabel.writers.terminal import printable
+from fewlabel.io.writers.terminal import printable
 
 app = App(
     name="fewlabel",

@@ -11,12 +11,12 @@ from fewlabel.classifier.model import ClassifierModel
 from fewlabel.cli.understood import say_understood
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
-from fewlabel.labelled.data import LabelledData
+from fewlabel.io.atomic import is_stream
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers.records import Record
+from fewlabel.io.writers.answers import Answer
 from fewlabel.metrics.classes import Confusions
 from fewlabel.modelfile import container
-from fewlabel.modelfile.atomic import is_stream
-from fewlabel.readers.records import Record
-from fewlabel.writers.answers import Answer
 
 _MISTAKES_SHOWN = 15
 
@@ -34,7 +34,7 @@ def train(
     # Predicting should not wait for these imports, which bring scikit-learn.
     from fewlabel.classifier import training
     from fewlabel.classifier.dataset import gather
-    from fewlabel.classifier.evidence import with_evidence
+    from fewlabel.classifier.diagnostics import with_diagnostics
     from fewlabel.classifier.options import Options
     from fewlabel.classifier.validation import validate
     from fewlabel.cli.verdict import verdict
@@ -53,7 +53,7 @@ def train(
     if not is_stream(output):
         container.write(output, fitted.model.to_stored(compact))
     validation = validate(data, options.settled(fitted.model.training["findings"]))
-    model = with_evidence(fitted, data, validation)
+    model = with_diagnostics(fitted, data, validation)
     container.write(output, model.to_stored(compact))
     n_raw = f"{data.n_raw_given:,} raw texts"
     if len(data.raw) < data.n_raw_given:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewlabel import progress
-from fewlabel.writers.terminal import printable
+from fewlabel.io.writers.terminal import printable
 
 _QUIET_SECONDS = 0.5  # quick work shows nothing, and does not wait for the display to load
 _SECONDS_BETWEEN_LINES = 5.0

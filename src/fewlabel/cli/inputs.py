@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fewlabel.cli.options import ReadingOptions
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
-from fewlabel.readers.choices import Format
+from fewlabel.io.readers.options import Format
 
 
 def raw_corpus(

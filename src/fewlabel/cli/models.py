@@ -6,7 +6,7 @@ from typing import Any
 
 from fewlabel.cli.options import refuse
 from fewlabel.errors import ModelFileError
-from fewlabel.readers.choices import CLASSIFICATION, TAGGING, Choices
+from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, ReadOptions
 
 
 def open_model(path: Path) -> Any:
@@ -23,10 +23,10 @@ def open_model(path: Path) -> Any:
         return ClassifierModel.from_stored(stored) if stored.header["task"] == TASK else storage.from_stored(stored)
 
 
-def choices_for(model: Any, choices: Choices) -> Choices:
+def choices_for(model: Any, choices: ReadOptions) -> ReadOptions:
     """A model's task and tags help to tell the format and the columns."""
     if hasattr(model, "scheme"):
-        columns = choices.feature_columns or [column.source for column in model.scorer.features.design.columns]
+        columns = choices.feature_columns or [column.source for column in model.scorer.features.config.columns]
         return replace(choices, task=TAGGING, tags=frozenset(model.scheme.tags), feature_columns=columns)
     refuse({"feature_columns": choices.feature_columns, "unknown_tag": choices.unknown_tag}, "taggers")
     return replace(choices, task=CLASSIFICATION)

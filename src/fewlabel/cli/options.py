@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from fewlabel.errors import InputError
-from fewlabel.readers.choices import Choices, FeatureColumn, Format, Purpose
+from fewlabel.io.readers.options import FeatureColumn, Format, Purpose, ReadOptions
 
 Output = Parameter(name=["--output", "-o"])
 Classifiers = Parameter(group="For classifiers")
@@ -47,8 +47,8 @@ class ReadingOptions:
     sheet: str | None = None
     encoding: str | None = None
 
-    def choices(self, purpose: Purpose = Purpose.LABELLED) -> Choices:
-        choices = Choices(
+    def choices(self, purpose: Purpose = Purpose.LABELLED) -> ReadOptions:
+        choices = ReadOptions(
             self.format,
             self.text_column,
             self.label_column,

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from fewlabel.writers.terminal import printable, write_lines
+from fewlabel.io.writers.terminal import printable, write_lines
 
 
 class PrintableFormatter(logging.Formatter):
@@ -31,7 +31,7 @@ def show(lines: Iterable[str], output: Path | None = None) -> None:
 @contextmanager
 def answers_file(output: Path | None, maker: str | None) -> Iterator[BinaryIO]:
     """The output, or else standard output. For `maker`, see `output_file`."""
-    from fewlabel.writers.destination import output_file
+    from fewlabel.io.writers.destination import output_file
 
     if output is None:
         yield sys.stdout.buffer

@@ -11,45 +11,45 @@ from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.understood import say_understood
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError, TokenError
-from fewlabel.features.design import WORDS_ONLY, Design
-from fewlabel.labelled.data import LabelledData
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers.options import NEXT_SPARE, FeatureColumn, ReadOptions
+from fewlabel.io.readers.records import Record
+from fewlabel.io.writers.annotation import spans_at, spans_in
+from fewlabel.io.writers.answers import Answer
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
-from fewlabel.readers.choices import NEXT_SPARE, Choices, FeatureColumn
-from fewlabel.readers.records import Record
-from fewlabel.schemes import PLAIN, UNKNOWN, Scheme, learn_scheme
 from fewlabel.tagger import storage
 from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
-from fewlabel.writers.annotation import spans_at, spans_in
-from fewlabel.writers.answers import Answer
+from fewlabel.text.schemes import PLAIN, UNKNOWN, Scheme, learn_scheme
 
 _FEW_HELD_OUT = 100  # sentences
 
 
 class OwnFeatures(NamedTuple):
-    design: Design = WORDS_ONLY
+    config: FeatureConfig = WORDS_ONLY
     earlier: TaggerModel | None = None
 
-    def choices(self, choices: Choices) -> Choices:
+    def choices(self, choices: ReadOptions) -> ReadOptions:
         """Unless they are named, the feature columns are the earlier model's, or as many as the templates read."""
         if self.earlier and not choices.feature_columns:
             choices = replace(choices_for(self.earlier, choices), task=None, may_add_tags=True)
-        if self.design.templates and not choices.feature_columns:
-            return replace(choices, feature_columns=[FeatureColumn(NEXT_SPARE)] * self.design.templates.n_columns)
+        if self.config.templates and not choices.feature_columns:
+            return replace(choices, feature_columns=[FeatureColumn(NEXT_SPARE)] * self.config.templates.n_columns)
         return choices
 
 
 def own_features(templates: Path | None, only: bool, word_lists: Sequence[Path], earlier: Path | None) -> OwnFeatures:
     """An earlier model's templates and word lists stay, unless others are given."""
-    design = Design.of(templates, only, word_lists)
+    config = FeatureConfig.of(templates, only, word_lists)
     if earlier is None:
-        return OwnFeatures(design)
+        return OwnFeatures(config)
     if not isinstance(model := open_model(earlier), TaggerModel):
         raise InputError(f"--from is for taggers, and {earlier} is a classifier. Train it afresh.")
-    old = model.scorer.features.design
-    return OwnFeatures(replace(design if templates else old, word_lists=design.word_lists or old.word_lists), model)
+    old = model.scorer.features.config
+    return OwnFeatures(replace(config if templates else old, word_lists=config.word_lists or old.word_lists), model)
 
 
 def train(
@@ -65,7 +65,7 @@ def train(
     from fewlabel.tagger import training  # predicting should not wait for this import
 
     options = training.Options(
-        splitter=labelled.splitter, design=own.design, places=labelled.feature_columns, **choices
+        splitter=labelled.splitter, config=own.config, places=labelled.feature_columns, **choices
     )
     data = Tagged.of(labelled.X, labelled.y)
     scheme, counts = _kinds(data)

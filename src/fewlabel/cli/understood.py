@@ -3,10 +3,10 @@
 import logging
 from collections import Counter
 
-from fewlabel.labelled import checks
-from fewlabel.labelled.data import LabelledData
-from fewlabel.readers import fields
-from fewlabel.readers.choices import TAGGING
+from fewlabel.io.labelled import checks
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers import fields
+from fewlabel.io.readers.options import TAGGING
 
 _LABELS_SHOWN = 30
 

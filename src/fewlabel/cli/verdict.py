@@ -7,7 +7,7 @@ from fewlabel.classifier.options import Options
 from fewlabel.classifier.record import remarks_on_fit, remarks_on_scores
 from fewlabel.classifier.training import uses_raw
 from fewlabel.classifier.validation import Validation
-from fewlabel.markup.blocks import signed
+from fewlabel.io.markup.blocks import signed
 from fewlabel.metrics.bootstrap import FEW_ITEMS
 from fewlabel.metrics.outcomes import Trial
 

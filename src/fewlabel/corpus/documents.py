@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fewlabel.corpus.source import Corpus, Raw, as_source
 from fewlabel.errors import InputError
-from fewlabel.readers.files import files_under
+from fewlabel.io.readers.files import files_under
 
 
 def raw_documents(raw: Raw) -> Iterator[str]:

@@ -9,8 +9,8 @@ import numpy as np
 from fewlabel.corpus.shards import Shard
 from fewlabel.corpus.source import Corpus
 from fewlabel.corpus.workspace import Workspace, digest, read_arrays, write_arrays
-from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.cells import is_token, tokens_with_cells
 from fewlabel.text.characters import code_points
 from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
@@ -18,7 +18,7 @@ from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
 # About a million words. Cuts depend on the text alone, so the files' sizes and the threads change nothing.
 SHARD_CHARACTERS = 5_000_000
-_MOST_THREADS = 8  # each holds some 200 MB, and the one that reads cannot feed more
+_MAX_THREADS = 8  # each holds some 200 MB, and the one that reads cannot feed more
 
 _log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspa
             return Shard.at(work.folder / f"{digest(*tokens, cells)}.shard", lambda: _sentences(tokens, cells))
 
         batches = _batches(source.items() if isinstance(source, Corpus) else source)
-        shards = [shard for shard in ordered_map(write, batches, min(n_threads, _MOST_THREADS)) if shard.n_tokens]
+        shards = [shard for shard in ordered_map(write, batches, min(n_threads, _MAX_THREADS)) if shard.n_tokens]
         if stamp:
             keys = np.array([[*bytes.fromhex(shard.path.stem)] for shard in shards], np.uint8)
             write_arrays(listing, {"keys": keys, "sizes": np.array([shard.n_tokens for shard in shards], np.int64)})

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fewlabel import progress
+from fewlabel.corpus.engine import Engine, in_groups
 from fewlabel.corpus.workspace import Arrays, Workspace, digest, read_arrays, write_arrays
-from fewlabel.engines.engine import Engine, in_groups
 from fewlabel.errors import FewlabelError
 from fewlabel.text.duplicates import Overlap
 from fewlabel.text.sentences import Sentences
@@ -66,20 +66,20 @@ class Shards:
         description: str,
         count: Callable[[Sentences], Result],
         add_up: Callable[[Iterable[Result]], Result],
-        most_threads: int = _ANY_THREADS,
+        max_threads: int = _ANY_THREADS,
     ) -> Result:
         """`add_up` of `count` of each shard. Both can be pickled."""
-        return self.total_of_runs(description, functools.partial(_total, count, add_up), add_up, most_threads)
+        return self.total_of_runs(description, functools.partial(_total, count, add_up), add_up, max_threads)
 
     def total_of_runs(
         self,
         description: str,
         count: Callable[[Iterator[Sentences]], Result],
         add_up: Callable[[Iterable[Result]], Result],
-        most_threads: int,
+        max_threads: int,
     ) -> Result:
         """As `total`, for a `count` that takes several shards in turn, and so can use its memory again."""
-        return add_up(self._map(description, functools.partial(_loading, count), most_threads))
+        return add_up(self._map(description, functools.partial(_loading, count), max_threads))
 
     def step(self, description: str, work: Callable[[], Arrays]) -> Arrays:
         """What `work` returns, which is kept until the run ends, for the run to resume from."""
@@ -95,10 +95,10 @@ class Shards:
         groups = self._map(description, functools.partial(_each, change), _ANY_THREADS)
         return replace(self, shards=[shard for shard in itertools.chain.from_iterable(groups) if shard.n_tokens])
 
-    def _map(self, description: str, task: Callable[[Any], Result], most_threads: int) -> Iterator[Result]:
+    def _map(self, description: str, task: Callable[[Any], Result], max_threads: int) -> Iterator[Result]:
         groups = in_groups(self.shards)
         with progress.task(description, self.n_tokens, "words") as advance:
-            for result, group in zip(self.engine.map(task, groups, most_threads), groups, strict=True):
+            for result, group in zip(self.engine.map(task, groups, max_threads), groups, strict=True):
                 yield result
                 advance(sum(shard.n_tokens for shard in group))
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from fewlabel import progress
 from fewlabel.errors import InputError
-from fewlabel.readers.binary import BinarySkipper
-from fewlabel.readers.choices import Choices, Column, FeatureColumn, Format, Purpose
-from fewlabel.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
-from fewlabel.readers.formats import brat
-from fewlabel.readers.opening import opened
-from fewlabel.readers.records import Reading
-from fewlabel.readers.remarks import Remarks
+from fewlabel.io.readers.binary import BinarySkipper
+from fewlabel.io.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
+from fewlabel.io.readers.formats import brat
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import Column, FeatureColumn, Format, Purpose, ReadOptions
+from fewlabel.io.readers.records import Reading
+from fewlabel.io.readers.remarks import Remarks
 
 # What tells a run's own folder, which may lie among the raw text: the start of its name, and a file in it.
 WORK_PREFIX, WORK_MARK = "fewlabel-", "resumable"
@@ -58,10 +58,10 @@ class Corpus:
     ) -> None:
         if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError("Corpus takes one or more paths, as in Corpus('a.txt', 'b/') or Corpus(*paths).")
-        self.paths, self.tokenized, self.choices = (
+        self.paths, self.tokenized, self.options = (
             paths,
             tokenized,
-            Choices(format, text_column, sheet=sheet, encoding=encoding, purpose=Purpose.RAW),
+            ReadOptions(format, text_column, sheet=sheet, encoding=encoding, purpose=Purpose.RAW),
         )
         self._remarks = Remarks()
 
@@ -97,13 +97,13 @@ class Corpus:
         if not all(file.is_file() and str(file) != STANDARD_INPUT for file in files):
             return None
         statuses = ((file.resolve(), file.stat()) for file in files)
-        choices = replace(self.choices, tags=frozenset()), sorted(self.choices.tags)
-        return choices, [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses]
+        options = replace(self.options, tags=frozenset()), sorted(self.options.tags)
+        return options, [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses]
 
     def with_columns(self, columns: Sequence[FeatureColumn], tags: frozenset[str]) -> "Corpus":
         """The same files, from which a model's feature columns are read too, where they have them."""
         other = copy.copy(self)
-        other.choices = replace(self.choices, feature_columns=columns, tags=tags)
+        other.options = replace(self.options, feature_columns=columns, tags=tags)
         return other
 
     def readings(self) -> Iterator[tuple[Path, Reading]]:
@@ -112,7 +112,7 @@ class Corpus:
         skipper = BinarySkipper(len(files), self._remarks)
         with progress.task("Reading raw text", sum(map(size_of, files)), "B") as advance:
             for file in files:
-                with skipper, opened(file, self.choices, advance, self._remarks) as reading:
+                with skipper, opened(file, self.options, advance, self._remarks) as reading:
                     yield file, reading
         self._remarks.sum_up()
 

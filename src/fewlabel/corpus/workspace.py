@@ -17,11 +17,11 @@ import filelock
 import numpy as np
 import xxhash
 
+from fewlabel.corpus.code_version import code_digest
 from fewlabel.corpus.source import WORK_MARK, WORK_PREFIX
 from fewlabel.errors import InputError, ModelFileError
+from fewlabel.io.readers.files import PathLike
 from fewlabel.modelfile import container
-from fewlabel.readers.files import PathLike
-from fewlabel.release import code_digest
 
 Arrays = dict[str, np.ndarray]
 

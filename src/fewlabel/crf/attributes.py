@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.crf.dicts import Dicts, batches, picked
-from fewlabel.features.sparse import Rows
 from fewlabel.kernels import hashing
 from fewlabel.kernels.attributes import FALSE, NUMBER, TEXT
+from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.keys import KeyTable
 
 
@@ -16,7 +16,7 @@ class Sequences(NamedTuple):
     """A row of attributes per token. Sentence k has tokens `starts[k] : starts[k + 1]`."""
 
     starts: np.ndarray
-    rows: Rows
+    rows: CSRMatrix
 
 
 class Attributes:
@@ -69,7 +69,7 @@ class Attributes:
             sizes.append(np.diff(batch.token_starts))
             ids.append(numbers)
             values.append(batch.values)
-        rows = Rows(_ends(sizes), np.concatenate(ids), np.concatenate(values), len(self), n_jobs)
+        rows = CSRMatrix(_ends(sizes), np.concatenate(ids), np.concatenate(values), len(self), n_jobs)
         return Sequences(_ends(lengths), rows)
 
 

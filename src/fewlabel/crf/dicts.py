@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.errors import InputError
+from fewlabel.io.readers.records import check_length
 from fewlabel.kernels.attributes import FALSE, NUMBER, TEXT, TRUE, key_attributes
-from fewlabel.limits import MOST_ATTRIBUTES
-from fewlabel.readers.records import check_length
+from fewlabel.limits import MAX_ATTRIBUTES
 from fewlabel.text.sentences import starts_of
 
 Features = Mapping[str, Any] | Iterable[str]  # of one token
@@ -104,7 +104,7 @@ def _flat_batch(sentences: list[Any], tokens: list[Any], names: list[Any], given
     except TypeError:
         return None
     token_starts = starts_of(tokens)
-    if not is_whole or (len(names) > MOST_ATTRIBUTES and np.diff(token_starts).max() > MOST_ATTRIBUTES):
+    if not is_whole or (len(names) > MAX_ATTRIBUTES and np.diff(token_starts).max() > MAX_ATTRIBUTES):
         return None
     falses = np.flatnonzero(kinds == FALSE)
     keys[falses] ^= FALSE_SALT
@@ -121,8 +121,8 @@ def _pairs_of(token: Any, place: str) -> list[tuple[str, Any]]:
         raise InputError(f"{place} is {token!r:.60}. Give each token a dict of features, or a list of their names.")
     items = token.items() if isinstance(token, Mapping) else zip(token, itertools.repeat(1))
     pairs = [pair for name, value in items for pair in _pairs(_text(name, place), value, place, 0)]
-    if len(pairs) > MOST_ATTRIBUTES:
-        raise InputError(f"{place}: has more attributes than the limit of {MOST_ATTRIBUTES:,}. Give it fewer.")
+    if len(pairs) > MAX_ATTRIBUTES:
+        raise InputError(f"{place}: has more attributes than the limit of {MAX_ATTRIBUTES:,}. Give it fewer.")
     return pairs
 
 

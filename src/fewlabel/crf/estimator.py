@@ -17,10 +17,10 @@ from fewlabel.crf.model import CrfModel
 from fewlabel.crf.options import Options
 from fewlabel.crf.training import train
 from fewlabel.errors import InputError
+from fewlabel.io.readers.files import PathLike
 from fewlabel.metrics import flat_accuracy_score
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
-from fewlabel.readers.files import PathLike
 
 
 class Predictions(list[Any]):

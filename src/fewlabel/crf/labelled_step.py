@@ -16,12 +16,12 @@ from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes
 from fewlabel.crf.dicts import FALSE_SALT
 from fewlabel.crf.options import Options
-from fewlabel.features.sparse import Rows
 from fewlabel.kernels.attributes import FALSE
 from fewlabel.kernels.lanes import matrix
 from fewlabel.kernels.online import Ragged
 from fewlabel.kernels.rows import N_VECTORS
-from fewlabel.optimize.lbfgs import Stalled, descend, has_settled
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.lbfgs import Stalled, descend, has_settled
 from fewlabel.text.keys import KeyTable
 
 _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)
@@ -29,15 +29,15 @@ _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)
 
 class Solution(NamedTuple):
     weights: sparse.csr_array  # [attribute, label], without the HMMs' share
-    moves: np.ndarray
-    trust: np.ndarray
+    transitions: np.ndarray
+    hmm_weights: np.ndarray
 
 
 # Hears of each iteration: its entry in the training log, and how to get its weights.
 OnIteration = Callable[[dict[str, Any], Callable[[], Solution]], None]
 
 
-def weighted_cells(rows: Rows, targets: Targets, attributes: Attributes, options: Options) -> sparse.csr_array:
+def weighted_cells(rows: CSRMatrix, targets: Targets, attributes: Attributes, options: Options) -> sparse.csr_array:
     """The pairs of attribute and label that get a weight, with the sum of the squares of their values."""
     is_false = attributes.kinds[: rows.n_columns] == FALSE
     is_plain = not is_false.any() and bool((rows.values == 1).all())
@@ -60,8 +60,8 @@ def weighted_cells(rows: Rows, targets: Targets, attributes: Attributes, options
     return cells
 
 
-def learnt_moves(targets: Targets, options: Options) -> np.ndarray:
-    counts = targets.move_counts()
+def learnt_transitions(targets: Targets, options: Options) -> np.ndarray:
+    counts = targets.transition_counts()
     learnt = (counts > 0) & (counts >= options.min_freq) | bool(options.all_possible_transitions)
     learnt[-2:] = False  # CRFsuite has no weights for a sentence's first and last label
     return learnt
@@ -70,9 +70,11 @@ def learnt_moves(targets: Targets, options: Options) -> np.ndarray:
 class ByLbfgs:
     """Minimises CRFsuite's objective: -Σ log P(y | x) + c1 Σ|w| + c2 Σw²."""
 
-    def __init__(self, rows: Rows, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options) -> None:
+    def __init__(
+        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options
+    ) -> None:
         self._options, self._n_hmms = options, n_hmms
-        self._objective = Objective(rows, targets, cells, learnt_moves(targets, options), options.c2, n_hmms)
+        self._objective = Objective(rows, targets, cells, learnt_transitions(targets, options), options.c2, n_hmms)
         self._vector = np.zeros_like(self._objective.scales)
         self.stop_reason = ""
 
@@ -110,8 +112,8 @@ class ByLbfgs:
                     break
 
     def _solution(self) -> Solution:
-        cells, (weights, moves, trust) = self._objective.cells, self._objective.unpack(self._vector)
-        return Solution(sparse.csr_array((weights, cells.indices, cells.indptr), cells.shape), moves, trust)
+        cells, (weights, transitions, hmm_weights) = self._objective.cells, self._objective.unpack(self._vector)
+        return Solution(sparse.csr_array((weights, cells.indices, cells.indptr), cells.shape), transitions, hmm_weights)
 
 
 class Online:
@@ -119,7 +121,9 @@ class Online:
 
     stop_reason = "ran its epochs"
 
-    def __init__(self, rows: Rows, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options) -> None:
+    def __init__(
+        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options
+    ) -> None:
         self._rows, self._targets, self._options = rows, targets, options
         self._scales = 1 / largest_values(rows)
         self._learnt = cells.astype(bool).toarray()
@@ -132,7 +136,7 @@ class Online:
             owners, log_theta = hmms.owners, hmms.log_theta
         ragged = Ragged(rows.starts, rows.values * self._scales[rows.columns], owners)
         no_vectors = np.empty((0, N_VECTORS), np.int32), matrix(1, 0)
-        n_slots, moves = int(np.diff(rows.starts).max()), learnt_moves(targets, options)
+        n_slots, transitions = int(np.diff(rows.starts).max()), learnt_transitions(targets, options)
         inputs = online.Inputs(
             rows.columns.view(np.uint32)[None],
             ragged,
@@ -140,7 +144,7 @@ class Online:
             rows.n_columns,
             n_slots,
             self._n_hmms,
-            moves,
+            transitions,
             self._learnt,
         )
         settings = replace(_ONLINE, epochs=options.max_iterations or _ONLINE.epochs)
@@ -148,7 +152,7 @@ class Online:
         def solution(found: online.Weights) -> Solution:
             warmth = np.float32(2 / settings.margin)  # the margin has inflated all scores
             weights = found.table[:, : targets.n_labels] * self._learnt * (self._scales * warmth)[:, None]
-            return Solution(sparse.csr_array(weights), found.moves * warmth, found.trust * warmth)
+            return Solution(sparse.csr_array(weights), found.transitions * warmth, found.hmm_weights * warmth)
 
         def on_epoch(found: online.Weights, shortfall: float) -> None:
             on_iteration({"loss": shortfall * len(rows)}, lambda: solution(found))

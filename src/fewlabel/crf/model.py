@@ -17,8 +17,8 @@ from fewlabel.garbage import uncollected
 from fewlabel.kernels.lanes import matrix, padded_width
 from fewlabel.kernels.sparse import multiply
 from fewlabel.modelfile.container import Stored
-from fewlabel.schemes import plain_scheme
 from fewlabel.text.keys import KeyTable
+from fewlabel.text.schemes import plain_scheme
 
 TASK = "feature dicts"
 
@@ -31,11 +31,11 @@ class CrfModel:
     keys: np.ndarray
     names: list[str]  # of the attributes that have those keys
     weights: sparse.csr_array  # [attribute, label]
-    moves: np.ndarray  # as `Chain.moves`
+    transitions: np.ndarray  # as `Chain.transitions`
 
     @functools.cached_property
     def decoder(self) -> Decoder:
-        return Decoder(plain_scheme(self.labels), self.moves)
+        return Decoder(plain_scheme(self.labels), self.transitions)
 
     @functools.cached_property
     def _lookup(self) -> tuple[KeyTable, np.ndarray]:
@@ -51,7 +51,7 @@ class CrfModel:
 
     @functools.cached_property
     def transition_features(self) -> dict[tuple[str, str], float]:
-        weights = zip(itertools.product(self.labels, self.labels), self.moves[:-2].ravel().tolist(), strict=True)
+        weights = zip(itertools.product(self.labels, self.labels), self.transitions[:-2].ravel().tolist(), strict=True)
         return {pair: weight for pair, weight in weights if weight}
 
     def scores(self, batch: Batch) -> np.ndarray:
@@ -82,19 +82,19 @@ class CrfModel:
             "weight_starts": self.weights.indptr.astype(np.int64),
             "weight_labels": self.weights.indices.astype(np.uint16),
             "weights": self.weights.data,
-            "moves": self.moves,
+            "moves": self.transitions,
         }
         return Stored({"task": TASK, "labels": self.labels}, arrays)
 
     @classmethod
     def from_stored(cls, stored: Stored) -> "CrfModel":
         labels, arrays = list(map(str, stored.header["labels"])), stored.arrays
-        keys, moves = arrays["attribute_keys"].astype(np.uint64), arrays["moves"].astype(np.float32)
+        keys, transitions = arrays["attribute_keys"].astype(np.uint64), arrays["moves"].astype(np.float32)
         names = list(map(str, json.loads(arrays["attribute_names"].tobytes())))
         parts = arrays["weights"].astype(np.float32), arrays["weight_labels"], arrays["weight_starts"]
         weights = sparse.csr_array(parts, (len(names), len(labels)))
         weights.check_format(full_check=True)
-        fits = labels and keys.shape == (len(names),) and moves.shape == (len(labels) + 2, len(labels))
-        if not (fits and np.abs(np.r_[weights.data, moves.ravel()]).max() < 1e15):
+        fits = labels and keys.shape == (len(names),) and transitions.shape == (len(labels) + 2, len(labels))
+        if not (fits and np.abs(np.r_[weights.data, transitions.ravel()]).max() < 1e15):
             raise ValueError("the model's parts do not fit together")
-        return cls(labels, keys, names, weights, moves)
+        return cls(labels, keys, names, weights, transitions)

@@ -6,8 +6,8 @@ import warnings
 from dataclasses import dataclass, fields
 from typing import Any
 
-from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
+from fewlabel.numerics.threads import thread_count
 
 LBFGS = "lbfgs"
 _ONLINE = {"l2sgd", "ap", "averaged-perceptron", "pa", "passive-aggressive", "arow"}

@@ -3,16 +3,16 @@
 import numpy as np
 
 from fewlabel.chain import hmm
-from fewlabel.chain.inference import smooth
+from fewlabel.chain.inference import forward_backward
 from fewlabel.chain.objective import Hmms
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import picked
 from fewlabel.crf.labelled_step import Solution
-from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.kernels.attributes import NUMBER
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.duplicates import bag_keys
 from fewlabel.text.sentences import cut_evenly, ranges
 
@@ -52,34 +52,38 @@ class RawStep:
     def table(self, solution: Solution) -> np.ndarray:
         """The weights with the HMMs' share, which make a plain CRF."""
         table, n_labels = matrix(*self._log_theta.shape), solution.weights.shape[1]
-        table[self._emitted] = self._log_theta[self._emitted] * solution.trust[self._owners, None]
+        table[self._emitted] = self._log_theta[self._emitted] * solution.hmm_weights[self._owners, None]
         table[: solution.weights.shape[0], :n_labels] += solution.weights.toarray()
         return table
 
     def __call__(self, solution: Solution) -> Hmms:
         """One step of EM from the present model."""
         n_labels, n_labelled = solution.weights.shape[1], self._labelled.n_columns
-        counts, moves = self._expect(self.table(solution), solution.moves)
+        counts, transitions = self._expect(self.table(solution), solution.transitions)
         by_hmm = self._emitted[np.argsort(self._owners, kind="stable")]
         for symbols in np.split(by_hmm, np.cumsum(np.bincount(self._owners))[:-1]):
             logs = hmm.log_emissions(counts[symbols, :n_labels])
             self._log_theta[symbols, :n_labels] = logs - logs.mean(axis=1, keepdims=True)
         owners = np.zeros(len(self.attributes), np.int32)
         owners[self._emitted] = self._owners
-        transitions = hmm.log_transitions(moves[:, :n_labels])
+        transitions = hmm.log_transitions(transitions[:, :n_labels])
         return Hmms(self._labelled, self._log_theta[:n_labelled], owners[:n_labelled], transitions)
 
-    def _expect(self, table: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        chain, counts, move_counts = chain_of(moves), np.zeros(table.shape), np.zeros(pad(moves).shape)
+    def _expect(self, table: np.ndarray, transitions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chain, counts, transition_counts = (
+            chain_of(transitions),
+            np.zeros(table.shape),
+            np.zeros(pad(transitions).shape),
+        )
         for first, last in cut_evenly(self._starts, _TOKENS_A_BLOCK):
             rows, starts = self._rows[self._starts[first] : self._starts[last]], self._starts[first : last + 1]
             posteriors, starts = rows @ table, starts - starts[0]
 
             def run(piece: tuple[int, int], starts: np.ndarray = starts, scores: np.ndarray = posteriors) -> np.ndarray:
                 some = starts[piece[0] : piece[1] + 1]
-                lattice, _ = smooth(scores[some[0] : some[-1]], some - some[0], chain)
+                lattice, _ = forward_backward(scores[some[0] : some[-1]], some - some[0], chain)
                 return hmm.expected_transitions(some - some[0], chain, lattice)
 
-            move_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_A_PIECE), rows.n_jobs))
+            transition_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_A_PIECE), rows.n_jobs))
             counts += rows.T @ posteriors
-        return counts, move_counts
+        return counts, transition_counts

@@ -21,9 +21,9 @@ from fewlabel.crf.model import CrfModel
 from fewlabel.crf.options import LBFGS, Options
 from fewlabel.crf.raw_step import RawStep
 from fewlabel.errors import InputError
-from fewlabel.limits import MOST_TAGS
+from fewlabel.limits import MAX_TAGS
 from fewlabel.metrics.tagging import evaluate
-from fewlabel.schemes import UNKNOWN, plain_scheme
+from fewlabel.text.schemes import UNKNOWN, plain_scheme
 
 _ONLINE_ROUNDS = 2
 
@@ -52,7 +52,7 @@ def train(
         weights.eliminate_zeros()
         used = np.flatnonzero(np.diff(weights.indptr))
         names = attributes.names(chosen[used]) if with_names else []
-        return CrfModel(labels, keys[chosen[used]], names, weights[used], solution.moves)
+        return CrfModel(labels, keys[chosen[used]], names, weights[used], solution.transitions)
 
     log, score, clock = TrainingLog(), dev and _dev_scorer(*dev, labels), [time.perf_counter()]
 
@@ -89,8 +89,8 @@ def _tags(starts: np.ndarray, y: TagRows, names: tuple[str, str]) -> tuple[list[
 
 def _targets(labelled: Sequences, y: TagRows) -> Targets:
     tags, ids = _tags(labelled.starts, y, ("X", "y"))
-    if len(tags) > MOST_TAGS:
-        raise InputError(f"y has {len(tags):,} different labels, and the limit is {MOST_TAGS:,}. Check that it is y.")
+    if len(tags) > MAX_TAGS:
+        raise InputError(f"y has {len(tags):,} different labels, and the limit is {MAX_TAGS:,}. Check that it is y.")
     if not labelled.rows.n_columns:
         raise InputError("No token of X has a feature. Check the function that makes the dicts.")
     check_outside(tags, ids, labelled.starts)

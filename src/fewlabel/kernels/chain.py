@@ -41,7 +41,7 @@ _NEGLIGIBLE = 1e-30  # probabilities below this are dropped, as subnormal number
 class Chain(NamedTuple):
     """The moves between L labels, in the forms that the kernels read."""
 
-    moves: np.ndarray  # [i, j] scores j after i; row L scores the first label, and row L + 1 the last
+    transitions: np.ndarray  # [i, j] scores j after i; row L scores the first label, and row L + 1 the last
     arrivals: np.ndarray  # the first L rows, transposed
     weights: np.ndarray  # exp(moves[i, j] - levels[0, i] - levels[1, j]), first L rows
     arrival_weights: np.ndarray  # the same, transposed
@@ -61,31 +61,31 @@ class Lattice(NamedTuple):
     ratio: np.ndarray  # the marginal over the weight of y[t] given the tokens before t
 
 
-def chain_of(moves: np.ndarray) -> Chain:
+def chain_of(transitions: np.ndarray) -> Chain:
     """From an (L + 2, L) matrix of scores."""
-    n_labels = moves.shape[1]
+    n_labels = transitions.shape[1]
     width = padded_width(n_labels)
     squares = matrix(n_labels, width), matrix(n_labels, width), matrix(n_labels, width)
-    leads, allowed = matrix(n_labels * (width > _FEW_LABELS), width), moves[:n_labels] > FORBIDDEN / 2
+    leads, allowed = matrix(n_labels * (width > _FEW_LABELS), width), transitions[:n_labels] > FORBIDDEN / 2
     blocks = np.column_stack([allowed.argmax(axis=1) // LANES * LANES, n_labels - allowed[:, ::-1].argmax(axis=1)])
     chain = Chain(matrix(n_labels + 2, width), *squares, matrix(2, width), leads, blocks)
-    chain.moves[:] = chain.arrivals[:] = FORBIDDEN
-    chain.moves[:, :n_labels] = moves
-    chain.arrivals[:, :n_labels] = moves[:n_labels].T
-    weigh_moves(chain)
+    chain.transitions[:] = chain.arrivals[:] = FORBIDDEN
+    chain.transitions[:, :n_labels] = transitions
+    chain.arrivals[:, :n_labels] = transitions[:n_labels].T
+    weigh_transitions(chain)
     if len(leads):
-        _find_leads(chain.moves, leads)
+        _find_leads(chain.transitions, leads)
     return chain
 
 
 @kernel
-def _find_leads(moves: np.ndarray, leads: np.ndarray) -> None:
+def _find_leads(transitions: np.ndarray, leads: np.ndarray) -> None:
     for b in range(len(leads)):
         for i in range(len(leads)):
             most = splat(FORBIDDEN)
-            for column in range(0, moves.shape[1], LANES):
-                move = load(moves, i, column)
-                most = maximum(most, move - load(moves, b, column) + above(0 - move, -FORBIDDEN / 2, FORBIDDEN))
+            for column in range(0, transitions.shape[1], LANES):
+                move = load(transitions, i, column)
+                most = maximum(most, move - load(transitions, b, column) + above(0 - move, -FORBIDDEN / 2, FORBIDDEN))
             leads[b, i] = largest(most) + 1e-2  # for rounding
 
 
@@ -95,37 +95,37 @@ def _weight(score: Any, depth: float) -> Any:
 
 
 @kernel
-def weigh_moves(chain: Chain) -> None:
+def weigh_transitions(chain: Chain) -> None:
     """Bring the chain's weights up to date with its moves."""
     n_labels, width = chain.weights.shape
-    moves, levels = chain.moves, chain.levels
+    transitions, levels = chain.transitions, chain.levels
     for i in range(n_labels):
-        leaving = _best_score(moves, i)
+        leaving = _best_score(transitions, i)
         levels[0, i] = leaving if leaving > FORBIDDEN / 2 else 0
     for column in range(0, width, LANES):
         best = splat(FORBIDDEN)
         for i in range(n_labels):
-            best = maximum(best, load(moves, i, column) - levels[0, i])
+            best = maximum(best, load(transitions, i, column) - levels[0, i])
         store(levels, 1, column, best)  # FORBIDDEN for a label that nothing leads to
         best = above(best, FORBIDDEN / 2, best)
         for i in range(n_labels):
-            store(chain.weights, i, column, _weight(load(moves, i, column) - levels[0, i] - best, _MOVE_RANGE))
+            store(chain.weights, i, column, _weight(load(transitions, i, column) - levels[0, i] - best, _MOVE_RANGE))
     for j in range(n_labels):
         for i in range(n_labels):
             chain.arrival_weights[j, i] = chain.weights[i, j]
 
 
 @helper
-def _best_label(scores: np.ndarray, t: int, moves: np.ndarray, row: int) -> int:
-    """The first label that maximises `scores[t] + moves[row]`."""
+def _best_label(scores: np.ndarray, t: int, transitions: np.ndarray, row: int) -> int:
+    """The first label that maximises `scores[t] + transitions[row]`."""
     width = scores.shape[1]
-    best = load(scores, t, 0) + load(moves, row, 0)
+    best = load(scores, t, 0) + load(transitions, row, 0)
     for column in range(LANES, width, LANES):
-        best = maximum(best, load(scores, t, column) + load(moves, row, column))
+        best = maximum(best, load(scores, t, column) + load(transitions, row, column))
     top = largest(best)
     label = 0
     for column in range(width - LANES, -1, -LANES):
-        lane = first_equal(load(scores, t, column) + load(moves, row, column), top)
+        lane = first_equal(load(scores, t, column) + load(transitions, row, column), top)
         label = column + lane if lane < LANES else label
     return label
 
@@ -142,9 +142,11 @@ def _best_score(scores: np.ndarray, t: int) -> float:
 def _step_from_rivals(scores: np.ndarray, t: int, chain: Chain, level: float, reached: np.ndarray) -> None:
     """One step of Viterbi. Only the labels that can beat the best one on some move are tried, and most cannot."""
     n_labels, width = chain.arrivals.shape
-    best = _best_label(scores, t, chain.moves, n_labels + 1)  # one that may end a sentence leads to the most others
+    best = _best_label(
+        scores, t, chain.transitions, n_labels + 1
+    )  # one that may end a sentence leads to the most others
     for column in range(0, width, LANES):
-        store(reached, 0, column, load(chain.moves, best, column) + scores[t, best])
+        store(reached, 0, column, load(chain.transitions, best, column) + scores[t, best])
     for block in range(0, width, LANES):
         rivals = lanes_above(load(scores, t, block) + load(chain.leads, best, block), scores[t, best] - 1e-3)
         while rivals:
@@ -153,7 +155,10 @@ def _step_from_rivals(scores: np.ndarray, t: int, chain: Chain, level: float, re
                 break
             for column in range(chain.blocks[i, 0], chain.blocks[i, 1], LANES):
                 store(
-                    reached, 0, column, maximum(load(reached, 0, column), load(chain.moves, i, column) + scores[t, i])
+                    reached,
+                    0,
+                    column,
+                    maximum(load(reached, 0, column), load(chain.transitions, i, column) + scores[t, i]),
                 )
     for column in range(0, width, LANES):
         add(scores, t + 1, column, load(reached, 0, column) - level)
@@ -165,14 +170,14 @@ def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndar
 
     `spare` is a row of scratch.
     """
-    moves, arrivals = chain.moves, chain.arrivals
+    transitions, arrivals = chain.transitions, chain.arrivals
     n_labels, width = arrivals.shape
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1
         if last < first:
             continue
         for column in range(0, width, LANES):
-            add(scores, first, column, load(moves, n_labels, column))
+            add(scores, first, column, load(transitions, n_labels, column))
         for t in range(first, last):
             # Now and then take off the best score, or a long sentence would use up float32's precision.
             level = _best_score(scores, t) if (t - first) % 64 == 63 else np.float32(0)
@@ -180,12 +185,12 @@ def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndar
                 _step_from_rivals(scores, t, chain, level, spare)
                 continue
             for column in range(0, width, LANES):
-                even = odd = load(moves, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
+                even = odd = load(transitions, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
                 for i in range(0, n_labels - 1, 2):
-                    even = maximum(even, load(moves, i, column) + scores[np.uintp(t), np.uintp(i)])
-                    odd = maximum(odd, load(moves, i + 1, column) + scores[np.uintp(t), np.uintp(i + 1)])
+                    even = maximum(even, load(transitions, i, column) + scores[np.uintp(t), np.uintp(i)])
+                    odd = maximum(odd, load(transitions, i + 1, column) + scores[np.uintp(t), np.uintp(i + 1)])
                 add(scores, t + 1, column, maximum(even, odd) - level)
-        labels[last] = label = _best_label(scores, last, moves, n_labels + 1)
+        labels[last] = label = _best_label(scores, last, transitions, n_labels + 1)
         for t in range(last - 1, first - 1, -1):  # cheaper than keeping back-pointers for every label
             labels[t] = label = _best_label(scores, t, arrivals, label)
 
@@ -239,8 +244,8 @@ def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> fl
     for t in range(first, last + 1):
         best = splat(FORBIDDEN)
         for column in range(0, width, LANES):
-            entering = load(chain.levels, 1, column) if t > first else load(chain.moves, n_labels, column)
-            leaving = load(chain.levels, 0, column) if t < last else load(chain.moves, n_labels + 1, column)
+            entering = load(chain.levels, 1, column) if t > first else load(chain.transitions, n_labels, column)
+            leaving = load(chain.levels, 0, column) if t < last else load(chain.transitions, n_labels + 1, column)
             score = load(scores, t, column) + entering + leaving
             store(scores, t, column, score)
             best = maximum(best, score)
@@ -252,8 +257,8 @@ def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> fl
 
 
 @kernel
-def count_moves(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray, factor: float) -> None:
-    """Add `factor` times the expected count of each move to `counts`, which is shaped like `chain.moves`."""
+def count_transitions(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray, factor: float) -> None:
+    """Add `factor` times the expected count of each move to `counts`, which is shaped like `chain.transitions`."""
     n_labels, width = chain.weights.shape
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1

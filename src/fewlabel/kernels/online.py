@@ -1,14 +1,14 @@
 """The online trainer: AdaGrad on the CRF's loss, with dropout and a margin against wrong labels.
 
 Token t scores  Σ_j weights[rows[t, j]] + Σ_j trust[j] * log_theta[rows[t, j]],  plus its vectors times
-`vector_weights`. That is JESS-CM's clique score, with `trust` as the HMMs' λ_j.
+`vector_weights`. That is JESS-CM's clique score, with `hmm_weights` as the HMMs' λ_j.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, count_moves, forward_backward, weigh_moves
+from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice, count_transitions, forward_backward, weigh_transitions
 from fewlabel.kernels.compiler import helper, kernel, subroutine
 from fewlabel.kernels.lanes import LANES, above, add, largest, load, maximum, splat, sqrt, store, total, weighted_rows
 from fewlabel.kernels.rows import N_VECTORS, prefetch_row
@@ -59,8 +59,8 @@ class Learner(NamedTuple):
     squares: np.ndarray
     rate: float
     vector_weights: Shared
-    trust: Shared  # one row
-    moves: Shared  # its values are the chain's moves
+    hmm_weights: Shared  # one row
+    transitions: Shared  # its values are the chain's moves
     dropout: Dropout
     hmm_dropout: Dropout  # keeps nothing without HMMs
 
@@ -114,7 +114,7 @@ def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int)
         own += load(learner.weights, row, column) * value
     for k in range(_n_kept(ragged, t, hmms_kept, draw)):
         row, _, hmm = _feature(rows, ragged, t, hmms_kept[draw, k])
-        generative += load(examples.log_theta, row, column) * learner.trust.values[0, hmm]
+        generative += load(examples.log_theta, row, column) * learner.hmm_weights.values[0, hmm]
     score = own * learner.dropout.scale + generative * learner.hmm_dropout.scale
     n, weights = examples.vectors.shape[1], learner.vector_weights.values
     for slot in range(N_VECTORS if n else 0):
@@ -136,7 +136,7 @@ def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.n
         for k in range(_n_kept(ragged, t, hmms_kept, draw)):
             row, _, hmm = _feature(rows, ragged, t, hmms_kept[draw, k])
             slope = total(error * load(examples.log_theta, row, column))
-            learner.trust.gradient[0, hmm] += slope * learner.hmm_dropout.scale
+            learner.hmm_weights.gradient[0, hmm] += slope * learner.hmm_dropout.scale
         for slot in range(N_VECTORS if n else 0):
             entry = np.uintp(examples.entries[t, slot])
             for d in range(n if entry else 0):
@@ -218,26 +218,26 @@ def train(
                 settled = False
                 _fetch(learner.squares, examples, t, learner.dropout.kept, draws[t])
         if not settled:
-            count_moves(bounds, chain, lattice, learner.moves.gradient, 1.0)
+            count_transitions(bounds, chain, lattice, learner.transitions.gradient, 1.0)
             if truth is not None and is_partial:
-                count_moves(bounds, chain, truth, learner.moves.gradient, -1.0)
+                count_transitions(bounds, chain, truth, learner.transitions.gradient, -1.0)
             else:
-                learner.moves.gradient[n_labels + 1, labels[first + n - 1]] -= 1
+                learner.transitions.gradient[n_labels + 1, labels[first + n - 1]] -= 1
             for at in range(n):
                 t = np.uintp(first + at)
                 if truth is not None and is_partial:
                     for column in range(0, width, LANES):
                         add(errors, at, column, load(truth.marginals, at, column) * -1)
                 else:
-                    learner.moves.gradient[labels[first + at - 1] if at else n_labels, labels[t]] -= 1
+                    learner.transitions.gradient[labels[first + at - 1] if at else n_labels, labels[t]] -= 1
                     errors[at, labels[t]] -= 1
                 if scratch[at] > _SETTLED:
                     _learn(examples, learner, t, draws[t], errors, at)
                     n_learnt += 1
         if n_learnt >= _BATCH or k == len(order) - 1:
             _step_shared(learner.vector_weights)
-            _step_shared(learner.trust)
-            _step_shared(learner.moves)
-            weigh_moves(chain)
+            _step_shared(learner.hmm_weights)
+            _step_shared(learner.transitions)
+            weigh_transitions(chain)
             n_learnt = 0
     return shortfall

@@ -1,6 +1,6 @@
 """Tagging as one kernel, from text to labels.
 
-It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.features.index` do from Python. For one
+It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.tagger.features.index` do from Python. For one
 sentence those calls would cost more than the work, and in bulk each would wait for the GIL.
 """
 
@@ -41,19 +41,19 @@ def tag(
     text: np.ndarray,
     starts: np.ndarray,
     tables: tuple[np.ndarray, ...],
-    moves: tuple[np.ndarray, ...],
-    most_tokens: int,
+    transitions: tuple[np.ndarray, ...],
+    max_tokens: int,
     scratch: np.ndarray,
     labels: np.ndarray,
 ) -> int:
-    """Write the best labels of text in which a NUL follows each token, for a sentence or `most_tokens` at a time.
+    """Write the best labels of text in which a NUL follows each token, for a sentence or `max_tokens` at a time.
 
-    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and the chain's `moves` are plain
+    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and the chain's `transitions` are plain
     tuples, which Numba recognises sooner than named ones.
     """
     characters, word_entries, classes, vectors, first_rows, table, vector_weights = tables[:7]
     word_patterns, word_plan, context_patterns, context_plan = tables[7:]
-    chain, n_positions = Chain(*moves), len(labels) + GAP * len(starts)
+    chain, n_positions = Chain(*transitions), len(labels) + GAP * len(starts)
     if len(scratch) < 8 * n_positions:
         return 8 * n_positions
     words, offsets = as_type(scratch, np.int32)[:n_positions], scratch[n_positions:]
@@ -61,10 +61,10 @@ def tag(
     if n_words == STRAY_NULL:
         return STRAY_NULL
 
-    n_run = min(most_tokens, n_positions)
+    n_run = min(max_tokens, n_positions)
     for sentence in range(len(starts) - 1):
         n_run = max(n_run, starts[sentence + 1] - starts[sentence])
-    n_run, n_attributes, width = n_run + 2 * GAP, N_ATTRIBUTES + classes.shape[1], chain.moves.shape[1]
+    n_run, n_attributes, width = n_run + 2 * GAP, N_ATTRIBUTES + classes.shape[1], chain.transitions.shape[1]
     n_keys = max(n_words * len(word_patterns), n_run * len(context_patterns)) + n_words
     n_floats = n_words * WINDOW * table.shape[1] + n_run * width + n_run // GAP * vectors.shape[1] + LANES
     wide_from = 3 * n_positions
@@ -96,7 +96,7 @@ def tag(
     n, first, rest = len(context_patterns), 0, floats[folded.size :]
     while first < len(starts) - 1:
         last = first + 1
-        while last < len(starts) - 1 and starts[last + 1] - starts[first] + GAP * (last + 1 - first) <= most_tokens:
+        while last < len(starts) - 1 and starts[last + 1] - starts[first] + GAP * (last + 1 - first) <= max_tokens:
             last += 1
         some, bounds = words[starts[first] + GAP * first : starts[last] + GAP * (last + 1)], offsets[: last + 1 - first]
         for i in range(len(bounds)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.markup.blocks import percent
+from fewlabel.io.markup.blocks import percent
 
 FEW_ITEMS = 30  # below that, an interval is itself too unsure to judge by
 _N_DRAWS = 2000

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.markup.blocks import Headline, Tile, Tiles, percent, signed
+from fewlabel.io.markup.blocks import Headline, Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel import schemes
-from fewlabel.markup import notebook
-from fewlabel.markup.blocks import Bar, Table, Tile, Tiles, percent, signed
+from fewlabel.io.markup import notebook
+from fewlabel.io.markup.blocks import Bar, Table, Tile, Tiles, percent, signed
+from fewlabel.text import schemes
 
 # In place of a span's kind: there is no span at all, or one that overlaps but has other ends.
 NO_SPAN, OTHER_ENDS = -1, -2

@@ -16,7 +16,7 @@ import safetensors.numpy
 import xxhash
 
 from fewlabel.errors import ModelFileError
-from fewlabel.modelfile.atomic import atomic_writer
+from fewlabel.io.atomic import atomic_writer
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -30,7 +30,7 @@ _PACKING: dict[int, int] = {
     zstd.CompressionParameter.min_match: 7,
     zstd.CompressionParameter.hash_log: 8,
 }
-_MOST_UNPACKED_BYTES = 1 << 31
+_MAX_UNPACKED_BYTES = 1 << 31
 _DTYPES = {f"{kind.upper()}{8 * size}": f"<{kind}{size}" for kind in "iuf" for size in (1, 2, 4, 8)} | {"BOOL": "?"}
 
 
@@ -75,7 +75,7 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
 
 
 def _unpacked(packed: np.ndarray, dtype: np.dtype, shape: list[int]) -> np.ndarray:
-    if not 0 <= (size := dtype.itemsize * math.prod(shape)) <= _MOST_UNPACKED_BYTES:
+    if not 0 <= (size := dtype.itemsize * math.prod(shape)) <= _MAX_UNPACKED_BYTES:
         raise ValueError("an array is too large")
     return np.frombuffer(bytearray(zstd.ZstdDecompressor().decompress(packed.data, size)), dtype).reshape(shape)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.errors import InputError
-from fewlabel.labelled.data import LabelledData
+from fewlabel.io.labelled.data import LabelledData
 
 
 class Examples(NamedTuple):

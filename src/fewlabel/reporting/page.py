@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from fewlabel.markup import render
-from fewlabel.markup.blocks import Folded
-from fewlabel.modelfile.atomic import atomic_writer
-from fewlabel.readers.files import PathLike
+from fewlabel.io.atomic import atomic_writer
+from fewlabel.io.markup import render
+from fewlabel.io.markup.blocks import Folded
+from fewlabel.io.readers.files import PathLike
 
 _ITEMS_SHOWN = 15
 

@@ -10,7 +10,7 @@ WEIGHT_STEP, VECTOR_STEP = 0.01, 0.01  # that weights, and the coordinates of un
 
 
 def compacted(scorer: Scorer) -> Scorer:
-    weights = scorer.table[:, : scorer.moves.shape[1]]
+    weights = scorer.table[:, : scorer.transitions.shape[1]]
     high, low = weights.max(axis=1, keepdims=True), weights.min(axis=1, keepdims=True)
     blocks = scorer.features.blocks(high - low)
     keys = [

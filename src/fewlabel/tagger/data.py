@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel import schemes
 from fewlabel.chain.decoding import narrow
 from fewlabel.chain.tags import TagRows, as_rows, check_lengths, intern_tags
 from fewlabel.chain.targets import Targets
 from fewlabel.errors import InputError, TokenError
-from fewlabel.features.design import WORDS_ONLY, Design
+from fewlabel.io.readers.records import check_length
 from fewlabel.kernels.lanes import padded_width
-from fewlabel.limits import MOST_FEATURE_COLUMNS, MOST_SENTENCE_TOKENS, MOST_TAGS
+from fewlabel.limits import MAX_FEATURE_COLUMNS, MAX_SENTENCE_TOKENS, MAX_TAGS
 from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
-from fewlabel.readers.records import check_length
+from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
+from fewlabel.text import schemes
 from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
 from fewlabel.text.keys import number, row_keys
 from fewlabel.text.sentences import Sentences, ranges
 
-Rows = Iterable[Sequence[Token]]
+TokenRows = Iterable[Sequence[Token]]
 
 
 def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Sentences:
@@ -32,7 +32,7 @@ def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Senten
         raise InputError(
             f"{name}[{first + i}][{j}] is {item!r:.60}. Tokens must be strings, or tuples of a word and more strings."
         ) from None
-    if sentences.n_tokens > MOST_SENTENCE_TOKENS:
+    if sentences.n_tokens > MAX_SENTENCE_TOKENS:
         longest = int(np.diff(sentences.starts).argmax())
         check_length(len(rows[longest]), f"{name}[{first + longest}]")
     return sentences
@@ -57,7 +57,7 @@ class Tagged:
     origins: np.ndarray | None = None  # each sentence's index in the user's list
 
     @classmethod
-    def of(cls, sentences: Rows, tags: TagRows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
+    def of(cls, sentences: TokenRows, tags: TagRows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
         x_name, y_name = names
         x_rows, y_rows = as_rows(sentences, x_name), as_rows(tags, y_name)
         x = intern(x_rows, x_name)
@@ -71,8 +71,8 @@ class Tagged:
         if not spellings:
             raise InputError(f"Every tag in {y_name} is unknown. Give at least one labelled token.")
         columns = [] if x.cells is None else columns_of(x_rows)[1:]
-        if len(columns) > MOST_FEATURE_COLUMNS:
-            raise InputError(f"A token of {x_name} has more columns than the limit of {MOST_FEATURE_COLUMNS}.")
+        if len(columns) > MAX_FEATURE_COLUMNS:
+            raise InputError(f"A token of {x_name} has more columns than the limit of {MAX_FEATURE_COLUMNS}.")
         whole = cls(x, spellings, ids, [sorted(set(column) - {None}) for column in columns], np.arange(len(x)))
         return whole.select(np.flatnonzero(np.diff(np.r_[0, np.cumsum(ids != schemes.UNKNOWN)][x.starts])))
 
@@ -131,14 +131,14 @@ class Labelled:
     scheme: schemes.Scheme
     labels: np.ndarray
     label_sets: np.ndarray
-    design: Design = WORDS_ONLY
+    config: FeatureConfig = WORDS_ONLY
 
     @classmethod
     def of(cls, tagged: Tagged, plain: schemes.Scheme | None = None) -> "Labelled":
         """Given `plain`, whose labels are the tags in order, tags never count as marking spans."""
-        if len(tagged.tags) > MOST_TAGS:
+        if len(tagged.tags) > MAX_TAGS:
             raise InputError(
-                f"The data has {len(tagged.tags):,} different tags, and the limit is {MOST_TAGS:,}. "
+                f"The data has {len(tagged.tags):,} different tags, and the limit is {MAX_TAGS:,}. "
                 "Check that the last column holds the tags and not the words."
             )
         tags, ids, starts = tagged.tags, tagged.ids, tagged.sentences.starts
@@ -152,8 +152,8 @@ class Labelled:
             raise TokenError("y", int(sentence), place[1], problem)
         return cls(tagged, scheme, *_as_sets(possible))
 
-    def read_by(self, design: Design) -> "Labelled":
-        return replace(self, tagged=replace(self.tagged, sentences=design.completed(self.sentences)), design=design)
+    def read_by(self, config: FeatureConfig) -> "Labelled":
+        return replace(self, tagged=replace(self.tagged, sentences=config.completed(self.sentences)), config=config)
 
     def within(self, scheme: schemes.Scheme) -> "Labelled":
         """The same labels, in a scheme that has more."""

@@ -13,20 +13,20 @@ from fewlabel.chain.constraints import Allowed
 from fewlabel.chain.tags import TagRows, as_rows
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
-from fewlabel.features.design import Design
-from fewlabel.features.word_lists import WordList, WordLists
+from fewlabel.io.readers.files import PathLike
+from fewlabel.io.readers.listing import Listing
+from fewlabel.io.writers.spans import field_columns, span_types, table_columns
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
-from fewlabel.readers.files import PathLike
-from fewlabel.readers.listing import Listing
-from fewlabel.seeds import seed_of
+from fewlabel.numerics.seeds import seed_of
 from fewlabel.tagger import storage, suggesting, training
-from fewlabel.tagger.data import Rows, Tagged
+from fewlabel.tagger.data import Tagged, TokenRows
+from fewlabel.tagger.features.config import FeatureConfig
+from fewlabel.tagger.features.word_lists import WordList, WordLists
 from fewlabel.tagger.model import TaggerModel, as_texts
+from fewlabel.tagger.notebook import shown_spans, shown_tags
 from fewlabel.tagger.prose import Span
-from fewlabel.tagger.showing import shown_spans, shown_tags
-from fewlabel.writers.spans import field_columns, span_types, table_columns
 
 
 class Tagger(PicklesAsStored, BaseEstimator):
@@ -92,10 +92,10 @@ class Tagger(PicklesAsStored, BaseEstimator):
 
     def fit(
         self,
-        X: Rows,
+        X: TokenRows,
         y: TagRows,
         raw: Raw | None = None,
-        dev: tuple[Rows, TagRows] | None = None,
+        dev: tuple[TokenRows, TagRows] | None = None,
         *,
         scheduler: Any = None,
         work_dir: PathLike | None = None,
@@ -126,10 +126,10 @@ class Tagger(PicklesAsStored, BaseEstimator):
         return self
 
     def _options(self) -> training.Options:
-        design = Design.of(self.templates, self.only_templates, self.word_lists)
-        return training.Options(self.method, seed_of(self.random_state), self.splitter, design, n_jobs=self.n_jobs)
+        config = FeatureConfig.of(self.templates, self.only_templates, self.word_lists)
+        return training.Options(self.method, seed_of(self.random_state), self.splitter, config, n_jobs=self.n_jobs)
 
-    def predict(self, X: Rows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
+    def predict(self, X: TokenRows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
         """The best tags for each list of tokens, in the scheme of the training tags.
 
         Parameters
@@ -142,12 +142,12 @@ class Tagger(PicklesAsStored, BaseEstimator):
         model, rows = self._fitted, X if isinstance(X, list) else as_rows(X, "X")
         return shown_tags(rows, model.predict(rows, self.n_jobs, allowed, min_confidence), model.scheme)
 
-    def predict_marginals(self, X: Rows, *, allowed: Allowed | None = None) -> list[list[dict[str, float]]]:
+    def predict_marginals(self, X: TokenRows, *, allowed: Allowed | None = None) -> list[list[dict[str, float]]]:
         """For each token of each list of tokens, the probability of every tag, given what is `allowed`."""
         return self._fitted.predict_marginals(X, self.n_jobs, allowed)
 
     def predict_nbest(
-        self, X: Rows, n: int = 5, *, allowed: Allowed | None = None
+        self, X: TokenRows, n: int = 5, *, allowed: Allowed | None = None
     ) -> list[list[tuple[list[str], float]]]:
         """For each list of tokens, its `n` best lists of tags with their probabilities; fewer if there are no more."""
         return self._fitted.predict_nbest(X, n, self.n_jobs, allowed)
@@ -169,11 +169,11 @@ class Tagger(PicklesAsStored, BaseEstimator):
     def _spans_as_dicts(self, texts: list[str], min_confidence: float) -> Iterable[Iterable[dict[str, Any]]]:
         return (map(Span._asdict, spans) for spans in self._fitted.predict_spans(texts, self.n_jobs, min_confidence))
 
-    def evaluate(self, X: Rows, y: TagRows) -> Evaluation:
+    def evaluate(self, X: TokenRows, y: TagRows) -> Evaluation:
         """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""
         return self._fitted.evaluate(Tagged.of(X, y))
 
-    def score(self, X: Rows, y: TagRows) -> float:
+    def score(self, X: TokenRows, y: TagRows) -> float:
         """Span F1, or token accuracy for plain tags, from 0 to 1."""
         return self.evaluate(X, y).score
 
@@ -191,12 +191,12 @@ class Tagger(PicklesAsStored, BaseEstimator):
     @classmethod
     def from_stored(cls, stored: container.Stored) -> Self:
         model = storage.from_stored(stored)
-        design = model.scorer.features.design
+        config = model.scorer.features.config
         tagger = cls(
             model.summary.method,
-            templates=list(design.templates.lines) if design.templates else None,
-            only_templates=design.only_templates,
-            word_lists={word_list.name: word_list for word_list in design.word_lists} or None,
+            templates=list(config.templates.lines) if config.templates else None,
+            only_templates=config.only_templates,
+            word_lists={word_list.name: word_list for word_list in config.word_lists} or None,
             random_state=model.summary.seed,
         )
         tagger.model_ = model

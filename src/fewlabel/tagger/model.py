@@ -10,22 +10,22 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.chain.constraints import Allowed, as_restrictions
 from fewlabel.chain.decoding import Decoder, by_sentence, check_n_best, span_probabilities
-from fewlabel.chain.inference import best_labels, smooth
+from fewlabel.chain.inference import best_labels, forward_backward
 from fewlabel.chain.tags import as_rows
 from fewlabel.corpus.source import refuse_table
-from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
-from fewlabel.metrics.evidence import Packed
+from fewlabel.metrics.diagnostics import Packed
 from fewlabel.metrics.tagging import Evaluation
-from fewlabel.schemes import Scheme, Spans
-from fewlabel.tagger.data import Rows, Tagged, check_columns, intern
-from fewlabel.tagger.express import Express
-from fewlabel.tagger.lessons import Lessons
+from fewlabel.numerics.threads import ordered_map
+from fewlabel.tagger.data import Tagged, TokenRows, check_columns, intern
+from fewlabel.tagger.fast_path import FastPath
 from fewlabel.tagger.prose import Prose, Span
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import Summary
+from fewlabel.tagger.warm_start_state import WarmStartState
 from fewlabel.text.cells import Token
+from fewlabel.text.schemes import Scheme, Spans
 from fewlabel.text.sentences import Sentences, cut_evenly, ranges, starts_of
 from fewlabel.text.tokenizer import Tokenizer
 
@@ -83,12 +83,16 @@ class TaggerModel:
     tokenizer: Tokenizer
     scorer: Scorer
     summary: Summary
-    lessons: Lessons | None = None
+    warm_state: WarmStartState | None = None
     is_compact: bool = False
-    evidence: Packed = field(default_factory=dict)
+    diagnostics: Packed = field(default_factory=dict)
 
     def predict(
-        self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None, min_confidence: float = 0.0
+        self,
+        sentences: TokenRows,
+        n_jobs: int | None = None,
+        allowed: Allowed | None = None,
+        min_confidence: float = 0.0,
     ) -> list[list[str]]:
         if allowed is None and not min_confidence:
             return _in_batches(self._tags, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
@@ -101,12 +105,12 @@ class TaggerModel:
         return self._decode(self._decoder.best_tags, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
     def predict_marginals(
-        self, sentences: Rows, n_jobs: int | None = None, allowed: Allowed | None = None
+        self, sentences: TokenRows, n_jobs: int | None = None, allowed: Allowed | None = None
     ) -> list[list[dict[str, float]]]:
         return self._decode(self._decoder.marginals, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
 
     def predict_nbest(
-        self, sentences: Rows, n: int, n_jobs: int | None = None, allowed: Allowed | None = None
+        self, sentences: TokenRows, n: int, n_jobs: int | None = None, allowed: Allowed | None = None
     ) -> list[list[tuple[list[str], float]]]:
         size = _batch_for_paths(n, _TOKENS_A_BATCH)
         return self._decode(functools.partial(self._decoder.ranked_tags, n), sentences, allowed, size, n_jobs)
@@ -127,34 +131,34 @@ class TaggerModel:
 
     def evaluate(self, data: Tagged) -> Evaluation:
         data.check_fits(self.scheme)
-        data.check_columns(len(self.scorer.features.design.columns), "X")
+        data.check_columns(len(self.scorer.features.config.columns), "X")
         return data.evaluate(self.scheme, self.scorer.decode(data.sentences))
 
     def sentences_of(self, rows: Batch, first: int = 0) -> Sentences:
         """`first` is the index of `rows[0]` in the user's list."""
         sentences = intern(rows, "X", first)
-        check_columns(sentences, len(self.scorer.features.design.columns), "X")
+        check_columns(sentences, len(self.scorer.features.config.columns), "X")
         return sentences
 
     @functools.cached_property
     def _decoder(self) -> Decoder:
-        return Decoder(self.scheme, self.scorer.moves)
+        return Decoder(self.scheme, self.scorer.transitions)
 
     @functools.cached_property
-    def _express(self) -> Express | None:
-        design = self.scorer.features.design
-        return None if design.n_cells or design.templates else Express(self.scorer)
+    def _fast_path(self) -> FastPath | None:
+        config = self.scorer.features.config
+        return None if config.n_cells or config.templates else FastPath(self.scorer)
 
     def _tags(self, rows: Batch, first: int) -> list[list[str]]:
         starts = starts_of(rows)
-        if not self._express or (labels := self._express.labels(rows, starts)) is None:
+        if not self._fast_path or (labels := self._fast_path.labels(rows, starts)) is None:
             labels = self.scorer.decode(self.sentences_of(rows, first))
         return by_sentence(self.scheme.spellings.take(self.scheme.write(labels, starts)).tolist(), starts)
 
     def _decode(
         self,
         answer: Callable[..., Iterable[Answer]],
-        sentences: Rows,
+        sentences: TokenRows,
         allowed: Allowed | None,
         size: int,
         n_jobs: int | None,
@@ -180,7 +184,7 @@ class TaggerModel:
         for piece, scores in self.scorer.scored(self.scorer.features.encode(sentences)):
             starts = piece.sentences.starts
             labels = best_labels(scores.copy(), starts, chain)
-            lattice, _ = smooth(scores, starts, chain)
+            lattice, _ = forward_backward(scores, starts, chain)
             spans = self.scheme.spans(labels)
             parts.append((labels, span_probabilities(chain, lattice, labels, spans)))
         if len(parts) == 1:
@@ -213,7 +217,7 @@ class TaggerModel:
         prose, chain = Prose.of(texts, self.tokenizer), self.scorer.chain
         pieces = self.scorer.scored(self.scorer.features.encode(Sentences.of(prose.tokens)))
         scores, starts = np.concatenate([scores for _, scores in pieces]), prose.tokens.starts
-        lattice, _ = smooth(scores.copy(), starts, chain)
+        lattice, _ = forward_backward(scores.copy(), starts, chain)
         items = prose.tokens.begins.searchsorted(prose.text_starts)
         paths, probabilities, counts = self._decoder.rank(self._decoder.scores(scores), starts, items, n)
         answers: list[list[tuple[list[Span], float]]] = [[] for _ in texts]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.schemes import Spans
+from fewlabel.text.schemes import Spans
 from fewlabel.text.sentences import Tokens, starts_of
 from fewlabel.text.tokenizer import Tokenizer
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewlabel.chain.inference import best_labels, smooth
-from fewlabel.engines.threads import ordered_map
-from fewlabel.schemes import Spans
+from fewlabel.chain.inference import best_labels, forward_backward
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.model import Batch, TaggerModel
 from fewlabel.tagger.prose import Prose, Span
+from fewlabel.text.schemes import Spans
 from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
 
 LEAST_PROBABILITY = 0.05  # of a word's being in a span; benchmarks/tagger/redaction.py shows the trade
@@ -47,7 +47,7 @@ def doubtful_runs(
     for piece, scores in scorer.scored(scorer.features.encode(sentences)):
         starts = piece.sentences.starts
         labels = best_labels(scores.copy(), starts, scorer.chain)
-        by_kind = smooth(scores, starts, scorer.chain)[0].marginals[:, : len(kind_of)] @ membership
+        by_kind = forward_backward(scores, starts, scorer.chain)[0].marginals[:, : len(kind_of)] @ membership
         probabilities, kinds = by_kind.sum(axis=1), kind_of[labels]
         if (is_doubtful := (kinds < 0) & (probabilities >= least)).any():
             kinds[is_doubtful] = by_kind[is_doubtful].argmax(axis=1)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from fewlabel.chain.inference import best_labels
-from fewlabel.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.kernels import chain as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Chain, Lattice
 from fewlabel.kernels.lanes import LANES, matrix, pad
+from fewlabel.tagger.features.index import PIECE_CELLS, Encoded, FeatureIndex, Piece
 from fewlabel.text.sentences import Sentences
 
 
@@ -32,19 +32,19 @@ class Scorer:
     features: FeatureIndex
     table: np.ndarray  # a row of label weights per feature and offset; padded, unless `finished` has cut it
     vector_weights: np.ndarray  # a padded row per dimension of each of a token's vectors
-    moves: np.ndarray  # (labels + 2, labels), as `Chain.moves`
+    transitions: np.ndarray  # (labels + 2, labels), as `Chain.transitions`
 
     @functools.cached_property
     def chain(self) -> Chain:
-        return kernels.chain_of(self.moves)
+        return kernels.chain_of(self.transitions)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        table, is_cut = self.table[:, : self.moves.shape[1]], self.table.shape[1] % LANES != 0
-        return _unpickled, (self.features, table, self.vector_weights, self.moves, is_cut)
+        table, is_cut = self.table[:, : self.transitions.shape[1]], self.table.shape[1] % LANES != 0
+        return _unpickled, (self.features, table, self.vector_weights, self.transitions, is_cut)
 
     def finished(self) -> "Scorer":
         """For tagging only, and no more training."""
-        n_labels = self.moves.shape[1]
+        n_labels = self.transitions.shape[1]
         return replace(self, table=np.ascontiguousarray(self.table[:, :n_labels])) if spills(n_labels) else self
 
     @functools.cached_property
@@ -69,29 +69,29 @@ class Scorer:
         keys = [keys[kept] for keys, kept in zip(self.features.keys, used, strict=True)]
         return self.over(replace(self.features, keys=keys))
 
-    def cooled(self, temperature: float) -> "Scorer":
+    def with_temperature(self, temperature: float) -> "Scorer":
         """With every score divided by `temperature`: the same best tags, with other probabilities."""
         table = np.divide(self.table, temperature, out=matrix(len(self.table), self.table.shape[1], np.empty))
-        moves = np.where(self.moves > FORBIDDEN / 2, self.moves / temperature, self.moves)
-        return Scorer(self.features, table, pad(self.vector_weights / temperature), moves)
+        transitions = np.where(self.transitions > FORBIDDEN / 2, self.transitions / temperature, self.transitions)
+        return Scorer(self.features, table, pad(self.vector_weights / temperature), transitions)
 
     def word_scores(self, encoded: Encoded) -> np.ndarray:
         """The folded rows, with a column for every label."""
         folded = encoded.fold(*self.weights)
-        return np.pad(folded, ((0, 0), (0, self.chain.moves.shape[1] - folded.shape[1])))
+        return np.pad(folded, ((0, 0), (0, self.chain.transitions.shape[1] - folded.shape[1])))
 
     def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
         """A piece at a time, with its tokens' scores."""
-        folded, width = encoded.fold(*self.weights), self.chain.moves.shape[1]
+        folded, width = encoded.fold(*self.weights), self.chain.transitions.shape[1]
         for piece in encoded.pieces(width):
             yield piece, piece.scores(folded, *self.weights, matrix(piece.sentences.n_tokens, width, np.empty))
 
-    def smoothed(self, encoded: Encoded) -> Iterator[tuple[Piece, Lattice, float]]:
+    def lattices(self, encoded: Encoded) -> Iterator[tuple[Piece, Lattice, float]]:
         """A piece at a time, with its lattice and log Z. The next piece overwrites the lattice.
 
         A Dask worker hands freed memory straight back to the system, so new lattices would double its time.
         """
-        folded, width = encoded.fold(*self.weights), self.chain.moves.shape[1]
+        folded, width = encoded.fold(*self.weights), self.chain.transitions.shape[1]
         most = PIECE_CELLS // width + int(np.diff(encoded.sentences.starts).max(initial=0))
         whole = [matrix(most, width, np.empty) for _ in Lattice._fields]
         for piece in encoded.pieces(width):
@@ -105,7 +105,7 @@ class Scorer:
 
 
 def _unpickled(
-    features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, moves: np.ndarray, is_cut: bool
+    features: FeatureIndex, table: np.ndarray, vector_weights: np.ndarray, transitions: np.ndarray, is_cut: bool
 ) -> Scorer:
     """A cluster's worker gets the rows without their padding, and lays them out on cache lines again."""
-    return Scorer(features, table if is_cut else pad(table), pad(vector_weights), moves)
+    return Scorer(features, table if is_cut else pad(table), pad(vector_weights), transitions)

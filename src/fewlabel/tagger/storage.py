@@ -6,27 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.features.crfpp import read_templates
-from fewlabel.features.design import WORDS_ONLY, Column, Design
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
-from fewlabel.features.lexicon import NO_LEXICON, Lexicon
-from fewlabel.features.templates import MOST_REACH, SKIP, Pattern, Templates
-from fewlabel.features.word_lists import WordList
+from fewlabel.io.readers.options import FeatureColumn, HashedValues
 from fewlabel.kernels.chain import FORBIDDEN
 from fewlabel.kernels.lanes import LANES, matrix, padded_width
 from fewlabel.kernels.rows import N_VECTORS, WINDOW
 from fewlabel.kernels.words import GAP, N_ATTRIBUTES
-from fewlabel.metrics.evidence import evidence_in
+from fewlabel.metrics.diagnostics import diagnostics_in
 from fewlabel.modelfile.container import Stored
 from fewlabel.modelfile.quantised import quantised, restored
-from fewlabel.readers.choices import FeatureColumn, HashedValues
-from fewlabel.schemes import Scheme
 from fewlabel.tagger.compacting import VECTOR_STEP, WEIGHT_STEP, compacted
-from fewlabel.tagger.guessers import ByTagger, ByWord
-from fewlabel.tagger.lessons import Lessons
+from fewlabel.tagger.features.config import WORDS_ONLY, Column, FeatureConfig
+from fewlabel.tagger.features.crfpp import read_templates
+from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
+from fewlabel.tagger.features.index import N_UNKNOWN_ROWS, FeatureIndex
+from fewlabel.tagger.features.templates import MAX_REACH, SKIP, Pattern, Templates
+from fewlabel.tagger.features.word_lists import WordList
+from fewlabel.tagger.imputers import ByTagger, ByWord
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.scorer import Scorer, spills
 from fewlabel.tagger.summary import Summary
+from fewlabel.tagger.warm_start_state import WarmStartState
+from fewlabel.text.schemes import Scheme
 from fewlabel.text.tokenizer import Tokenizer
 
 TASK = "tagging"
@@ -45,18 +45,18 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
         "tokenizer": model.tokenizer.as_dict(),
         "summary": model.summary.as_dict(),
     }
-    arrays |= _store_lexicon(features.lexicon, compact)
-    if features.design.n_cells or features.design.templates:
-        header["design"], more = _store_design(features.design, compact)
+    arrays |= _store_embeddings(features.embeddings, compact)
+    if features.config.n_cells or features.config.templates:
+        header["design"], more = _store_config(features.config, compact)
         arrays |= more
     if compact or model.is_compact:
         header["compact"] = True
-    elif lessons := model.lessons:
-        header["lessons"] = {"bias": lessons.bias}
-        spare = _store_lexicon(lessons.lexicon, False) if features.lexicon is NO_LEXICON else {}
-        hmms = _under("hmms.", _store_hmms(lessons.hmms, features))
-        arrays |= _under("lessons.", {"marks": lessons.marks, **spare, **hmms})
-    return Stored(header, arrays | ({} if compact else dict(model.evidence)), is_packed=compact)
+    elif warm_state := model.warm_state:
+        header["lessons"] = {"bias": warm_state.bias}
+        spare = _store_embeddings(warm_state.embeddings, False) if features.embeddings is NO_EMBEDDINGS else {}
+        hmms = _under("hmms.", _store_hmms(warm_state.hmms, features))
+        arrays |= _under("lessons.", {"marks": warm_state.marks, **spare, **hmms})
+    return Stored(header, arrays | ({} if compact else dict(model.diagnostics)), is_packed=compact)
 
 
 def _under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
@@ -88,7 +88,7 @@ def _store_hmms(hmms: Arrays, features: FeatureIndex) -> Arrays:
 
 
 def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    scorer, n_labels = compacted(scorer) if compact else scorer, scorer.moves.shape[1]
+    scorer, n_labels = compacted(scorer) if compact else scorer, scorer.transitions.shape[1]
     features, rows = _reordered(scorer.features)
     weights = scorer.table[rows, :n_labels]
     arrays = {
@@ -96,32 +96,39 @@ def _store_scorer(scorer: Scorer, compact: bool) -> tuple[dict[str, Any], dict[s
         "feature_counts": np.array([len(keys) for keys in features.keys], np.int64),
         **(quantised("weights", weights, WEIGHT_STEP) if compact else {"weights": weights}),
         "vector_weights": scorer.vector_weights[:, :n_labels],
-        "moves": scorer.moves,
+        "moves": scorer.transitions,
     }
     return {"patterns": [p[:3] if p.reach is None else tuple(p) for p in features.templates.patterns]}, arrays
 
 
-def _store_lexicon(lexicon: Lexicon, compact: bool) -> dict[str, np.ndarray]:
-    if lexicon is NO_LEXICON:
+def _store_embeddings(embeddings: Embeddings, compact: bool) -> dict[str, np.ndarray]:
+    if embeddings is NO_EMBEDDINGS:
         return {}
-    vectors = quantised("word_vectors", lexicon.vectors, VECTOR_STEP) if compact else {"word_vectors": lexicon.vectors}
-    return {"word_keys": lexicon.keys, "word_entries": lexicon.key_entries, "word_classes": lexicon.classes, **vectors}
+    vectors = (
+        quantised("word_vectors", embeddings.vectors, VECTOR_STEP) if compact else {"word_vectors": embeddings.vectors}
+    )
+    return {
+        "word_keys": embeddings.keys,
+        "word_entries": embeddings.key_entries,
+        "word_classes": embeddings.classes,
+        **vectors,
+    }
 
 
-def _store_design(design: Design, compact: bool) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    columns, arrays = [], {f"list{i}.keys": word_list.keys for i, word_list in enumerate(design.word_lists)}
-    for i, (source, guess) in enumerate(design.columns):
-        assert isinstance(guess, ByTagger | ByWord)
+def _store_config(config: FeatureConfig, compact: bool) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    columns, arrays = [], {f"list{i}.keys": word_list.keys for i, word_list in enumerate(config.word_lists)}
+    for i, (source, impute) in enumerate(config.columns):
+        assert isinstance(impute, ByTagger | ByWord)
         header, parts = (
-            _store_scorer(guess.scorer, compact) if isinstance(guess, ByTagger) else ({}, {"words": guess.words})
+            _store_scorer(impute.scorer, compact) if isinstance(impute, ByTagger) else ({}, {"words": impute.words})
         )
         columns.append({"place": source.place, "values": source.values.hashes if source.values else (), **header})
-        arrays |= _under(f"column{i}.", {"values": guess.values, **parts})
+        arrays |= _under(f"column{i}.", {"values": impute.values, **parts})
     header = {
         "columns": columns,
-        "word_lists": [{"name": word_list.name, "longest": word_list.longest} for word_list in design.word_lists],
-        "templates": design.templates and design.templates.lines,
-        "only_templates": design.only_templates,
+        "word_lists": [{"name": word_list.name, "longest": word_list.longest} for word_list in config.word_lists],
+        "templates": config.templates and config.templates.lines,
+        "only_templates": config.only_templates,
     }
     return header, arrays
 
@@ -130,16 +137,16 @@ def from_stored(stored: Stored) -> TaggerModel:
     header, arrays = stored.header, stored.arrays
     scheme = Scheme.from_dict(header["scheme"])
     _require(len(scheme.labels) == len(scheme.written) == len(scheme.written_touching) > 0)
-    design = _design(header["design"], arrays) if "design" in header else WORDS_ONLY
-    scorer = _scorer(header, arrays, scheme.allowed, _lexicon(arrays), design)
+    config = _config(header["design"], arrays) if "design" in header else WORDS_ONLY
+    scorer = _scorer(header, arrays, scheme.allowed, _embeddings(arrays), config)
     return TaggerModel(
         scheme,
         Tokenizer.from_dict(header["tokenizer"]),
         scorer,
         Summary.from_dict(header["summary"]),
-        _lessons(header["lessons"], _within("lessons.", arrays), scorer) if "lessons" in header else None,
+        _warm_state(header["lessons"], _within("lessons.", arrays), scorer) if "lessons" in header else None,
         bool(header.get("compact")),
-        evidence_in(arrays),
+        diagnostics_in(arrays),
     )
 
 
@@ -177,13 +184,13 @@ def _padded(arrays: Arrays, name: str, n_rows: int | None, n_columns: int | None
     return padded
 
 
-def _lexicon(arrays: Arrays) -> Lexicon:
+def _embeddings(arrays: Arrays) -> Embeddings:
     if "word_keys" not in arrays:
-        return NO_LEXICON
+        return NO_EMBEDDINGS
     keys, vectors = _array(arrays, "word_keys", np.uint64, None), _padded(arrays, "word_vectors", None, None)
     entries = _array(arrays, "word_entries", np.int32, len(keys))
     _require(entries.min(initial=0) >= 0 and entries.max(initial=0) < len(vectors))
-    return Lexicon(keys, entries, vectors, _array(arrays, "word_classes", np.uint16, len(vectors), None))
+    return Embeddings(keys, entries, vectors, _array(arrays, "word_classes", np.uint16, len(vectors), None))
 
 
 def _templates(header: Header, n_attributes: int) -> Templates:
@@ -194,8 +201,8 @@ def _templates(header: Header, n_attributes: int) -> Templates:
             _require(reads and 0 < len(offsets) <= WINDOW)
             _require(all(at in range(-GAP, GAP + 2 - len(reads)) for at in offsets))
         else:
-            _require(offsets == (0,) and len(reads) <= 2 * MOST_REACH + 1)
-            _require(all(at in range(-MOST_REACH, MOST_REACH + 1) for at in reach))
+            _require(offsets == (0,) and len(reads) <= 2 * MAX_REACH + 1)
+            _require(all(at in range(-MAX_REACH, MAX_REACH + 1) for at in reach))
     templates = Templates(patterns)
     _require(templates.patterns == patterns)
     return templates
@@ -206,25 +213,30 @@ def _keys(arrays: Arrays, prefix: str, templates: Templates) -> list[np.ndarray]
     return np.split(_array(arrays, f"{prefix}keys", np.uint64, counts.sum()), np.cumsum(counts)[:-1])
 
 
-def _scorer(header: Header, arrays: Arrays, allowed: np.ndarray, lexicon: Lexicon, design: Design) -> Scorer:
-    templates = _templates(header, N_ATTRIBUTES + design.n_cells + lexicon.classes.shape[1])
+def _scorer(
+    header: Header, arrays: Arrays, allowed: np.ndarray, embeddings: Embeddings, config: FeatureConfig
+) -> Scorer:
+    templates = _templates(header, N_ATTRIBUTES + config.n_cells + embeddings.classes.shape[1])
     features, n_labels = (
-        FeatureIndex(templates, lexicon, _keys(arrays, "feature_", templates), design),
+        FeatureIndex(templates, embeddings, _keys(arrays, "feature_", templates), config),
         allowed.shape[1],
     )
-    moves = _array(arrays, "moves", np.float32, *allowed.shape)
-    _require(n_labels and np.where(allowed, np.abs(moves) < 1e6, moves == np.float32(FORBIDDEN)).all())
+    transitions = _array(arrays, "moves", np.float32, *allowed.shape)
+    _require(n_labels and np.where(allowed, np.abs(transitions) < 1e6, transitions == np.float32(FORBIDDEN)).all())
     if spills(n_labels):
         weights = _check_weights(arrays, "weights", features.n_rows, n_labels)
         table = weights if weights.dtype == np.float32 else restored(arrays, "weights")
     else:
         table = _padded(arrays, "weights", features.n_rows, n_labels)
     return Scorer(
-        features, table, _padded(arrays, "vector_weights", N_VECTORS * lexicon.vectors.shape[1], n_labels), moves
+        features,
+        table,
+        _padded(arrays, "vector_weights", N_VECTORS * embeddings.vectors.shape[1], n_labels),
+        transitions,
     )
 
 
-def _design(header: Header, arrays: Arrays) -> Design:
+def _config(header: Header, arrays: Arrays) -> FeatureConfig:
     columns = [_column(column, _within(f"column{i}.", arrays)) for i, column in enumerate(header["columns"])]
     word_lists = [
         WordList(str(entry["name"]), _array(arrays, f"list{i}.keys", np.uint64, None), min(int(entry["longest"]), 1000))
@@ -232,7 +244,7 @@ def _design(header: Header, arrays: Arrays) -> Design:
     ]
     # Given one string, the reader would open a file of that name.
     templates = read_templates(list(header["templates"])) if header["templates"] else None
-    return Design(columns, word_lists, templates, bool(header["only_templates"]))
+    return FeatureConfig(columns, word_lists, templates, bool(header["only_templates"]))
 
 
 def _column(header: Header, arrays: Arrays) -> Column:
@@ -243,14 +255,14 @@ def _column(header: Header, arrays: Arrays) -> Column:
         return Column(source, ByWord(_array(arrays, "words", np.uint64, len(values)), values))
     allowed = np.ones((len(_array(arrays, "moves", np.float32, None, len(values))), len(values)), bool)
     _require(len(allowed) == len(values) + 2)
-    return Column(source, ByTagger(_scorer(header, arrays, allowed, NO_LEXICON, WORDS_ONLY), values))
+    return Column(source, ByTagger(_scorer(header, arrays, allowed, NO_EMBEDDINGS, WORDS_ONLY), values))
 
 
-def _lessons(header: Header, arrays: Arrays, scorer: Scorer) -> Lessons:
+def _warm_state(header: Header, arrays: Arrays, scorer: Scorer) -> WarmStartState:
     features = scorer.features
     if hmms := _within("hmms.", arrays):
         emitted = replace(features, keys=_keys(hmms, "", features.templates))
-        _check_weights(hmms, "log_theta", emitted.n_rows, scorer.moves.shape[1])
-    lexicon = _lexicon(arrays) if features.lexicon is NO_LEXICON else features.lexicon
+        _check_weights(hmms, "log_theta", emitted.n_rows, scorer.transitions.shape[1])
+    embeddings = _embeddings(arrays) if features.embeddings is NO_EMBEDDINGS else features.embeddings
     _require(abs(header["bias"]) < 1e6)
-    return Lessons(_array(arrays, "marks", np.uint32, None), float(header["bias"]), lexicon, hmms)
+    return WarmStartState(_array(arrays, "marks", np.uint32, None), float(header["bias"]), embeddings, hmms)

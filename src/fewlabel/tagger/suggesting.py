@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.chain.inference import smooth
+from fewlabel.active_learning.pool import Entry
+from fewlabel.active_learning.selection import choose
+from fewlabel.active_learning.sources import items_in
+from fewlabel.active_learning.submodular import greedy_coverage
+from fewlabel.chain.inference import forward_backward
 from fewlabel.corpus.source import Corpus
-from fewlabel.engines.threads import ordered_map
-from fewlabel.features.sparse import Rows
 from fewlabel.kernels.words import LOWERED
-from fewlabel.selection.choice import choose
-from fewlabel.selection.coverage import by_coverage
-from fewlabel.selection.pool import Entry
-from fewlabel.selection.sources import items_in
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
@@ -35,7 +35,7 @@ def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = No
 
 def _stream(model: TaggerModel, corpus: Corpus, trace: bool = False) -> Iterator[Any]:
     """A file gives its lines, or the texts or token lists of its records."""
-    columns = corpus.choices.feature_columns or [column.source for column in model.scorer.features.design.columns]
+    columns = corpus.choices.feature_columns or [column.source for column in model.scorer.features.config.columns]
     return items_in(corpus.with_columns(columns, frozenset(model.scheme.tags)), trace, documents=False)
 
 
@@ -52,8 +52,8 @@ def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Ite
     starts = np.searchsorted(cells, np.arange(len(entries) + 1) * n_words)
     # The square roots, chosen on dev sets, keep a few common or very doubtful words from deciding everything.
     covered = np.sqrt(np.minimum(np.bincount(cell_of_token, doubts), 1), dtype=np.float32)
-    covers = Rows(starts, (cells % n_words).astype(np.int32), covered, n_words)
-    return by_coverage(covers, np.sqrt(np.bincount(words, doubts, n_words)), costs)
+    covers = CSRMatrix(starts, (cells % n_words).astype(np.int32), covered, n_words)
+    return greedy_coverage(covers, np.sqrt(np.bincount(words, doubts, n_words)), costs)
 
 
 def _doubts(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[np.ndarray, ...]]:
@@ -61,7 +61,10 @@ def _doubts(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tu
     scorer, n_labels = model.scorer, len(model.scheme.labels)
     for sentences, owners in _sentences(model, entries, run):
         encoded = scorer.features.encode(sentences)
-        lattices = (smooth(scores, piece.sentences.starts, scorer.chain)[0] for piece, scores in scorer.scored(encoded))
+        lattices = (
+            forward_backward(scores, piece.sentences.starts, scorer.chain)[0]
+            for piece, scores in scorer.scored(encoded)
+        )
         best = np.concatenate([lattice.marginals[:, :n_labels].max(axis=1) for lattice in lattices])
         yield owners, encoded.attributes[sentences.words[sentences.positions()], LOWERED], 1 - best
 

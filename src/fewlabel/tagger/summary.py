@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fewlabel.markup import notebook
-from fewlabel.markup.blocks import Bar, Table, Text, percent
+from fewlabel.io.markup import notebook
+from fewlabel.io.markup.blocks import Bar, Table, Text, percent
 
 LABELS_ONLY = "labels only"
 WARM_START = "warm start"

@@ -9,30 +9,30 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from fewlabel.chain.tags import check_outside
+from fewlabel.corpus.cluster import Cluster, connected
+from fewlabel.corpus.engine import Threads
 from fewlabel.corpus.sharding import tokenise
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.source import Corpus, Raw, as_source
 from fewlabel.corpus.workspace import digest, workspace
-from fewlabel.engines.cluster import Cluster, connected
-from fewlabel.engines.engine import Threads
-from fewlabel.engines.threads import thread_count
 from fewlabel.errors import InputError
-from fewlabel.features.design import WORDS_ONLY, Design
+from fewlabel.io.readers.files import PathLike
+from fewlabel.io.readers.options import Column
 from fewlabel.metrics.folds import fair_to_score
-from fewlabel.readers.choices import Column
-from fewlabel.readers.files import PathLike
-from fewlabel.schemes import Scheme
+from fewlabel.numerics.threads import thread_count
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence import word_sets
-from fewlabel.tagger.evidence.record import with_evidence
-from fewlabel.tagger.learning import retraining
+from fewlabel.tagger.diagnostics import word_sets
+from fewlabel.tagger.diagnostics.record import with_diagnostics
+from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
+from fewlabel.tagger.learning import warm_start
 from fewlabel.tagger.learning.auto import Fitted, fit_auto
 from fewlabel.tagger.learning.columns import learn_columns, strange_column
-from fewlabel.tagger.learning.paper import fit_paper
 from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.published.jess_cm import fit_paper
 from fewlabel.text import japanese
 from fewlabel.text.conventions import has_japanese_words, learn_tokenizer
 from fewlabel.text.duplicates import Overlap, sentence_keys
+from fewlabel.text.schemes import Scheme
 from fewlabel.text.tokenizer import Tokenizer
 
 METHODS = ("auto", "jess-cm", "crf")
@@ -47,12 +47,12 @@ def check_method(method: str) -> None:
 
 @dataclass(frozen=True)
 class Options:
-    """The columns are the tokens', and `places` says where they stood in their file. `design` has only earlier ones."""
+    """The columns are the tokens', and `places` says where they stood in their file. `config` has only earlier ones."""
 
     method: str = "auto"
     seed: int = 0
     splitter: str = "auto"
-    design: Design = WORDS_ONLY
+    config: FeatureConfig = WORDS_ONLY
     places: Sequence[Column] = ()
     # The model depends on none of these.
     n_jobs: int | None = None
@@ -99,20 +99,20 @@ def train(
 
 def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Labelled, Tokenizer]:
     """All that is learnt before any raw text is read."""
-    data, n_columns = Labelled.of(tagged), max(len(tagged.column_values), len(options.design.columns))
+    data, n_columns = Labelled.of(tagged), max(len(tagged.column_values), len(options.config.columns))
     check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
         dev.check_fits(data.scheme)
         dev.check_columns(n_columns, "dev")
-    options.design.check_columns(n_columns)
+    options.config.check_columns(n_columns)
     tokenizer = learn_tokenizer(data.sentences, options.splitter)
     if options.splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
         _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
-    design = replace(
-        options.design, columns=learn_columns(tagged, options.places, options.design.columns, options.seed)
+    config = replace(
+        options.config, columns=learn_columns(tagged, options.places, options.config.columns, options.seed)
     )
-    data = data.read_by(design)
-    for word_list, cells in zip(design.word_lists, data.sentences.token_cells().T[len(design.columns) :], strict=True):
+    data = data.read_by(config)
+    for word_list, cells in zip(config.word_lists, data.sentences.token_cells().T[len(config.columns) :], strict=True):
         if not cells.any():
             _log.warning(
                 f"No entry of the word list {word_list.name!r} is in the labelled data, so it can teach nothing."
@@ -129,7 +129,7 @@ def sharded(raw: Raw, data: Labelled, tokenizer: Tokenizer, options: Options) ->
     """
     source, identity = as_source(raw), []
     if isinstance(source, Corpus):
-        source = source.with_columns([column.source for column in data.design.columns], frozenset(data.scheme.tags))
+        source = source.with_columns([column.source for column in data.config.columns], frozenset(data.scheme.tags))
         identity = source.places()
     with ExitStack() as stack:
         client = None if options.scheduler is None else stack.enter_context(connected(options.scheduler))
@@ -144,22 +144,22 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
         _log.warning("The raw text holds no new sentences, so the tagger learns from the labels alone.")
         raw = None
     if raw is not None:
-        lists = (word_list.keys for word_list in data.design.word_lists)
-        settings = options.method, options.seed, data.design.patterns, data.design.learns_moves, *lists
+        lists = (word_list.keys for word_list in data.config.word_lists)
+        settings = options.method, options.seed, data.config.patterns, data.config.learns_transitions, *lists
         raw = replace(
             raw, settings=digest(raw.settings, *settings, *data.tagged.parts(), *(dev.parts() if dev else ()))
         )
-        raw = raw.rewritten("Adding columns", data.design.filled) if data.design.n_cells else raw
+        raw = raw.rewritten("Adding columns", data.config.filled) if data.config.n_cells else raw
     raw_words = word_sets.of_raw(raw) if raw else None
     if options.method == "auto":
         fitted = fit_auto(data, dev, raw, options.seed, options.n_jobs)
     else:
         fitted = fit_paper(options.method, data, dev, raw, options.seed, options.n_jobs)
-    return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, raw_words)
+    return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, raw_words)
 
 
 def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: Fitted) -> TaggerModel:
-    return TaggerModel(scheme, tokenizer, fitted.scorer.finished(), fitted.summary, fitted.lessons)
+    return TaggerModel(scheme, tokenizer, fitted.scorer.finished(), fitted.summary, fitted.warm_state)
 
 
 def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Options) -> bool:
@@ -175,26 +175,26 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Opt
             f"A warm start keeps what was learnt from {n_words:,} raw words, and reads no raw text. "
             "To learn from other raw text, train afresh."
         )
-    elif not retraining.starts_over(earlier, tagged):
+    elif not warm_start.starts_over(earlier, tagged):
         raise InputError("To add raw text to a model, train afresh on all of its labelled sentences and the new ones.")
     return n_words > 0
 
 
 def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
-    design = replace(options.design, columns=earlier.scorer.features.design.columns)
-    if retraining.starts_over(earlier, tagged):
+    config = replace(options.config, columns=earlier.scorer.features.config.columns)
+    if warm_start.starts_over(earlier, tagged):
         if options.splitter == "auto":  # the word features were learnt from words that were split this way
             options = replace(options, splitter="ja" if earlier.tokenizer.dictionary else "none")
-        data, tokenizer = prepare(tagged, dev, replace(options, design=design))
-        fitted = retraining.relearn(earlier, data, dev, options.seed, options.n_jobs)
-        return with_evidence(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
-    design.check_columns(len(design.columns))
-    tagged.check_columns(len(design.columns), "X")
-    if (i := strange_column(tagged, design.columns)) is not None:
+        data, tokenizer = prepare(tagged, dev, replace(options, config=config))
+        fitted = warm_start.relearn(earlier, data, dev, options.seed, options.n_jobs)
+        return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
+    config.check_columns(len(config.columns))
+    tagged.check_columns(len(config.columns), "X")
+    if (i := strange_column(tagged, config.columns)) is not None:
         raise InputError(
             f"Feature column {i + 1} has none of the values that the model knows there. Give the columns in the "
             "model's order; or to change them, train on all of its labelled sentences too."
         )
-    scheme, fitted = retraining.go_on(earlier, Labelled.of(tagged).read_by(design), options.seed)
+    scheme, fitted = warm_start.go_on(earlier, Labelled.of(tagged).read_by(config), options.seed)
     model = _model(scheme, earlier.tokenizer, fitted)
-    return with_evidence(model, fitted.record, tagged, None, earlier, keeps_weights=True)
+    return with_diagnostics(model, fitted.record, tagged, None, earlier, keeps_weights=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.kernels.words import BOUNDARY, FORM
-from fewlabel.numerals import as_feature
+from fewlabel.text.numerals import as_feature
 from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lists
 
 Token = str | Sequence[str | None]

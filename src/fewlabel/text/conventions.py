@@ -33,7 +33,7 @@ _ENGLISH_CLITICS = {"'s", "n't", "'re", "'ve", "'ll", "'d", "'m"}
 _ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
 _ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
 _ENOUGH = 3  # sightings that may overturn a default
-_MOST_EVIDENCE = 5000  # sentences; further ones would not change the rules
+_MAX_EVIDENCE = 5000  # sentences; further ones would not change the rules
 _KANA, _UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
 SPLITTERS = ("auto", "ja", "none")
@@ -64,7 +64,7 @@ def dictionary_for(suits: bool, splitter: str) -> str:
 
 def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
     spellings = "\0".join(sentences.spellings()).translate(PLAIN_QUOTES).split("\0")
-    evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MOST_EVIDENCE))
+    evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MAX_EVIDENCE))
     tokens = [spellings[word] for word in evidence.words.tolist()]
     counts = Counter(tokens)
     marks = {token for token in counts if len(token) == 1 and _kind(token) == kinds.MARK}

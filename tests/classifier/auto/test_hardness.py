@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from fewlabel.classifier.auto.domain import Shift
-from fewlabel.classifier.auto.hardness import chosen_for_doubt, error_ratio
-from fewlabel.classifier.auto.shares import log_shares
+from fewlabel.classifier.auto.class_priors import log_shares
+from fewlabel.classifier.auto.domain_shift import Shift
+from fewlabel.classifier.auto.selection_bias import chosen_for_doubt, error_ratio
 from fewlabel.classifier.softmax import softmax
 
 

@@ -5,11 +5,11 @@ import pytest
 from scipy import special
 
 from fewlabel.classifier.auto.blend import Prior, fit_scales
-from fewlabel.classifier.auto.domain import Shift
+from fewlabel.classifier.auto.class_priors import log_shares
+from fewlabel.classifier.auto.domain_shift import Shift
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
-from fewlabel.classifier.auto.shares import log_shares
-from fewlabel.classifier.auto.topics import find_topics
+from fewlabel.classifier.auto.lsa import find_topics
 from fewlabel.classifier.published.supervised import mlr
 from fewlabel.classifier.softmax import softmax_and_log_total
 from tests.classifier.synthetic import random_problem, rows

@@ -15,14 +15,14 @@ import dataclasses
 import numpy as np
 from scipy.special import expit
 
-from fewlabel.classifier.auto.anchor import fit_anchor, scale_anchor
+from fewlabel.classifier.auto.baseline import fit_baseline, scale_baseline
 from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales, log_likelihood
 from fewlabel.classifier.auto.calibration import calibrate
-from fewlabel.classifier.auto.domain import Comparison, Shift
+from fewlabel.classifier.auto.domain_shift import Comparison, Shift
+from fewlabel.classifier.auto.em_step import EMStep
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
-from fewlabel.classifier.auto.steering import Steering
-from fewlabel.classifier.auto.topics import directions, find_topics
+from fewlabel.classifier.auto.lsa import directions, find_topics
 from fewlabel.classifier.em import Hybrid, alternate
 from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.softmax import softmax
@@ -44,18 +44,18 @@ def auto(problem: Problem) -> Solution:
         topics, comparison = _survey(problem)
     shift = Shift.judged(problem, comparison.distance if comparison else 0)
     folds = Folds(problem)
-    by_terms, by_topics = fit_anchor(problem, folds, topics)
-    anchor = by_terms + by_topics
-    safe, safe_bias = scale_anchor(problem, folds, anchor, shift.of_raw)
+    by_terms, by_topics = fit_baseline(problem, folds, topics)
+    baseline = by_terms + by_topics
+    safe, safe_bias = scale_baseline(problem, folds, baseline, shift.of_raw)
     if comparison is None:
         return _calibrated(Solution(safe[:, -1], safe_bias), folds, folds.scores(safe))
 
-    steering = Steering(problem, folds, anchor, shift)
+    step = EMStep(problem, folds, baseline, shift)
     rounds = _ROUNDS_UNDER_SHIFT if problem.shift else _ROUNDS
-    hybrid, record = alternate(problem, steering.start(), steering.maximise, rounds)
+    hybrid, record = alternate(problem, step.start(), step.maximise, rounds)
 
-    first, second = _KEPT * steering.halves
-    parts = [by_terms, by_topics, steering.generative, _regress_on_posteriors(problem, folds, hybrid)]
+    first, second = _KEPT * step.halves
+    parts = [by_terms, by_topics, step.generative, _regress_on_posteriors(problem, folds, hybrid)]
     priors = [Prior(first, 1.0), Prior(first, 0.5), Prior(second, 0.7), Prior(0.9, 0.5)]
     scores, y = [folds.scores(part) for part in parts], folds.held_out.y
     ratios = fit_ratios(scores, y, folds.even_weight, [shift.firm(prior) for prior in priors])
@@ -103,7 +103,7 @@ def _regress_on_posteriors(problem: Problem, folds: Folds, hybrid: Hybrid) -> np
     return rows.T @ fit_dual(lambda values: rows @ (rows.T @ values), targets, bias, _SIGMA2, _STEPS)
 
 
-def _trust(problem: Problem, folds: Folds, scores: np.ndarray, anchor_scores: np.ndarray, shift: Shift) -> float:
+def _trust(problem: Problem, folds: Folds, scores: np.ndarray, baseline_scores: np.ndarray, shift: Shift) -> float:
     """The probability that EM found the classes, and not some other way of grouping the documents.
 
     EM follows the strongest clusters, which may be products where the labels are sentiments. The odds come
@@ -115,6 +115,6 @@ def _trust(problem: Problem, folds: Folds, scores: np.ndarray, anchor_scores: np
     y, weight = folds.held_out.y, folds.even_weight
     fit = log_likelihood(fit_scales([scores], y, weight, [_SCALE]) * scores, y, weight)
     over_chance = fit + weight.sum() * np.log(problem.n_classes) - _LEAD_ON_CHANCE * (1 - shift.of_held_out)
-    over_anchor = fit - log_likelihood(anchor_scores, y, weight) + _LAG_ON_ANCHOR + len(y) * shift.of_held_out
+    over_baseline = fit - log_likelihood(baseline_scores, y, weight) + _LAG_ON_ANCHOR + len(y) * shift.of_held_out
     untested = 1 - len(np.unique(y)) / problem.n_classes
-    return enough_raw * float(max(expit(min(over_chance, over_anchor)), untested**2 / 2))
+    return enough_raw * float(max(expit(min(over_chance, over_baseline)), untested**2 / 2))

@@ -6,7 +6,7 @@ from fewlabel.classifier.em import Hybrid, alternate, log_theta
 from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.classifier.published.objectives import jess_labelled_loss
 from fewlabel.classifier.published.supervised import mlr
-from fewlabel.optimize.lbfgs import minimize
+from fewlabel.numerics.lbfgs import minimize
 
 _MAX_ROUNDS = 20
 _STEPS_A_ROUND = 30

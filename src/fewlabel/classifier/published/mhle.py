@@ -7,7 +7,7 @@ from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.classifier.published.objectives import gaussian_penalty, soft_label_loss, total
 from fewlabel.classifier.published.supervised import mlr
 from fewlabel.classifier.softmax import softmax_and_log_total
-from fewlabel.optimize.lbfgs import minimize
+from fewlabel.numerics.lbfgs import minimize
 
 _MAX_ROUNDS = 50
 # Eq. 9 is warm-started, so later rounds finish what these steps leave. Any gain in eq. 6 is a gain in eq. 5.

@@ -4,7 +4,7 @@ from fewlabel import progress
 from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.classifier.published.objectives import minimum_entropy_loss
 from fewlabel.classifier.published.supervised import mlr
-from fewlabel.optimize.lbfgs import minimize
+from fewlabel.numerics.lbfgs import minimize
 
 _MAX_STEPS = 200
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fewlabel.classifier.softmax import softmax_and_log_total
-from fewlabel.features.sparse import Rows
-from fewlabel.optimize.lbfgs import Objective
+from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.lbfgs import Objective
 
 
 def total(values: np.ndarray) -> float:
@@ -22,7 +22,7 @@ def _cross_entropy(scores: np.ndarray, targets: np.ndarray) -> tuple[float, np.n
     return loss, probabilities * (targets @ np.ones((targets.shape[1], 1), np.float32)) - targets
 
 
-def soft_label_loss(rows: Rows, targets: np.ndarray, sigma2: float) -> Objective:
+def soft_label_loss(rows: CSRMatrix, targets: np.ndarray, sigma2: float) -> Objective:
     """Eq. 6: logistic regression on labels and posteriors alike."""
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -32,7 +32,7 @@ def soft_label_loss(rows: Rows, targets: np.ndarray, sigma2: float) -> Objective
     return objective
 
 
-def jess_labelled_loss(rows: Rows, targets: np.ndarray, generative: np.ndarray, sigma2: float) -> Objective:
+def jess_labelled_loss(rows: CSRMatrix, targets: np.ndarray, generative: np.ndarray, sigma2: float) -> Objective:
     """L¹ of section 3.3, given naive Bayes's scores of the rows. The last variable is β."""
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -44,7 +44,7 @@ def jess_labelled_loss(rows: Rows, targets: np.ndarray, generative: np.ndarray, 
     return objective
 
 
-def minimum_entropy_loss(rows: Rows, targets: np.ndarray, raw_weight: float, sigma2: float) -> Objective:
+def minimum_entropy_loss(rows: CSRMatrix, targets: np.ndarray, raw_weight: float, sigma2: float) -> Objective:
     """Logistic regression on the first rows, plus `raw_weight` times the entropy of the rest."""
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:

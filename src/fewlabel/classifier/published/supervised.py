@@ -9,7 +9,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from fewlabel.classifier.problem import Problem, Solution
-from fewlabel.features.sparse import Rows
+from fewlabel.numerics.csr import CSRMatrix
 
 _LIBLINEAR = threading.Lock()  # its random numbers are shared by all threads
 
@@ -41,13 +41,13 @@ def bias_feature(problem: Problem) -> np.float32:
     return np.float32(np.sqrt(np.square(rows.values, dtype=np.float64).sum() / len(rows)) or 1)
 
 
-def with_constant(rows: Rows, constant: np.float32) -> Rows:
+def with_constant(rows: CSRMatrix, constant: np.float32) -> CSRMatrix:
     ends = rows.starts[1:]
     columns, values = np.insert(rows.columns, ends, rows.n_columns), np.insert(rows.values, ends, constant)
-    return Rows(rows.starts + np.arange(len(rows) + 1), columns, values, rows.n_columns + 1, rows.n_jobs)
+    return CSRMatrix(rows.starts + np.arange(len(rows) + 1), columns, values, rows.n_columns + 1, rows.n_jobs)
 
 
-def _fit(learner: Any, problem: Problem, rows: Rows, binary_share: float) -> np.ndarray:
+def _fit(learner: Any, problem: Problem, rows: CSRMatrix, binary_share: float) -> np.ndarray:
     """A column of weights a class. The learner sees only the features that occur, since the rest stay 0."""
     narrow, used = rows.without_empty_columns()
     learner.fit(narrow.to_scipy().astype(np.float64), problem.labelled.y, problem.labelled.weight)

@@ -14,9 +14,9 @@ from fewlabel.classifier.published.mlr_mer import mlr_mer
 from fewlabel.classifier.published.nb_em import nb_em
 from fewlabel.classifier.published.supervised import mlr, nb, svm
 from fewlabel.classifier.published.tsvm import tsvm
-from fewlabel.engines.threads import ordered_map
 from fewlabel.errors import InputError
 from fewlabel.metrics.folds import held_out_masks
+from fewlabel.numerics.threads import ordered_map
 
 _PAPER_N_RAW = 2500
 _COUNTS_OF_A_LARGE_FIT = 1_000_000

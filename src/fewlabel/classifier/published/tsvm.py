@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 from fewlabel import progress
 from fewlabel.classifier.problem import Problem, Solution
 from fewlabel.classifier.published.supervised import bias_feature, svm, with_constant
-from fewlabel.features.sparse import Rows, stacked
 from fewlabel.kernels.lanes import pad
 from fewlabel.kernels.sparse import ascend_dual
+from fewlabel.numerics.csr import CSRMatrix, stacked
 
 _MAX_ROUNDS = 15
 _EPOCHS_A_ROUND = 10
@@ -27,7 +27,7 @@ def tsvm(problem: Problem, c: float, raw_weight: float, s: float) -> Solution:
         return start
     constant = bias_feature(problem)
     mean_row = (problem.raw.T @ np.full(n_raw, 1 / n_raw))[None]
-    rows = with_constant(stacked(problem.rows, Rows.of(csr_array(mean_row))), constant)
+    rows = with_constant(stacked(problem.rows, CSRMatrix.of(csr_array(mean_row))), constant)
     raw_rows = np.arange(n_labelled, n_labelled + n_raw)
     row_of = np.concatenate([np.arange(n_labelled), raw_rows, raw_rows, [n_labelled + n_raw]])
 

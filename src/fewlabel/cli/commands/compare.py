@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
 from fewlabel.cli.output import save_page, show
-from fewlabel.readers.choices import TAGGING, Format
+from fewlabel.io.readers.options import TAGGING, Format
 
 
 def compare(
@@ -85,10 +85,10 @@ def compare(
     from fewlabel.cli.inputs import raw_corpus
     from fewlabel.cli.tagging import own_features
     from fewlabel.cli.understood import say_notes
-    from fewlabel.labelled.data import gather
-    from fewlabel.labelled.joining import read_like
+    from fewlabel.io.labelled.data import gather
+    from fewlabel.io.labelled.joining import read_like
+    from fewlabel.io.writers.destination import check_page
     from fewlabel.reporting.compare import planning
-    from fewlabel.writers.destination import check_page
 
     corpus = raw_corpus(raw, [labelled, test], tokenized, raw_format, reading)
     if output:

@@ -5,7 +5,7 @@ from pathlib import Path
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, ReadingOptions
 from fewlabel.cli.output import show
-from fewlabel.readers.choices import TAGGING
+from fewlabel.io.readers.options import TAGGING
 
 
 def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingOptions = BY_CONTENT) -> None:
@@ -22,7 +22,7 @@ def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingO
     """
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.understood import say_notes
-    from fewlabel.labelled.data import gather
+    from fewlabel.io.labelled.data import gather
 
     opened = open_model(model)
     choices = choices_for(opened, reading.choices())

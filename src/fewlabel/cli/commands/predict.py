@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
 from fewlabel.cli.output import answers_file, would_mix_with_progress
-from fewlabel.readers.choices import Purpose
+from fewlabel.io.readers.options import Purpose
 
 _NO_GUARANTEE = (
     "Redaction is no guarantee: the tagger can miss a span, and file names and one-word cells in other columns "
@@ -57,7 +57,7 @@ def predict(
     threads
         By default, all cores.
     """
-    from fewlabel.writers.destination import check_answers, format_of
+    from fewlabel.io.writers.destination import check_answers, format_of
 
     if output:
         check_answers(output, [model, *(files or ["-"])])
@@ -65,10 +65,10 @@ def predict(
     from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
-    from fewlabel.readers.batches import read_batches, start_alike
-    from fewlabel.writers import formats
-    from fewlabel.writers.answers import answered
-    from fewlabel.writers.spans import span_types
+    from fewlabel.io.readers.batches import read_batches, start_alike
+    from fewlabel.io.writers import formats
+    from fewlabel.io.writers.answers import answered
+    from fewlabel.io.writers.spans import span_types
 
     opened, types = open_model(model), list[str]()
     if isinstance(opened, ClassifierModel):

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
 from fewlabel.cli.output import save_page, show
-from fewlabel.readers.choices import TAGGING, Format
+from fewlabel.io.readers.options import TAGGING, Format
 
 
 def report(
@@ -39,9 +39,9 @@ def report(
     from fewlabel.cli.display import show_progress
     from fewlabel.cli.inputs import raw_corpus
     from fewlabel.cli.understood import say_notes
-    from fewlabel.labelled.data import gather
+    from fewlabel.io.labelled.data import gather
+    from fewlabel.io.writers.destination import check_page
     from fewlabel.reporting.report import assembly
-    from fewlabel.writers.destination import check_page
 
     corpus = raw_corpus(raw, [file], False, raw_format, reading)
     check_page(output, [model, file, *(corpus.entries() if corpus else [])])

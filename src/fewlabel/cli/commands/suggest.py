@@ -51,8 +51,8 @@ def suggest(
         By default, all cores.
     """
     from fewlabel.corpus.source import Corpus
-    from fewlabel.writers import formats
-    from fewlabel.writers.destination import check_answers, format_of
+    from fewlabel.io.writers import formats
+    from fewlabel.io.writers.destination import check_answers, format_of
 
     if len(exclude) > 1 and not raw:
         raise InputError("Name the text to choose from before --exclude, or give - for standard input.")
@@ -63,14 +63,14 @@ def suggest(
     if output:
         check_answers(output, [model, *pool.entries(), *(labelled.entries() if labelled else [])])
     shape = formats.shape_of(to, format := format_of(output))
+    from fewlabel.active_learning.sources import PLAIN_TEXT, Traced, batch_of
     from fewlabel.classifier import suggesting as for_classifier
     from fewlabel.classifier.model import ClassifierModel
     from fewlabel.cli import classifying, tagging
     from fewlabel.cli.display import show_progress
-    from fewlabel.readers.batches import Batch
-    from fewlabel.selection.sources import PLAIN_TEXT, Traced, batch_of
+    from fewlabel.io.readers.batches import Batch
+    from fewlabel.io.writers.answers import answered
     from fewlabel.tagger import suggesting as for_tagger
-    from fewlabel.writers.answers import answered
 
     opened = open_model(model)
     is_classifier = isinstance(opened, ClassifierModel)

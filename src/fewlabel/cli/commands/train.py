@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
 from fewlabel.cli.output import show
-from fewlabel.readers.choices import CLASSIFICATION, Format
+from fewlabel.io.readers.options import CLASSIFICATION, Format
 
 
 def train(
@@ -91,9 +91,9 @@ def train(
     """
     from fewlabel.cli.display import show_progress
     from fewlabel.cli.inputs import raw_corpus
-    from fewlabel.labelled.data import gather
-    from fewlabel.labelled.joining import read_like, with_more
-    from fewlabel.writers.destination import check_model
+    from fewlabel.io.labelled.data import gather
+    from fewlabel.io.labelled.joining import read_like, with_more
+    from fewlabel.io.writers.destination import check_model
 
     corpus = raw_corpus(raw, [labelled, *more, dev], tokenized, raw_format, reading)
     check_model(output, [labelled, *more, dev, templates, *word_list, *(corpus.entries() if corpus else [])])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.markup.blocks import signed
+from fewlabel.io.markup.blocks import signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import FEW_ITEMS, Interval
 from fewlabel.reporting.compare.contest import Result

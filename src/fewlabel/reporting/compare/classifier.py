@@ -17,12 +17,12 @@ from fewlabel.classifier.training import fit, probabilities, uses_raw
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.sampling import sample_share
 from fewlabel.errors import InputError
-from fewlabel.features.terms import Vocabulary, count_all
+from fewlabel.io.readers.options import CLASSIFICATION
 from fewlabel.metrics.folds import assign_folds, held_out_masks
-from fewlabel.readers.choices import CLASSIFICATION
 from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
 from fewlabel.reporting.examples import Examples
 from fewlabel.text.duplicates import document_keys
+from fewlabel.text.term_counts import Vocabulary, count_all
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
 
@@ -37,7 +37,7 @@ def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) 
     if labelled.unlabelled:
         raw = itertools.chain(labelled.unlabelled, () if raw is None else raw_documents(raw))
     yield Classifiers(
-        gather(labelled.X, labelled.y, raw, None, None, rules.n_jobs, rules.seed), test, rules.most_folds, options
+        gather(labelled.X, labelled.y, raw, None, None, rules.n_jobs, rules.seed), test, rules.max_folds, options
     )
 
 
@@ -45,7 +45,7 @@ class Classifiers:
     task, measure, items, raw_items, least_raw = CLASSIFICATION, "accuracy", "texts", "texts", 20
     uses_raw = staticmethod(uses_raw)
 
-    def __init__(self, data: Dataset, test: Examples | None, most_folds: int | None, options: Options) -> None:
+    def __init__(self, data: Dataset, test: Examples | None, max_folds: int | None, options: Options) -> None:
         labelled, keys = data.labelled, document_keys(data.labelled.rows, data.terms)
         self._options, seed = options, options.seed
         self.notes: list[str] = []
@@ -58,7 +58,7 @@ class Classifiers:
         else:
             useful = held_out_masks(assign_folds(keys, labelled.y, seed), _ENOUGH_HELD_OUT)
             affordable = max(int(_WORK // max(len(data.raw.values) * len(data.classes), 1)), 1)
-            parts = useful[: most_folds or affordable]
+            parts = useful[: max_folds or affordable]
             self.notes += folds_note(len(parts), len(useful))
             if not parts:
                 raise InputError("No label can be held out, since no class has two texts. Label more, or give --test.")

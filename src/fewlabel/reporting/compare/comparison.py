@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fewlabel.markup.blocks import Bar, Heading, Headline, Section, SideBySide, Table, Text, percent, signed
-from fewlabel.markup.charts import LineChart, Series, y_ticks_of
+from fewlabel.io.markup.blocks import Bar, Heading, Headline, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.io.markup.charts import LineChart, Series, y_ticks_of
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.compare.advice import Advice, advise

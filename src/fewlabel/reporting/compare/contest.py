@@ -26,7 +26,7 @@ class Setting(NamedTuple):
 class Rules(NamedTuple):
     """What holds for every fit. `settings` are more of the estimator's parameters."""
 
-    most_folds: int | None
+    max_folds: int | None
     seed: int
     n_jobs: int | None
     settings: dict[str, Any]

@@ -8,12 +8,12 @@ from typing import Any
 
 from fewlabel import progress
 from fewlabel.errors import InputError
-from fewlabel.labelled.data import LabelledData
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.numerics.seeds import seed_of
 from fewlabel.reporting.compare.comparison import Comparison, Plan
 from fewlabel.reporting.compare.contest import LABEL_SHARES, RAW_SHARES, Contest, Rules, Setting, n_labelled, run
 from fewlabel.reporting.examples import examples_of
 from fewlabel.reporting.page import counted
-from fewlabel.seeds import seed_of
 
 _LEAST_LABELLED = 4  # for a point on the curve
 

@@ -13,18 +13,18 @@ from fewlabel.corpus.sampling import sample_share
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.thinning import thinned
 from fewlabel.errors import InputError
-from fewlabel.features.design import Design
+from fewlabel.io.readers.options import TAGGING
 from fewlabel.metrics.outcomes import Outcomes
-from fewlabel.readers.choices import TAGGING
 from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
 from fewlabel.reporting.examples import Examples
-from fewlabel.schemes import PLAIN
 from fewlabel.tagger import training
 from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.features.config import FeatureConfig
 from fewlabel.tagger.learning.holdout import Split, splits_of
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.training import METHODS, Options
 from fewlabel.text.duplicates import Overlap, sentence_keys
+from fewlabel.text.schemes import PLAIN
 from fewlabel.text.tokenizer import Tokenizer
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
@@ -36,8 +36,8 @@ _WORK = 12_000_000  # raw words, over all folds: a few minutes for all of the fi
 @contextmanager
 def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) -> Iterator["Taggers"]:
     settings = {"splitter": labelled.splitter, **rules.settings}
-    design = Design.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
-    options = Options(seed=rules.seed, design=design, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings)
+    config = FeatureConfig.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
+    options = Options(seed=rules.seed, config=config, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings)
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1, "blas"))  # as in any fit
         data, tokenizer = training.prepare(Tagged.of(labelled.X, labelled.y), None, options)
@@ -47,7 +47,7 @@ def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) 
         shards = None if raw is None else stack.enter_context(training.sharded(raw, data, tokenizer, options))
         if shards and test:  # new text would not be in the raw text either
             shards = shards.without(Overlap(splits[0].held_out.sentences))
-        n_folds = rules.most_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
+        n_folds = rules.max_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
         contest = Taggers(data, tokenizer, splits[:n_folds], shards, options)
         contest.notes += folds_note(n_folds, len(splits))
         if test:
@@ -59,7 +59,7 @@ def _test_split(data: Labelled, test: Examples) -> Split:
     with test.named_in_errors():
         held_out = Tagged.of(test.X, test.y)
         held_out.check_fits(data.scheme)
-        held_out.check_columns(len(data.design.columns), "X")
+        held_out.check_columns(len(data.config.columns), "X")
     others = np.flatnonzero(~np.isin(sentence_keys(data.sentences), sentence_keys(held_out.sentences)))
     if not len(others):
         raise InputError("All of the labelled sentences are in the test data too. Give other test data.")
@@ -91,7 +91,7 @@ class Taggers:
     def fit(self, fold: int, setting: Setting) -> TaggerModel:
         pool = self._splits[fold].training
         chosen = pool[sample_share(self._tickets[pool], setting.labels)]
-        data = replace(Labelled.of(self._data.tagged.select(chosen)), design=self._data.design)
+        data = replace(Labelled.of(self._data.tagged.select(chosen)), config=self._data.config)
         raw = self._raw(setting.raw) if self.n_raw(setting.raw) else None
         with _tidied(raw):
             return training.fit(data, self._tokenizer, None, raw, replace(self._options, method=setting.method))

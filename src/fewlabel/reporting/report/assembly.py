@@ -10,7 +10,7 @@ from fewlabel.classifier.model import ClassifierModel
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
-from fewlabel.markup.blocks import Heading, signed
+from fewlabel.io.markup.blocks import Heading, signed
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.examples import examples_of
 from fewlabel.reporting.page import Page

@@ -8,15 +8,15 @@ import numpy as np
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.record import accuracy_curves, objective_curves, remarks_on_fit, remarks_on_scores
 from fewlabel.errors import InputError
-from fewlabel.features.terms import count_all
-from fewlabel.markup.blocks import Piece, Quote, Text, pieces_of
-from fewlabel.metrics.evidence import FOLDS, OWN_FOLDS, Curve, Evidence
+from fewlabel.io.markup.blocks import Piece, Quote, Text, pieces_of
+from fewlabel.metrics.diagnostics import FOLDS, OWN_FOLDS, Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.reporting.examples import Examples
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import Subject, Tested, sureness, worst_first
 from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
+from fewlabel.text.term_counts import count_all
 from fewlabel.text.terms import located_terms
 
 _CHARACTERS_QUOTED = 420
@@ -24,7 +24,7 @@ _WORDS_MARKED = 4
 
 
 def describe(model: ClassifierModel) -> Subject:
-    record, evidence = model.training, Evidence.unpacked(model.evidence)
+    record, diagnostics = model.training, Diagnostics.unpacked(model.diagnostics)
     method, n_raw = record["options"]["method"], record["n_raw"]
     how_to_hold_out = "There were too few labels to hold any out: a score needs two examples of two classes."
     if method != "auto":
@@ -33,9 +33,9 @@ def describe(model: ClassifierModel) -> Subject:
             "or pass `cross_validate=True` or `dev=` to `fit`. A score needs two examples of a class."
         )
     remarks, history = list(remarks_on_fit(model)), record["history"]
-    if evidence and evidence.held_out and evidence.source in (FOLDS, OWN_FOLDS):
-        remarks += remarks_on_scores(model, evidence.held_out)
-    curves = [*(evidence.curves if evidence else ()), *accuracy_curves([history])]
+    if diagnostics and diagnostics.held_out and diagnostics.source in (FOLDS, OWN_FOLDS):
+        remarks += remarks_on_scores(model, diagnostics.held_out)
+    curves = [*(diagnostics.curves if diagnostics else ()), *accuracy_curves([history])]
     return Subject(
         kind="Classifier",
         facts=[
@@ -49,7 +49,7 @@ def describe(model: ClassifierModel) -> Subject:
         answers="answers",
         has_raw=n_raw > 0,
         uses_raw=n_raw > 0,
-        evidence=evidence,
+        diagnostics=diagnostics,
         how_to_hold_out=how_to_hold_out,
         remarks=remarks,
         curves=[*curves, *objective_curves(history)],

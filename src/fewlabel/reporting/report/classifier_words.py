@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.metrics.evidence import LABELLED_WORDS
+from fewlabel.metrics.diagnostics import LABELLED_WORDS
 from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, WordLists, Words, strongest_first, top_words
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.terms import located_terms

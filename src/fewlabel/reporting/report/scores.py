@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.markup.blocks import Folded, Grid, Section, SideBySide, Table, Text, percent, signed
-from fewlabel.markup.charts import LineChart, Series
+from fewlabel.io.markup.blocks import Folded, Grid, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.io.markup.charts import LineChart, Series
 from fewlabel.metrics.outcomes import N_BINS, Label
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, label_table
 from fewlabel.reporting.page import partly_folded
 from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
 
-_CONFUSIONS_SHOWN, _MOST_IN_A_GRID = 12, 24
+_CONFUSIONS_SHOWN, _MAX_IN_A_GRID = 12, 24
 _FEW_IN_A_BIN = 5
 _NOT_LABELS: dict[Label, str] = {OTHER_ENDS: "(other ends)", NO_SPAN: "(no span)"}
 
@@ -53,13 +53,13 @@ def confusions(subject: Subject, scored: Scored) -> list[Any]:
     labels: list[Label] = [*scored.outcomes.per_label()]
     commonest = wrong[: min(len(labels) + 3, _CONFUSIONS_SHOWN)]
     table = Table(["Gold", "Answer", "Times"], [[gold, answer, f"{-n:,}"] for n, gold, answer in commonest], n_names=2)
-    if len(labels) > _MOST_IN_A_GRID:
+    if len(labels) > _MAX_IN_A_GRID:
         blocks: list[Any] = [Text(f"The commonest of {len(wrong):,} kinds of mistake.", "note"), table]
     else:
         axis = [*labels, *(_NOT_LABELS if subject.answers == "spans" else ())]
         names, cells = list(map(name, axis)), [[counts[gold, answer] for answer in axis] for gold in axis]
         grid = Grid("gold ↓ answer →", names, cells)
-        blocks = [SideBySide([grid, table])] if len(axis) <= _MOST_IN_A_GRID // 2 else [table, grid]
+        blocks = [SideBySide([grid, table])] if len(axis) <= _MAX_IN_A_GRID // 2 else [table, grid]
     if subject.answers == "spans":
         blocks.append(
             Text(

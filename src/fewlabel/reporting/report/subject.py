@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.markup.blocks import Quote, Table, Text
-from fewlabel.metrics.evidence import Curve, Evidence
+from fewlabel.io.markup.blocks import Quote, Table, Text
+from fewlabel.metrics.diagnostics import Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes, Trial
 
 MISTAKES_SHOWN, _WORDS_A_LABEL = 12, 10
@@ -38,7 +38,7 @@ class Subject:
     answers: str  # what a confidence is given for: "spans", "tags" or "answers"
     has_raw: bool  # training read some
     uses_raw: bool  # and the model kept what it taught
-    evidence: Evidence | None
+    diagnostics: Diagnostics | None
     how_to_hold_out: str  # why no labels were held out, if so, and how to get some
     remarks: Sequence[str] = ()
     recorded: Recorded | None = None
@@ -49,11 +49,11 @@ class Subject:
 
     @property
     def held_out(self) -> Trial | None:
-        return self.evidence.held_out if self.evidence else None
+        return self.diagnostics.held_out if self.diagnostics else None
 
     @property
     def keys(self) -> dict[str, np.ndarray]:
-        return self.evidence.keys if self.evidence else {}
+        return self.diagnostics.keys if self.diagnostics else {}
 
     def own(self, trial: Trial) -> Outcomes:
         """The side of a trial that stands for this model."""
@@ -64,7 +64,7 @@ class Subject:
         return Trial(None, outcomes, groups, *flags) if self.uses_raw else Trial(outcomes, None, groups, *flags)
 
     def nothing_held_out(self) -> Text:
-        return Text(self.how_to_hold_out if self.evidence else NOT_KEPT.format("its held-out counts"), "missing")
+        return Text(self.how_to_hold_out if self.diagnostics else NOT_KEPT.format("its held-out counts"), "missing")
 
 
 @dataclass(frozen=True)

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewlabel.markup.blocks import Piece, Quote, Text, joined, pieces_of
-from fewlabel.metrics import evidence as stored
-from fewlabel.metrics.evidence import Evidence
+from fewlabel.io.markup.blocks import Piece, Quote, Text, joined, pieces_of
+from fewlabel.metrics import diagnostics as stored
+from fewlabel.metrics.diagnostics import Diagnostics
 from fewlabel.metrics.tagging import Matching, counterparts
 from fewlabel.reporting.examples import Examples
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Recorded, Subject, Tested, sureness, worst_first
-from fewlabel.schemes import PLAIN, Spans
 from fewlabel.tagger.data import Tagged
-from fewlabel.tagger.evidence import word_sets
-from fewlabel.tagger.evidence.reading import Reading, read
+from fewlabel.tagger.diagnostics import word_sets
+from fewlabel.tagger.diagnostics.reading import Reading, read
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.duplicates import sentence_keys
+from fewlabel.text.schemes import PLAIN, Spans
 from fewlabel.text.sentences import ranges
 
 _TOKENS_QUOTED = 50
 
 
 def describe(model: TaggerModel) -> Subject:
-    summary, scheme, kept = model.summary, model.scheme, Evidence.unpacked(model.evidence)
+    summary, scheme, kept = model.summary, model.scheme, Diagnostics.unpacked(model.diagnostics)
     is_plain, has_raw, uses_raw = scheme.name == PLAIN, summary.n_raw_tokens > 0, summary.stage != LABELS_ONLY
     measure, remarks = "accuracy" if is_plain else "span F1", []
     on_curve = Text(
@@ -52,7 +52,7 @@ def describe(model: TaggerModel) -> Subject:
         answers="tags" if is_plain else "spans",
         has_raw=has_raw,
         uses_raw=uses_raw,
-        evidence=kept,
+        diagnostics=kept,
         how_to_hold_out=(
             "No labels were held out: only the default method does that by itself, given raw text and several "
             "sentences. For held-out scores, train afresh with `--dev FILE`."
@@ -69,7 +69,7 @@ def describe(model: TaggerModel) -> Subject:
 def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     gold, scheme, scorer = Tagged.of(examples.X, examples.y), model.scheme, model.scorer
     gold.check_fits(scheme)
-    gold.check_columns(len(scorer.features.design.columns), "X")
+    gold.check_columns(len(scorer.features.config.columns), "X")
     sentences, groups = gold.sentences, sentence_keys(gold.sentences)
     (reading,) = read([scorer], scheme, sentences)
     matching = gold.match(scheme, reading.labels)

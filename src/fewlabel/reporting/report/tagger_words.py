@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.features.index import Encoded
 from fewlabel.kernels import words as attributes
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.kernels.words import FORM, GAP, LOWERED
-from fewlabel.metrics.evidence import LABELLED_WORDS, RAW_WORDS
+from fewlabel.metrics.diagnostics import LABELLED_WORDS, RAW_WORDS
 from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, WordLists, Words, strongest_first, top_words
-from fewlabel.tagger.evidence import word_sets
+from fewlabel.tagger.diagnostics import word_sets
+from fewlabel.tagger.features.index import Encoded
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.cells import cell_keys
 from fewlabel.text.characters import character_table, code_points

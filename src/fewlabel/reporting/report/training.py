@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fewlabel.markup.blocks import Section, SideBySide
-from fewlabel.markup.charts import LineChart, Series
-from fewlabel.metrics.evidence import Curve
+from fewlabel.io.markup.blocks import Section, SideBySide
+from fewlabel.io.markup.charts import LineChart, Series
+from fewlabel.metrics.diagnostics import Curve
 from fewlabel.reporting.report.subject import Subject
 
 

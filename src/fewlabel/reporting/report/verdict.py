@@ -3,21 +3,21 @@
 from statistics import fmean
 from typing import Any
 
-from fewlabel.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
-from fewlabel.metrics import evidence
+from fewlabel.io.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
+from fewlabel.metrics import diagnostics
+from fewlabel.metrics.bloom import share_seen
 from fewlabel.metrics.outcomes import Trial
-from fewlabel.metrics.sketch import share_seen
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
 
 _SOURCES = {
-    evidence.FOLDS: "They are part of the labelled data, and each was answered by a whole new fit without its label.",
-    evidence.OWN_FOLDS: (
+    diagnostics.FOLDS: "They are part of the labelled data, and each was answered by a whole new fit without its label.",
+    diagnostics.OWN_FOLDS: (
         "They are part of the labelled data, and each was answered by a model trained without its label. "
         "The same labels also steered a few choices of the fit, which flatters the scores slightly."
     ),
-    evidence.DEV: "They are the dev set, and no answer comes from a fit that saw its label.",
-    evidence.OWN_DEV: "They are the dev set, which also steered the fit. That flatters the scores slightly.",
+    diagnostics.DEV: "They are the dev set, and no answer comes from a fit that saw its label.",
+    diagnostics.OWN_DEV: "They are the dev set, which also steered the fit. That flatters the scores slightly.",
 }
 
 
@@ -35,14 +35,14 @@ def headline(subject: Subject) -> Headline:
 
 def verdict(subject: Subject, held_out: Scored | None) -> Section:
     blocks: list[Any] = [headline(subject)]
-    if held_out and subject.evidence:
+    if held_out and subject.diagnostics:
         trial = held_out.trial
         bootstrap = "paired bootstrap" if trial.with_raw and trial.without_raw else "bootstrap"
         blocks += [
             trial.tiles(),
             Text(
                 f"Scores are {subject.measure} on {counted(len(trial), f'held-out {subject.items}')}, with 95 % "
-                f"intervals from a {bootstrap}. {_SOURCES.get(subject.evidence.source, '')}",
+                f"intervals from a {bootstrap}. {_SOURCES.get(subject.diagnostics.source, '')}",
                 "note",
             ),
         ]
@@ -65,14 +65,16 @@ def _share_in(subject: Subject, name: str, trial: Trial) -> float:
 
 def share_trained_on(subject: Subject, trial: Trial) -> float:
     """About what share of the trial's items the model was trained on."""
-    return min(sum(_share_in(subject, name, trial) for name in (evidence.TRAINING_ITEMS, evidence.EARLIER_ITEMS)), 1)
+    return min(
+        sum(_share_in(subject, name, trial) for name in (diagnostics.TRAINING_ITEMS, diagnostics.EARLIER_ITEMS)), 1
+    )
 
 
 def flattery(subject: Subject, trial: Trial) -> list[str]:
     """Warnings for test data that the model has met before."""
     shares = {
         "trained on, so their scores are too high. Judge it on other data": share_trained_on(subject, trial),
-        "given as its dev set, so they are no second opinion": _share_in(subject, evidence.DEV_ITEMS, trial),
+        "given as its dev set, so they are no second opinion": _share_in(subject, diagnostics.DEV_ITEMS, trial),
     }
     return [
         f"{'All' if share > 0.97 else f'About {100 * share:.0f} %'} of these {subject.items} seem to be ones that "
@@ -93,7 +95,7 @@ def on_test_data(subject: Subject, test: Scored, remarks: list[str]) -> Section:
     note = f"The model itself on {counted(len(trial), subject.items)}, with a 95 % bootstrap interval."
     if subject.uses_raw:
         note += " For the score without raw text on them, run `fewlabel compare` with `--test`."
-    if not subject.evidence:
+    if not subject.diagnostics:
         note += " This model file cannot tell whether it was trained on them."
     warnings = [Text(warning, "warning") for warning in (*flattery(subject, trial), *remarks)]
     return Section("Score on the test data", [*warnings, Tiles(tiles), Text(note, "note")], test.name)

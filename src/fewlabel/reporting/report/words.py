@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from fewlabel.markup import blocks
-from fewlabel.markup.blocks import Section, Table, Text, percent
+from fewlabel.io.markup import blocks
+from fewlabel.io.markup.blocks import Section, Table, Text, percent
 from fewlabel.reporting.page import counted, partly_folded
 from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested, WordLists, Words
 
@@ -56,9 +56,9 @@ def overlaps(subject: Subject) -> Section:
     title = "Vocabulary overlap"
     if not subject.has_raw:
         return Section(title, [Text("There is no raw text to compare the labelled words with.")])
-    if not (subject.evidence and subject.evidence.vocabulary):
+    if not (subject.diagnostics and subject.diagnostics.vocabulary):
         return Section(title, [Text(NOT_KEPT.format("the counts of its words"), "missing")])
-    labelled, raw, shared = subject.evidence.vocabulary
+    labelled, raw, shared = subject.diagnostics.vocabulary
     sizes = {"the labelled data (r_l)": labelled, "the raw text (r_u)": raw, "either (r_a)": labelled + raw - shared}
     note = (
         f"The labelled data and the raw text share {counted(shared, 'words')}. A low r_l means that the raw text is "

@@ -9,15 +9,14 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
-from fewlabel.engines.threads import ordered_map, thread_count
-from fewlabel.features.lexicon import NO_LEXICON, Lexicon
-from fewlabel.features.vectors import learn_lexicon
 from fewlabel.metrics.bootstrap import f1
-from fewlabel.metrics.evidence import OWN_DEV, OWN_FOLDS
-from fewlabel.schemes import Scheme
+from fewlabel.metrics.diagnostics import OWN_DEV, OWN_FOLDS
+from fewlabel.numerics.threads import ordered_map, thread_count
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.evidence.reading import Reading, read
-from fewlabel.tagger.evidence.record import HeldOut, Record, epoch_curve
+from fewlabel.tagger.diagnostics.reading import Reading, read
+from fewlabel.tagger.diagnostics.record import HeldOut, Record, epoch_curve
+from fewlabel.tagger.features.embedding_training import learn_embeddings
+from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.learning.holdout import Split, splits_of
 from fewlabel.tagger.learning.recipe import (
     STAGES,
@@ -28,30 +27,36 @@ from fewlabel.tagger.learning.recipe import (
     RawRecipe,
     Recipe,
 )
-from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY, Summary
+from fewlabel.tagger.warm_start_state import WarmStartState
+from fewlabel.text.schemes import Scheme
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
 _BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
-_MOST_RUNS_AT_ONCE = 2  # each holds several tables
+_MAX_RUNS_AT_ONCE = 2  # each holds several tables
 
 
 class Fitted(NamedTuple):
     scorer: Scorer
     summary: Summary
-    lessons: Lessons | None
+    warm_state: WarmStartState | None
     record: Record
 
 
 def fit_auto(
-    data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None, lexicon: Lexicon = NO_LEXICON
+    data: Labelled,
+    dev: Tagged | None,
+    raw: Shards | None,
+    seed: int,
+    n_jobs: int | None,
+    embeddings: Embeddings = NO_EMBEDDINGS,
 ) -> Fitted:
-    """`lexicon` is that of an earlier fit, in place of `raw`."""
+    """`embeddings` is that of an earlier fit, in place of `raw`."""
     everything = np.arange(len(data.sentences))
-    has_stages = raw is not None or lexicon is not NO_LEXICON
+    has_stages = raw is not None or embeddings is not NO_EMBEDDINGS
     splits = [Split(everything, dev)] if dev is not None else splits_of(data.tagged) if has_stages else []
-    recipe = Recipe(data, seed, lexicon) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
+    recipe = Recipe(data, seed, embeddings) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
     # One distinct sentence leaves none to hold out.
     stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
     readings: dict[int, list[list[Reading]]] = {}  # per stage, split and bias
@@ -75,24 +80,24 @@ def fit_auto(
         n_held_out=sum(len(split.held_out.sentences) for split in splits),
         scores={STAGES[i]: _score(counts) for i, counts in tried.items()},
     )
-    scorer = biased(finished.scorer, data.scheme, bias).pruned().cooled(TEMPERATURES[stage])
-    lessons = recipe.with_hmms(Lessons.of(data.sentences, bias, recipe.lexicon), finished)
+    scorer = biased(finished.scorer, data.scheme, bias).pruned().with_temperature(TEMPERATURES[stage])
+    warm_state = recipe.with_hmms(WarmStartState.of(data.sentences, bias, recipe.embeddings), finished)
     best = {STAGES[i]: [by_bias[_best_bias(tried[i])] for by_bias in parts] for i, parts in readings.items()}
     sides = (best.get(name, [None] * len(splits)) for name in (LABELS_ONLY, summary.raw_stage or ""))
     record = Record(epoch_curve(finished.curve), [*map(HeldOut, splits, *sides)], OWN_FOLDS if dev is None else OWN_DEV)
-    return Fitted(scorer, summary, lessons, record)
+    return Fitted(scorer, summary, warm_state, record)
 
 
 def _raw_recipe(data: Labelled, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
     # A held-out sentence must not shape its own words' vectors, as new text will not.
     never_held_out = functools.reduce(np.intersect1d, (s.training for s in splits), np.arange(len(data.sentences)))
-    lexicon = learn_lexicon(raw, data.sentences.select(never_held_out), seed, n_jobs)
-    return RawRecipe(data, seed, lexicon, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
+    embeddings = learn_embeddings(raw, data.sentences.select(never_held_out), seed, n_jobs)
+    return RawRecipe(data, seed, embeddings, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
 
 
 def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int | None) -> Arrays:
     """Each field of each split's readings, as [stage, bias, token]; and `first_round`, the first split's log Θ."""
-    n_threads = min(thread_count(n_jobs), _MOST_RUNS_AT_ONCE)
+    n_threads = min(thread_count(n_jobs), _MAX_RUNS_AT_ONCE)
     with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
 
         def try_split(index: int) -> Arrays:
@@ -117,9 +122,9 @@ def _readings_in(found: Arrays, n_splits: int) -> dict[int, list[list[Reading]]]
 
 
 def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
-    moves = scorer.moves.copy()
-    moves[:-1] -= bias * scheme.outside  # every label is reached by one move; the last row ends a sentence
-    return replace(scorer, moves=moves)
+    transitions = scorer.transitions.copy()
+    transitions[:-1] -= bias * scheme.outside  # every label is reached by one move; the last row ends a sentence
+    return replace(scorer, transitions=transitions)
 
 
 def _read(scorer: Scorer, stage: int, held_out: Tagged, scheme: Scheme) -> list[Reading]:
@@ -144,8 +149,8 @@ def _noise(counts: np.ndarray) -> float:
 
 def _best_bias(counts: np.ndarray) -> int:
     """Neighbouring biases vote too, and a larger one must earn its size."""
-    smoothed = np.convolve(np.pad(f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
-    return int(np.argmax(smoothed - 0.05 * _noise(counts) * _BIASES))
+    lattices = np.convolve(np.pad(f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
+    return int(np.argmax(lattices - 0.05 * _noise(counts) * _BIASES))
 
 
 def _score(counts: np.ndarray) -> float:

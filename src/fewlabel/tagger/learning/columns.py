@@ -6,16 +6,16 @@ import numpy as np
 
 from fewlabel.chain.online import Settings
 from fewlabel.errors import InputError
-from fewlabel.features.design import Column
-from fewlabel.readers.choices import Column as Place
-from fewlabel.readers.choices import FeatureColumn
-from fewlabel.schemes import plain_scheme
+from fewlabel.io.readers.options import Column as Place
+from fewlabel.io.readers.options import FeatureColumn
 from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.guessers import ByTagger, ByWord, forms_of
+from fewlabel.tagger.features.config import Column
+from fewlabel.tagger.imputers import ByTagger, ByWord, forms_of
 from fewlabel.tagger.learning.coverage import index_labelled
 from fewlabel.tagger.learning.trainer import Trainer
 from fewlabel.text.cells import cell_keys
 from fewlabel.text.keys import KeyTable, number
+from fewlabel.text.schemes import plain_scheme
 
 _SETTINGS = Settings(epochs=5, rate=0.15, margin=3, miss_margin=0)
 
@@ -35,8 +35,8 @@ def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Colum
         if len(values) > 1 and np.array_equal(cells[data.ids >= 0], tag_keys[data.ids >= 0]):
             raise InputError(f"{name} holds the tags themselves, which new text will not have. Leave it out.")
         source = FeatureColumn.learnt(place, values)
-        guess = _learn_tagger(data, cells, values, seed) if source.values else _learn_by_word(data, cells)
-        columns.append(Column(source, guess))
+        impute = _learn_tagger(data, cells, values, seed) if source.values else _learn_by_word(data, cells)
+        columns.append(Column(source, impute))
     return [*columns, *earlier[len(columns) :]]
 
 

@@ -7,24 +7,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.corpus.engine import merged
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
-from fewlabel.engines.engine import merged
-from fewlabel.features.index import FeatureIndex
-from fewlabel.features.lexicon import NO_LEXICON, Lexicon
-from fewlabel.features.templates import Pattern
 from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
+from fewlabel.tagger.features.index import FeatureIndex
+from fewlabel.tagger.features.templates import Pattern
 from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
 
 # Past this many rows times padded labels, the labelled data's word pairs must occur twice.
 _MANY_LABELLED_CELLS = 1 << 27
 _CONTEXT_COST = 4  # in raw text a word pair must be this many times as common as a word, to earn the same place
-_MOST_TOKENS = 200_000_000  # of raw text: plenty to tell which features are the commonest
+_MAX_TOKENS = 200_000_000  # of raw text: plenty to tell which features are the commonest
 
 
-def index_labelled(data: Labelled, lexicon: Lexicon = NO_LEXICON) -> FeatureIndex:
-    features = FeatureIndex.empty(data.design, lexicon)
+def index_labelled(data: Labelled, embeddings: Embeddings = NO_EMBEDDINGS) -> FeatureIndex:
+    features = FeatureIndex.empty(data.config, embeddings)
     tallies = features.tally(data.sentences)
     features = replace(features, keys=[tally.keys for tally in tallies])
     if features.n_rows * data.width <= _MANY_LABELLED_CELLS:
@@ -45,7 +45,7 @@ class Coverage(NamedTuple):
 
 def find_coverage(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Coverage:
     """With at most `n_rows` rows for the HMMs."""
-    found = raw.step("Finding features", lambda: _commonest(labelled, raw.sample(_MOST_TOKENS), n_rows))
+    found = raw.step("Finding features", lambda: _commonest(labelled, raw.sample(_MAX_TOKENS), n_rows))
     return covering(labelled, np.split(found["keys"], np.cumsum(found["counts"])[:-1]))
 
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from fewlabel.chain import hmm
 from fewlabel.corpus.shards import Shards
-from fewlabel.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import WINDOW
+from fewlabel.tagger.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.tagger.learning.coverage import Coverage
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.text.sentences import Sentences
@@ -27,34 +27,34 @@ class Expectations(NamedTuple):
     """Posterior counts over raw text, shaped like a scorer's weights but not padded."""
 
     table: np.ndarray
-    moves: np.ndarray
+    transitions: np.ndarray
     log_z: np.ndarray  # one number: the raw step's objective L², without its prior
 
 
-def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_moves: bool = False) -> Expectations:
+def expect(scorer: Scorer, features: FeatureIndex, raw: Shards, with_transitions: bool = False) -> Expectations:
     """The E-step: one forward-backward pass over the raw text, counting the given features."""
-    count = functools.partial(_expect_run, scorer.over(features), with_moves)
+    count = functools.partial(_expect_run, scorer.over(features), with_transitions)
     bytes_a_thread = 4 * scorer.table.shape[1] * (2 * features.n_rows + _FOLDED_ROWS)
     return raw.total_of_runs("Training HMMs", count, _add_up, max(2, int(_BYTES_FOR_THREADS / bytes_a_thread)))
 
 
-def _expect_run(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]) -> Expectations:
+def _expect_run(scorer: Scorer, with_transitions: bool, shards: Iterator[Sentences]) -> Expectations:
     parts = (itertools.chain([first], itertools.islice(shards, _SHARDS_A_TABLE - 1)) for first in shards)
-    return _add_up(_expect_shards(scorer, with_moves, part) for part in parts)
+    return _add_up(_expect_shards(scorer, with_transitions, part) for part in parts)
 
 
-def _expect_shards(scorer: Scorer, with_moves: bool, shards: Iterator[Sentences]) -> Expectations:
-    table, moves, log_z = matrix(*scorer.table.shape), np.zeros(scorer.chain.moves.shape), np.zeros(1)
+def _expect_shards(scorer: Scorer, with_transitions: bool, shards: Iterator[Sentences]) -> Expectations:
+    table, transitions, log_z = matrix(*scorer.table.shape), np.zeros(scorer.chain.transitions.shape), np.zeros(1)
     for encoded in map(scorer.features.encode, shards):
         folded = encoded.empty_fold(scorer.table.shape[1])
-        for piece, lattice, piece_log_z in scorer.smoothed(encoded):
+        for piece, lattice, piece_log_z in scorer.lattices(encoded):
             piece.add_counts(lattice.marginals, folded, table)
-            if with_moves:
-                moves += hmm.expected_transitions(piece.sentences.starts, scorer.chain, lattice)
+            if with_transitions:
+                transitions += hmm.expected_transitions(piece.sentences.starts, scorer.chain, lattice)
             log_z += piece_log_z
         encoded.unfold(folded, table)
-    n_labels = scorer.moves.shape[1]
-    return Expectations(table[:, :n_labels], moves[:, :n_labels], log_z)
+    n_labels = scorer.transitions.shape[1]
+    return Expectations(table[:, :n_labels], transitions[:, :n_labels], log_z)
 
 
 def _add_up(parts: Iterable[Expectations]) -> Expectations:
@@ -76,9 +76,9 @@ def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) 
     return Emissions(coverage.features, pad(counts))
 
 
-def combined_table(features: FeatureIndex, log_theta: np.ndarray, trust: np.ndarray) -> np.ndarray:
+def combined_table(features: FeatureIndex, log_theta: np.ndarray, hmm_weights: np.ndarray) -> np.ndarray:
     """λ_j log θ_j for every feature: the HMMs' share of a scorer's table."""
-    factors = np.split(trust.astype(np.float32), np.cumsum([len(p.offsets) for p in features.templates.patterns]))
+    factors = np.split(hmm_weights.astype(np.float32), np.cumsum([len(p.offsets) for p in features.templates.patterns]))
     table = matrix(*log_theta.shape)
     for out, block, factor in zip(features.blocks(table), features.blocks(log_theta), factors, strict=False):
         np.multiply(block, factor[:, None], out=out)
@@ -96,8 +96,8 @@ class Emissions(NamedTuple):
         out = matrix(labelled.n_rows, self.log_theta.shape[1], np.empty)
         return self.log_theta.take(labelled.rows_in(self.features), axis=0, out=out, mode="clip")
 
-    def fold_into(self, scorer: Scorer, trust: np.ndarray) -> Scorer:
+    def fold_into(self, scorer: Scorer, hmm_weights: np.ndarray) -> Scorer:
         """For fixed Θ, JESS-CM is a plain CRF whose weights are λ + λ_j log θ_j."""
-        table = combined_table(self.features, self.log_theta, trust)
+        table = combined_table(self.features, self.log_theta, hmm_weights)
         table += scorer.over(self.features).table
         return replace(scorer, features=self.features, table=table)

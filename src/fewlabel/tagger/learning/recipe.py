@@ -10,16 +10,16 @@ import numpy as np
 from fewlabel.chain.online import Settings
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
-from fewlabel.engines.threads import ordered_map
-from fewlabel.features.lexicon import NO_LEXICON, Lexicon
 from fewlabel.kernels.lanes import pad
+from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
 from fewlabel.tagger.learning.trainer import Trainer
-from fewlabel.tagger.lessons import Lessons
 from fewlabel.tagger.scorer import Scorer
 from fewlabel.tagger.summary import LABELS_ONLY
+from fewlabel.tagger.warm_start_state import WarmStartState
 
 STAGES = (LABELS_ONLY, "word features", "word features and HMMs")
 WITHOUT_RAW, WITH_WORD_FEATURES, WITH_HMMS = range(len(STAGES))
@@ -46,8 +46,10 @@ def _for_size(n_tokens: int) -> Settings:
 
 
 def labelled_step(trainer: Trainer, chosen: np.ndarray, emissions: hmms.Emissions, seed: int) -> Stage:
-    scorer, trust, curve = trainer.train(chosen, _for_size(trainer.n_tokens), seed, emissions.at(trainer.features))
-    return Stage(emissions.fold_into(scorer, trust), curve, emissions)
+    scorer, hmm_weights, curve = trainer.train(
+        chosen, _for_size(trainer.n_tokens), seed, emissions.at(trainer.features)
+    )
+    return Stage(emissions.fold_into(scorer, hmm_weights), curve, emissions)
 
 
 def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
@@ -55,17 +57,17 @@ def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
     settings = (_LABELS_ONLY, _WORD_FEATURES, _for_size(n_tokens))[stage]
     if has_new_kinds:
         return replace(settings, epochs=12, rate=0.15)
-    return replace(settings, epochs=5, vector_rate=0.03, move_rate=0.05)
+    return replace(settings, epochs=5, vector_rate=0.03, transition_rate=0.05)
 
 
 class Recipe:
     """Without raw text: one stage, or given the word features of an earlier fit, two."""
 
-    def __init__(self, data: Labelled, seed: int, lexicon: Lexicon) -> None:
-        self._seed, self.lexicon = seed, lexicon
+    def __init__(self, data: Labelled, seed: int, embeddings: Embeddings) -> None:
+        self._seed, self.embeddings = seed, embeddings
         self._trainers = [Trainer(index_labelled(data), data)]
-        if lexicon is not NO_LEXICON:
-            self._trainers.append(Trainer(index_labelled(data, lexicon), data))
+        if embeddings is not NO_EMBEDDINGS:
+            self._trainers.append(Trainer(index_labelled(data, embeddings), data))
 
     def _train(self, chosen: np.ndarray, stage: int) -> Stage:
         scorer, _, curve = self._trainers[stage].train(chosen, (_LABELS_ONLY, _WORD_FEATURES)[stage], self._seed)
@@ -81,15 +83,15 @@ class Recipe:
     def remembered(self, description: str, work: Callable[[], Arrays]) -> Arrays:
         return work()
 
-    def with_hmms(self, lessons: Lessons, stage: Stage) -> Lessons:
-        return lessons
+    def with_hmms(self, warm_state: WarmStartState, stage: Stage) -> WarmStartState:
+        return warm_state
 
 
 class RawRecipe(Recipe):
     """With raw text. `stages` runs a first round of HMMs over `sample`, and `finish` a second over all of it."""
 
-    def __init__(self, data: Labelled, seed: int, lexicon: Lexicon, raw: Shards, sample: Shards) -> None:
-        super().__init__(data, seed, lexicon)
+    def __init__(self, data: Labelled, seed: int, embeddings: Embeddings, raw: Shards, sample: Shards) -> None:
+        super().__init__(data, seed, embeddings)
         self._raw, self._sample, self._rich = raw, sample, self._trainers[WITH_WORD_FEATURES]
         self._coverage = find_coverage(self._rich.features, raw, _HMM_CELLS // data.width)
         # A flat prior would make every rare feature look like a sign of a rare label.
@@ -121,7 +123,7 @@ class RawRecipe(Recipe):
     def remembered(self, description: str, work: Callable[[], Arrays]) -> Arrays:
         return self._raw.step(description, work)
 
-    def with_hmms(self, lessons: Lessons, stage: Stage) -> Lessons:
+    def with_hmms(self, warm_state: WarmStartState, stage: Stage) -> WarmStartState:
         if stage.emissions is None:
-            return lessons
-        return lessons.with_hmms(*self._coverage, stage.emissions.log_theta[:, : len(self._prior)])
+            return warm_state
+        return warm_state.with_hmms(*self._coverage, stage.emissions.log_theta[:, : len(self._prior)])

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel.chain.online import Inputs, OnlineTrainer, Settings, Weights
-from fewlabel.features.index import FeatureIndex
 from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.features.index import FeatureIndex
 from fewlabel.tagger.scorer import Scorer
 
 
 class Trained(NamedTuple):
     scorer: Scorer  # without the HMMs' share
-    trust: np.ndarray  # λ_j per template
+    hmm_weights: np.ndarray  # λ_j per template
     curve: list[float]  # per epoch, the mean probability that the tokens' right labels lacked
 
 
@@ -23,7 +23,7 @@ class Trainer:
         self.features, self.n_tokens = features, data.sentences.n_tokens
         encoded, n_templates = features.encode(data.sentences), len(features.templates)
         vectors, entries = encoded.vectors()
-        learnt = data.scheme.allowed & features.design.learns_moves
+        learnt = data.scheme.allowed & features.config.learns_transitions
         inputs = Inputs(encoded.rows(), None, entries, vectors, features.n_rows, n_templates, n_templates, learnt)
         self._online = OnlineTrainer(inputs, data.targets)
 
@@ -38,7 +38,9 @@ class Trainer:
         """Learn from the sentences with the chosen indices, beginning from zeros or from the weights of `start`."""
         first = None
         if start:
-            first = Weights(start.over(self.features).table, start.vector_weights, np.empty(0), start.moves)
+            first = Weights(start.over(self.features).table, start.vector_weights, np.empty(0), start.transitions)
         curve: list[float] = []
         found = self._online.run(chosen, settings, seed, log_theta, first, lambda _, lack: curve.append(lack))
-        return Trained(Scorer(self.features, found.table, found.vector_weights, found.moves), found.trust, curve)
+        return Trained(
+            Scorer(self.features, found.table, found.vector_weights, found.transitions), found.hmm_weights, curve
+        )

@@ -1,0 +1,125 @@
+"""What users pass as items, and as the items that are labelled already, as streams of texts and token lists."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sized
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fewlabel.corpus.source import Corpus, as_source
+from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers.batches import Batch
+from fewlabel.io.readers.files import STANDARD_INPUT, files_under, name_of
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import Purpose, ReadOptions
+from fewlabel.io.readers.records import Reading, Record
+
+Stream = Callable[..., Iterable[Any]]  # `items_in`, as a task calls it
+PLAIN_TEXT = Reading("plain text", iter(()))
+
+
+class Traced(NamedTuple):
+    """Files whose items are to remember where they stood, for `batch_of`."""
+
+    corpus: Corpus
+
+
+class _Text(str):
+    origin: tuple[Reading, Record | None, str | None]
+
+
+class _Tokens(list[Any]):
+    origin: tuple[Reading, Record | None, str | None]
+
+
+def items_in(corpus: Corpus, trace: bool = False, *, documents: bool) -> Iterator[Any]:
+    """A file gives its lines, or its records. `documents` are never token lists, and in a folder each is a file."""
+    in_folders = {file for entry in corpus.entries() if entry.is_dir() for file in files_under(entry)}
+    has_several, first_source = bool(in_folders) or len(corpus.files()) > 1, None
+    for file, reading in corpus.readings():
+        name = name_of(file) if has_several else None
+        if reading.blocks is None:
+            # The pool must not hold every file's buffers. The first file settles how a table is written.
+            first_source = first_source or reading.source
+            kept = replace(reading, records=iter(()), source=first_source)
+            for record in reading.records:
+                item = (not documents and record.as_tokens()) or record.as_text()
+                yield _traced(item, (kept, record, name)) if trace else item
+            continue
+        items: Iterable[Any] = (line for block in reading.blocks for line in block.split("\n"))
+        if corpus.tokenized and not documents:
+            items = map(str.split, items)
+        elif documents and file in in_folders and not corpus.tokenized:
+            items = ["\n".join(reading.blocks)]
+        yield from map(_traced, items, itertools.repeat((PLAIN_TEXT, None, name))) if trace and name else items
+
+
+def _traced(item: Any, origin: tuple[Reading, Record | None, str | None]) -> Any:
+    traced = _Text(item) if isinstance(item, str) else _Tokens(item)
+    traced.origin = origin
+    return traced
+
+
+def batch_of(item: Any) -> Batch:
+    """A chosen item of `Traced` files, as the record that it was."""
+    reading, record, file = getattr(item, "origin", (PLAIN_TEXT, None, None))
+    if record is None:
+        record = Record("", str(item)) if isinstance(item, str) else Record("", tokens=list(item))
+    return Batch(reading, [record], file)
+
+
+def items_of(items: Any, stream: Stream) -> Iterable[Any]:
+    if isinstance(items, Traced):
+        return stream(items.corpus, trace=True)
+    source = as_source(items, "items")
+    return stream(source) if isinstance(source, Corpus) else source
+
+
+def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
+    if isinstance(exclude, LabelledData):
+        exclude = exclude.X
+    elif _is_pair(exclude):
+        exclude = [*exclude[0], *exclude] if all(map(_may_be_tokens, exclude)) else exclude[0]
+    source = as_source(() if exclude is None else exclude, "exclude")
+    return _labelled_in(source, stream) if isinstance(source, Corpus) else source
+
+
+def _is_pair(items: Any) -> bool:
+    """`(X, y)`, as `dev` and `test` take it."""
+    if not (isinstance(items, tuple | list) and len(items) == 2):
+        return False
+    X, y = items
+    return all(isinstance(part, Sized) and not isinstance(part, str) for part in items) and len(X) == len(y)
+
+
+def _may_be_tokens(part: Any) -> bool:
+    """Two such may be texts and their labels, or two sentences' tokens."""
+    return isinstance(part, list | tuple | np.ndarray) and all(isinstance(item, str | tuple) for item in part)
+
+
+def _is_plain(entry: Path, options: ReadOptions) -> bool:
+    if entry.is_dir():
+        return False
+    with opened(entry, options) as reading:
+        return reading.blocks is not None
+
+
+def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
+    """A file's labelled rows, since its other rows may be the very ones to choose from. If it has none, all."""
+    options = corpus.options
+    for entry in corpus.entries():
+        if str(entry) == STANDARD_INPUT:
+            raise InputError("The items to exclude cannot come from standard input. Put them in a file.")
+        try:
+            with opened(entry, replace(options, purpose=Purpose.LABELLED)) as reading:
+                records = [r for r in reading.records if r.label is not None or r.marks is not None or r.tags]
+        except InputError:  # such as plain text; a file that cannot be read at all is refused below
+            records = []
+        yield from (record.tokens or record.as_text() for record in records)
+        if not records or _is_plain(entry, options):  # lines of one length can pass for labelled columns
+            whole = Corpus(entry, tokenized=corpus.tokenized)
+            whole.options = options
+            yield from stream(whole)

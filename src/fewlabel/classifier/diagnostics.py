@@ -1,0 +1,62 @@
+"""A classifier together with what its report needs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fewlabel import progress
+from fewlabel.classifier.dataset import Dataset
+from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.options import Options
+from fewlabel.classifier.overlap import vocabulary_sizes
+from fewlabel.classifier.training import Fitted, fit, probabilities
+from fewlabel.classifier.validation import Validation
+from fewlabel.classifier.weighting import document_frequencies
+from fewlabel.metrics import diagnostics
+from fewlabel.metrics.bloom import bloom_filter
+from fewlabel.metrics.diagnostics import Diagnostics
+from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.text.duplicates import document_keys
+
+
+def with_diagnostics(fitted: Fitted, data: Dataset, validation: Validation | None) -> ClassifierModel:
+    """Without a `validation`, the held-out scores are those that cost only one more fit, on the labels alone."""
+    options, on_dev = Options.from_json(fitted.model.training["options"]), len(data.dev.y) > 0
+    if validation:
+        held_out, curves = validation.trial, validation.curves
+        source = diagnostics.DEV if on_dev else diagnostics.FOLDS
+    else:
+        held_out, curves = _own_trial(fitted, replace(data, raw=data.raw[:0]), options), []
+        source = (
+            (diagnostics.OWN_DEV if options.method == "auto" else diagnostics.DEV) if on_dev else diagnostics.OWN_FOLDS
+        )
+    parts = {diagnostics.TRAINING_ITEMS: data.labelled.rows, diagnostics.DEV_ITEMS: data.dev.rows}
+    keys = {name: bloom_filter(document_keys(rows, data.terms)) for name, rows in parts.items() if len(rows)}
+    sizes = vocabulary_sizes(data.labelled.rows, data.raw, data.terms) if fitted.model.training["n_raw"] else ()
+    if sizes and data.terms is not None:
+        in_labelled = document_frequencies(data.labelled.rows) > 0
+        keys[diagnostics.LABELLED_WORDS] = np.unique(data.terms[in_labelled].astype(np.uint32))
+    return replace(
+        fitted.model, diagnostics=Diagnostics(len(data.labelled.y), held_out, source, curves, sizes, keys).packed()
+    )
+
+
+def _own_trial(fitted: Fitted, data: Dataset, options: Options) -> Trial | None:
+    """On the dev set, or else on the folds that the default keeps while it trains."""
+    judges = data.dev if len(data.dev.y) else fitted.judged and fitted.judged.held_out
+    if not (judges and len(judges.y)):
+        return None
+
+    def outcomes(side: Fitted) -> Outcomes:
+        if side.judged and judges is not data.dev:
+            found = side.model.probabilities(side.judged.scores + side.model.bias)
+        else:
+            found = probabilities(side.model, data, judges.rows)
+        return Outcomes.of_classes(list(map(str, data.classes.tolist())), judges.y, found)
+
+    groups: np.ndarray = document_keys(judges.rows)
+    if not fitted.model.training["n_raw"]:
+        return Trial(outcomes(fitted), None, groups)
+    with progress.shown_by(progress.silent):
+        alone = fit(data, options.settled(fitted.model.training["findings"]))
+    return Trial(outcomes(alone), outcomes(fitted), groups)

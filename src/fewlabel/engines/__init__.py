@@ -1,1 +1,0 @@
-"""Ways to map a function over pieces of work. They know nothing of models."""

@@ -1,0 +1,89 @@
+"""What will hurt a model or flatter its score. Each finding is a note; the data is left as it is."""
+
+import itertools
+import unicodedata
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+from fewlabel.io.readers.options import TAGGING
+from fewlabel.io.readers.records import Notes, brief
+from fewlabel.text import schemes
+
+_CASES_SHOWN, _SPANS_SHOWN = 5, 200
+
+
+def _text(item: Any) -> str:
+    return item if isinstance(item, str) else " ".join(t if isinstance(t, str) else t[0] for t in item)
+
+
+def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
+    rows = y if task == TAGGING else [[label] for label in y]
+    counts = Counter(itertools.chain.from_iterable(rows))
+    del counts[None]
+    of_spans = task == TAGGING and schemes.marks_spans(list(counts))
+    names = {label: label[2:] if of_spans else str(label) for label in counts}
+    sizes: Counter[str] = Counter()
+    for label, n in counts.items():
+        sizes[names[label]] += n
+    spellings: dict[str, str] = {}
+    odd = {}
+    for name, _ in sizes.most_common():
+        plain = "".join(unicodedata.normalize("NFKC", name).casefold().split())
+        if (usual := spellings.setdefault(plain.rstrip(".") or plain, name)) != name:
+            odd[name] = usual
+    for row, place in zip(rows, places, strict=True) if odd else ():
+        for name in (names[label] for label in row if names.get(label) in odd):
+            notes.add(
+                "Labels that differ only in case or spacing, and stay apart (if they are one, spell them alike)",
+                f"{place}: the label {name!r} looks like {odd.pop(name)!r}",
+            )
+
+
+def note_marks(y: Sequence[Any], places: Sequence[str], marks: set[str], notes: Notes) -> None:
+    """Among plain tags, what elsewhere stands for "not labelled" may be a tag like any other."""
+    for mark in sorted(marks):
+        if place := next((place for tags, place in zip(y, places, strict=True) if mark in tags), None):
+            notes.add(
+                "Marks that count as tags (if one means 'not labelled', name it with --unknown-tag)",
+                f"{place}: the sentence has the tag {mark!r}",
+            )
+
+
+def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], notes: Notes) -> None:
+    firsts: dict[Hashable, int] = {}
+    for index, item in enumerate(X):
+        # Only identical items count, since case or punctuation may be the very reason for another label.
+        key = " ".join(item.split()) if isinstance(item, str) else tuple(item)
+        if y[first := firsts.setdefault(key, index)] != y[index]:
+            here, there = y[index], y[first]
+            if isinstance(here, list):
+                pairs = (pair for pair in zip(here, there, strict=True) if None not in pair and pair[0] != pair[1])
+                here, there = next(pairs, (None, None))
+            if here is None:
+                continue
+            notes.add(
+                "The same text with two different labels, both of which are kept",
+                f"{places[index]}: {brief(_text(item))} has {here!r}, but {there!r} at {places[first]}",
+            )
+
+
+def note_overlap(dev: Sequence[Any], places: Sequence[str], training: Sequence[Any], notes: Notes) -> None:
+    from fewlabel.text.duplicates import NO_LETTERS, text_keys  # reading a file must not wait for Numba
+
+    known = set(text_keys(map(_text, training)).tolist()) - {int(NO_LETTERS)}
+    for item, place, key in zip(dev, places, text_keys(map(_text, dev)).tolist(), strict=True):
+        if key in known:
+            notes.add(
+                "Dev items that are also in the training data, and flatter the score", f"{place}: {brief(_text(item))}"
+            )
+
+
+def note_lines(notes: Notes) -> Iterator[str]:
+    """Each topic with its count and first cases. More spans are listed, since each needs its own repair."""
+    for topic, cases in notes.items():
+        n_shown = _SPANS_SHOWN if topic.startswith("Spans") else _CASES_SHOWN
+        yield f"Warning: {topic} ({len(cases):,}):"
+        yield from (f"  {case}" for case in cases[:n_shown])
+        if len(cases) > n_shown:
+            yield f"  and {len(cases) - n_shown:,} more, which are in fewlabel.read(path).notes"

@@ -1,0 +1,72 @@
+"""Cutting texts into tokens whose edges suit their labelled spans."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from fewlabel.text import conventions
+from fewlabel.text.characters import PLAIN_QUOTES
+from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
+from fewlabel.text.tokenizer import Tokenizer
+
+_ATTACHED = re.compile(r"\w[,.!?;:](?!\S)|\w[、。，]|^(?=[^ \n]*+$).*?[\u3040-\u30ff\u3400-\u9fff]{2}", re.MULTILINE)
+_DETACHED = re.compile(r" [,.!?;:、。，](?!\S)")
+_EVIDENCE = 1_000_000  # characters
+_MAX_ROUNDS = 3
+_COMMON = 0.005  # the share of edges at which a mark must stand, to be cut off everywhere
+_MAX_MISSED_BY_WORDS = 0.01
+
+
+def _missed(tokens: Tokens, edges: np.ndarray) -> np.ndarray:
+    """The edges that lie inside a token."""
+    if not len(tokens.begins):
+        return edges[:0]
+    before = np.searchsorted(tokens.begins, edges) - 1
+    return edges[(before >= 0) & (edges < tokens.ends[before])]
+
+
+def cut_to_fit(text: str, edges: np.ndarray, splitter: str, tokenizer: Tokenizer | None) -> Tokens:
+    """Text that is tokenised already is split at spaces, so it trains the same model as its column file.
+
+    Prose is cut by `tokenizer`, or else by rules that are found here. A tagger learns its rules from the tokens,
+    so they are learnt and applied until the two agree: new text is then cut as the training text was.
+    """
+    if _is_tokenised(text, tokens := tokens_of_lines(text), edges):
+        return tokens
+    if tokenizer:
+        return tokenizer.cut(text)
+    tokens = _first_rules(text, edges, splitter).cut(text)
+    for _ in range(_MAX_ROUNDS if len(tokens.begins) else 0):
+        before, tokens = tokens, conventions.learn_tokenizer(Sentences.of(tokens), splitter).cut(text)
+        if np.array_equal(tokens.begins, before.begins):
+            break
+    return tokens
+
+
+def _is_tokenised(text: str, at_spaces: Tokens, edges: np.ndarray) -> bool:
+    n_attached, n_detached = (len(pattern.findall(text, 0, _EVIDENCE)) for pattern in (_ATTACHED, _DETACHED))
+    n_missed = len(_missed(at_spaces, edges))
+    if n_detached > n_attached:
+        return n_missed <= 0.2 * len(edges)
+    # Fields that keep their commas, as in addresses, were labelled between spaces too.
+    return not n_missed and (not n_attached or any(text[edge - 1 : edge + 1] == ", " for edge in edges.tolist()))
+
+
+def _first_rules(text: str, edges: np.ndarray, splitter: str) -> Tokenizer:
+    """The usual rules, less those that join words across the spans' edges, as in `[London]-based`."""
+    rules = conventions.USUAL
+    if dictionary := conventions.dictionary_for(conventions.is_japanese(text), splitter):
+        by_words = replace(rules, dictionary=dictionary)
+        if splitter != "auto" or len(_missed(by_words.cut(text), edges)) <= _MAX_MISSED_BY_WORDS * len(edges):
+            rules = by_words
+    missed = _missed(rules.cut(text), edges).tolist()
+    marks = Counter(mark for edge in missed for mark in text[edge - 1 : edge + 1].translate(PLAIN_QUOTES))
+    apart = dict.fromkeys(ord(mark) for mark, n in marks.items() if n >= _COMMON * len(edges))
+    return replace(
+        rules,
+        leading=rules.leading.translate(apart),
+        in_words=rules.in_words.translate(apart),
+        in_numbers=rules.in_numbers.translate(apart),
+    )

@@ -1,0 +1,245 @@
+"""Labelled data from a file in any format, or from Python."""
+
+import functools
+import logging
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from fewlabel.errors import InputError
+from fewlabel.garbage import uncollected
+from fewlabel.io.labelled import checks
+from fewlabel.io.readers import in_memory
+from fewlabel.io.readers.files import PathLike, name_of
+from fewlabel.io.readers.opening import opened
+from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, Column, FeatureColumn, Format, ReadOptions
+from fewlabel.io.readers.records import Lines, Notes, Record
+from fewlabel.limits import MAX_CLASSES, MAX_TAGS
+from fewlabel.text import schemes
+
+if TYPE_CHECKING:
+    from fewlabel.text.tokenizer import Tokenizer
+
+_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class LabelledData:
+    """`X` and `y` are what `fit` takes: token lists and tag lists, or texts and labels.
+
+    Attributes
+    ----------
+    task : "tagging" or "classification"
+    format : what the file was read as, with the columns that were chosen
+    places : where each item of `X` comes from
+    unlabelled : for classification, the texts with no label, to pass as `raw`
+    notes : what may hurt a model; under each topic, every case with its place
+    feature_columns, spare_columns : the names of the columns that the tokens hold, and of all that they could
+    """
+
+    name: str
+    task: str
+    format: str
+    X: list[Any] = field(repr=False)
+    y: list[Any] = field(repr=False)
+    places: list[str] = field(repr=False)
+    unlabelled: list[str] = field(repr=False)
+    notes: Notes = field(repr=False)
+    splitter: str = field(default="auto", repr=False)
+    feature_columns: Sequence[str] = field(default=(), repr=False)
+    spare_columns: Sequence[str] = field(default=(), repr=False)
+
+    @functools.cached_property
+    def tokenizer(self) -> "Tokenizer":
+        """The one that a tagger learns from these sentences."""
+        from fewlabel.text.cells import sentences_of
+        from fewlabel.text.conventions import learn_tokenizer
+
+        return learn_tokenizer(sentences_of(self.X), self.splitter)
+
+    def learnt_columns(self) -> list[FeatureColumn]:
+        """The feature columns, as other files are searched for them."""
+        tokens = (
+            [token for row in self.X for token in row if not isinstance(token, str)] if self.feature_columns else []
+        )
+        values = ({token[i] for token in tokens} - {None} for i in range(1, len(self.feature_columns) + 1))
+        return [*map(FeatureColumn.learnt, self.feature_columns, values)]
+
+    def inspect(self) -> None:
+        """Add notes on the labels."""
+        checks.note_lookalikes(self.y, self.places, self.task, self.notes)
+        if self.task == TAGGING:
+            checks.note_marks(self.y, self.places, schemes.UNKNOWN_MARKS, self.notes)
+        checks.note_conflicts(self.X, self.y, self.places, self.notes)
+
+
+def read(
+    path: PathLike | Any,
+    *,
+    format: Format = "auto",
+    text_column: Column | None = None,
+    label_column: Column | None = None,
+    label_names: Sequence[str] = (),
+    feature_columns: Sequence[Column] = (),
+    unknown_tag: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    splitter: str = "auto",
+    tokenizer: "Tokenizer | None" = None,
+) -> LabelledData:
+    """Read labelled data from a file in any known format or from Python, and log what may hurt a model.
+
+    Parameters
+    ----------
+    path
+        A file, which may be compressed; a folder; or `-` for standard input. Or the data itself: a list of dicts,
+        a pandas or polars frame, or a Hugging Face dataset.
+    format, sheet, encoding
+        Needed only where the content is not enough.
+    text_column, label_column
+        A name, or a number that counts from 1.
+    label_names
+        The names of the labels 0, 1, 2 and so on.
+    feature_columns
+        More columns to read, by name or number. Each token is then a tuple of its word and these.
+    unknown_tag
+        The tag that stands for "not labelled", and is read as None. Among span tags, `_` and `?` always do.
+    splitter
+        As for `Tagger`, for texts with character offsets.
+    tokenizer
+        For dev or test texts with character offsets: the training data's `tokenizer`, or a tagger's `tokenizer_`.
+    """
+    asked = [feature_columns] if isinstance(feature_columns, str | int) else feature_columns
+    options = ReadOptions(format, text_column, label_column, label_names, sheet, encoding)
+    options = replace(options, feature_columns=[FeatureColumn(str(place)) for place in asked], unknown_tag=unknown_tag)
+    data = gather(path, options, splitter, tokenizer)
+    data.inspect()
+    for line in checks.note_lines(data.notes):
+        _log.warning(line)
+    return data
+
+
+def read_columns(path: PathLike, encoding: str | None = None) -> tuple[list[list[str]], list[list[str]]]:
+    """The sentences and tags of a column file: `Tagger().fit(*read_columns(path))`. `read` takes any format."""
+    data = gather(path, ReadOptions("columns", encoding=encoding))
+    return data.X, data.y
+
+
+@uncollected()
+def gather(
+    path: PathLike | Any, options: ReadOptions, splitter: str = "auto", tokenizer: "Tokenizer | None" = None
+) -> LabelledData:
+    is_path = isinstance(path, str | os.PathLike)
+    name = name_of(path) if is_path else in_memory.NAME
+    with opened(path, options) if is_path else nullcontext(in_memory.read(path, options)) as reading:
+        records = _within_limits(reading.records, name)
+    if not records:
+        advice = _first_note(reading.notes) or " Check that it is the right file."
+        raise InputError(f"{name}: holds no sentences or documents.{advice}")
+    task = TAGGING if any(record.tags or record.marks for record in records) else CLASSIFICATION
+    if options.task == TAGGING and any(record.marks is not None for record in records):
+        task = TAGGING
+    data = LabelledData(name, task, reading.description, [], [], [], [], reading.notes, splitter)
+    data.feature_columns, data.spare_columns = reading.features, reading.spare
+    if not reading.features and any(column.values is None for column in options.feature_columns):
+        raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
+    if task == TAGGING:
+        mark_unknown(records, options.unknown_tag)
+        _add_sentences(data, records, tokenizer, options.tags)
+    else:
+        _add_documents(data, records)
+    if not data.X:
+        advice = f"Try --label-column.{_first_note(data.notes)}"
+        raise InputError(f"{data.name}: no row has a label, when read as {data.format}. {advice}")
+    if options.task not in (None, task):
+        raise InputError(f"{data.name}: is data for {task}, when read as {data.format}. Give data for {options.task}.")
+    return data
+
+
+def _within_limits(records: Iterable[Record], name: str) -> list[Record]:
+    """The records that hold something. Labels are counted on the way, so that too many are refused at once."""
+    kept: list[Record] = []
+    tags: set[str | None] = set()
+    classes: set[object] = set()
+    for record in records:
+        if record.tokens or record.label is not None or record.as_text().strip():
+            kept.append(record)
+            classes.add(record.label)
+            if record.tags or record.marks:
+                tags.update(record.tags or (mark.label for mark in record.marks or ()))
+        if len(tags) > MAX_TAGS or len(classes) > MAX_CLASSES:
+            _check_limit(tags, MAX_TAGS, "tags", name)
+            _check_limit(classes, MAX_CLASSES, "classes", name)
+    return kept
+
+
+def _check_limit(found: set[Any], most: int, kind: str, name: str) -> None:
+    if len(found) - (None in found) > most:
+        raise InputError(
+            f"{name}: has more different {kind} than the limit of {most:,}. "
+            "Check that the right column is read as the labels; --label-column chooses it."
+        )
+
+
+def _first_note(notes: Notes) -> str:
+    """For an error, since a note may tell why nothing is left."""
+    return next((f" {topic} ({len(cases):,}), such as {cases[0]}." for topic, cases in notes.items()), "")
+
+
+def _add_documents(data: LabelledData, records: list[Record]) -> None:
+    for record in records:
+        if record.label is None:
+            data.unlabelled.append(record.as_text())
+        else:
+            data.X.append(record.as_text())
+            data.y.append(record.label)
+            data.places.append(record.place)
+    data.y = alike(data.y)
+
+
+def alike(labels: list[Any]) -> list[Any]:
+    """Of one type. A CSV cannot tell 1 from "1", and data frames write 1.0, so whole numbers are always numbers."""
+    if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in set(labels)):
+        return [int(str(label).removesuffix(".0")) for label in labels]
+    return labels if all(isinstance(label, bool) for label in labels) else list(map(str, labels))
+
+
+def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
+    """Put None for the tags that say "not labelled"."""
+    tags = {tag for record in records for tag in record.tags or ()} - {None}
+    marks = {unknown_tag} | schemes.unknown_marks(tags - {unknown_tag})
+    for record in records if tags & marks else ():
+        record.tags = record.tags and [None if tag in marks else tag for tag in record.tags]
+
+
+def _add_sentences(
+    data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None", known: frozenset[str]
+) -> None:
+    """`known` are the tags of the model or the data that these sentences go with."""
+    labelled = []
+    for record in records:
+        if record.marks is not None or any(tag is not None for tag in record.tags or ()):
+            labelled.append(record)
+        else:
+            data.notes.add("Texts with no labels, which are left out", record.place)
+    if any(record.marks is not None for record in labelled):
+        from fewlabel.io.labelled.alignment import as_sentences  # a bad file should not wait for Numba
+
+        labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
+        if known - {"O"} and not schemes.marks_spans(list(known)):  # annotation tools show plain tags as spans
+            for record in labelled:
+                record.tags = [tag and (tag[2:] or (tag if tag in known else None)) for tag in record.tags or ()]
+    data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
+    data.places = [record.place for record in labelled]
+    if bad := schemes.bad_tag(data.y):
+        place, original = data.places[bad.sentence], labelled[bad.sentence].original
+        if isinstance(original, Lines) and bad.token < len(original.slots):
+            place = f"{data.name}, line {original.first + original.slots[bad.token]}"
+        raise InputError(f"{place}: {bad.message}")
+    if len(data.X) == 1 and len(data.X[0]) > 100:
+        data.notes.add("All tokens form one sentence, so none can be held out (a blank line ends one)", data.name)

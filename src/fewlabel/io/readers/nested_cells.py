@@ -1,0 +1,62 @@
+"""Lists and objects that stand as text in a table's cells: as JSON, or as Python and NumPy print them."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fewlabel.errors import InputError
+from fewlabel.io.readers import fields, keys
+from fewlabel.io.readers.keys import Row
+from fewlabel.io.readers.options import ReadOptions
+from fewlabel.io.readers.records import brief
+
+_LABEL_NAMES = keys.SPAN_NAMES | keys.CHOICE_NAMES | fields.LABEL_NAMES
+# An item of a list, and the space after it if another follows with no comma, as NumPy prints them.
+_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d.}\]])(\s++(?=['"\d{\[-]))?""")
+
+
+def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -> list[str]:
+    """Those whose cells are to be parsed. A text stays text, whatever it looks like."""
+    texts = fields.named(names, fields.TEXT_NAMES | {fields.plain_name(str(options.text_column))})
+    texts = [i for i in texts if i not in fields.named(names, fields.WORD_NAMES)]
+    labels = fields.named(names, _LABEL_NAMES | {fields.plain_name(str(options.label_column))})
+
+    def is_nested(cells: Iterable[Any], holds_labels: bool) -> bool:
+        if holds_labels:
+            return any(isinstance(c, str) and c[:1] in "[{" and fields.NESTED.match(c) for c in cells)
+        first = next((cell for cell in cells if cell not in (None, "")), None)
+        return isinstance(first, str) and first[0] == "[" and bool(fields.NESTED.match(first))
+
+    return [name for i, name in enumerate(names) if i not in texts and is_nested(values(i), i in labels)]
+
+
+def parsed(rows: list[Row], options: ReadOptions) -> list[Row]:
+    """A cell that cannot be parsed becomes a `Broken`, which is an error only where it is needed."""
+    names = keys.names_in(rows)
+    nested = columns(names, lambda i: [row.get(names[i]) for row in rows], options)
+    return [row | {name: _parsed(row.get(name)) for name in nested} for row in rows] if nested else rows
+
+
+class Broken(str):
+    """A cell that starts as a list or an object does, and is none."""
+
+    def error(self, place: str) -> InputError:
+        return InputError(f"{place}: the cell {brief(str(self))} is not a whole list or object. Write it as JSON.")
+
+
+def _parsed(cell: Any) -> Any:
+    if not isinstance(cell, str) or not fields.NESTED.match(cell):
+        return None if isinstance(cell, str) and not cell.strip() else cell
+    try:
+        return json.loads(cell, strict=False)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of odd escapes
+            value = ast.literal_eval(_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), cell))
+        return json.loads(json.dumps(value))
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return Broken(cell)

@@ -1,0 +1,125 @@
+"""Rows with named fields, from JSON, Parquet or Python: documents, token lists, and annotation tools' exports."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fewlabel.errors import InputError
+from fewlabel.io.readers import classes, fields, nested_cells, spans
+from fewlabel.io.readers.keys import Keys, Row, field, find, listed, respelt, with_features
+from fewlabel.io.readers.options import ReadOptions
+from fewlabel.io.readers.records import Notes, Object, Reading, Record, check_length
+from fewlabel.io.readers.tools import doccano, label_studio, prodigy
+
+Item = tuple[str, Object]  # with its place
+
+
+def read(
+    items: Iterable[Item],
+    n_ready: int,
+    format: str,
+    name: str,
+    options: ReadOptions,
+    stored_names: Mapping[str, Sequence[str]] | None = None,
+) -> Reading:
+    """`n_ready` items can be looked at without a wait. `stored_names` has the names of numbered labels, by field."""
+    items = iter(items)
+    first = list(itertools.islice(items, None if options.labelled else max(n_ready, 1)))
+    if not first:
+        return Reading(format, iter(()))
+    if options.labelled:
+        return _labelled(first, format, name, options, stored_names or {})
+
+    def content(item: Object) -> Row:
+        return item.fields["data"] if label_studio.is_task(item.fields) else item.fields
+
+    sample = [content(item) for _, item in first]
+    keys, spare = with_features(find(sample, name, options, Notes()), sample, name, options)
+    records = (_record(place, item, content(item), keys) for place, item in itertools.chain(first, items))
+    return _reading(format, keys, records, Notes(), spare)
+
+
+def _reading(format: str, keys: Keys, records: Iterable[Record], notes: Notes, spare: list[str]) -> Reading:
+    content = "tokens" if keys.is_tokens else "text"
+    labels = "spans" if keys.is_spans else "tags" if keys.is_tokens else "labels"
+    description = f"{format} ({content} under {keys.text!r}, {labels} under {keys.label!r})"
+    features = list(filter(None, keys.features))
+    return Reading(description, iter(records), notes, features=features, spare=spare, text_column=keys.text)
+
+
+def _labelled(
+    items: list[Item], format: str, file: str, options: ReadOptions, stored_names: Mapping[str, Sequence[str]]
+) -> Reading:
+    notes, places = Notes(), [place for place, _ in items]
+    rows = respelt(nested_cells.parsed([item.fields for _, item in items], options), {"answer"})
+    kept: Sequence[Row | None] = rows  # with None for those that the tool's answers rule out
+    if is_label_studio := label_studio.is_task(rows[0]) or label_studio.is_flat(rows[0]):
+        format = "a Label Studio export"
+        keys, kept = label_studio.labelled(rows, places, file, options, notes)
+    elif prodigy.are_answers(row["answer"] for row in rows if "answer" in row):
+        key = prodigy.label_key(rows) if options.label_column is None else options.label_column
+        keys = find(rows, file, replace(options, label_column=key), notes)
+        kept = rows if keys.label == "answer" else prodigy.accepted(rows, places, keys, notes)
+    else:
+        keys = find(rows, file, options, notes)
+    keys, spare = with_features(keys, rows, file, options)
+    key = keys.label or ""
+    names = options.label_names or stored_names.get(key, ())
+
+    records = [_record(*item, row, keys) for item, row in zip(items, kept, strict=True) if row is not None]
+    values = [field(row, key) for row in kept if row is not None]
+    for record, value in zip(records, values, strict=True):
+        if type(value) is nested_cells.Broken:
+            raise value.error(record.place)
+        if record.tokens is not None and value is not None:
+            tags = spans.token_tags if keys.is_spans else _tags
+            record.tags = tags(record.tokens, value, names, record.place, notes)
+    if keys.is_spans and not keys.is_tokens:
+        spans.set_marks(records, values, names, doccano.counts_utf16(rows, key), notes)
+        if not is_label_studio:
+            doccano.note_unvisited(rows, records, file, notes)
+        for place in (place for place, row in zip(places, rows, strict=True) if row.get("relations")):
+            notes.add("Texts with relations between spans, which are not read", place)
+    elif not keys.is_tokens:
+        classes.set_labels(records, values, names, notes)
+    return _reading(format, keys, records, notes, spare)
+
+
+def _record(place: str, item: Object, row: Row, keys: Keys) -> Record:
+    record, content = Record(place, original=item), field(row, keys.text, missing=False)
+    if keys.is_tokens and isinstance(content, list) and set(map(type, content)) <= {str}:
+        check_length(len(content), place)
+        record.tokens = content
+        record.cells = [_cells(row, key, len(content), place) if key else None for key in keys.features]
+    elif not keys.is_tokens and type(content) is str:
+        record.text = content
+    elif not keys.is_tokens and isinstance(content, str | int | float | None) and not isinstance(content, bool):
+        record.text = "" if content is None or content != content else str(content)
+    else:
+        wanted = "list of strings" if keys.is_tokens else "string"
+        raise InputError(
+            f"{place}: has no {wanted} under {keys.text!r}; its keys are {fields.listed(list(row))}. "
+            "Give every row the same keys."
+        )
+    return record
+
+
+def _cells(row: Row, key: str, n_tokens: int, place: str) -> list[str | None] | None:
+    if (cells := listed(field(row, key))) and len(cells) != n_tokens:
+        raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
+    return [None if cell is None or cell != cell else str(cell).strip() for cell in cells] or None
+
+
+def _tags(tokens: list[str], value: Any, names: Sequence[str], place: str, notes: Notes) -> list[Any]:
+    if len(tags := listed(value)) != len(tokens):
+        raise InputError(f"{place}: has {len(tokens)} tokens, but {len(tags)} tags. Give one tag per token.")
+    if not names and set(map(type, tags)) <= {str}:
+        return list(map(str.strip, tags))
+    tags = [fields.as_label(tag, names, place) for tag in tags]
+    if not all(isinstance(tag, str | None) for tag in tags):
+        raise InputError(
+            f"{place}: the tags are numbers. Give their names in order, as in --label-names O,B-PER,I-PER "
+            "(in Python, label_names=)."
+        )
+    return tags

@@ -1,0 +1,82 @@
+"""What the user and the model can say about a file, where its content is not enough."""
+
+import enum
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from fewlabel.text.numerals import as_feature
+
+TAGGING, CLASSIFICATION = "tagging", "classification"
+
+Format = Literal[
+    "auto", "text", "columns", "conllu", "crfsuite", "csv", "tsv", "excel", "json", "jsonl", "parquet", "fasttext",
+    "inline", "spacy",
+]  # fmt: skip
+Column = str | int
+NEXT_SPARE = 0  # as a feature column's place: the first that holds neither words nor tags
+_MAX_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster
+
+
+@dataclass(frozen=True)
+class HashedValues:
+    """A set of a column's values, held as hashes so that no model file spells them."""
+
+    hashes: tuple[int, ...]
+
+    @classmethod
+    def of(cls, values: Iterable[str | int]) -> "HashedValues":
+        """A number is a hash already."""
+        hashes = (zlib.crc32(v.encode(errors="surrogatepass")) if isinstance(v, str) else int(v) for v in values)
+        return cls(tuple(sorted(set(hashes))))
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def __contains__(self, value: object) -> bool:
+        return self.issuperset([str(value)])
+
+    def issuperset(self, values: Iterable[str]) -> bool:
+        return all(key in self.hashes for key in self.of(set(values)).hashes)
+
+
+class FeatureColumn(NamedTuple):
+    """Where a column of features stands. A model's column has `values`: those it knows, or none if they are many."""
+
+    place: Column
+    values: HashedValues | None = None
+
+    @classmethod
+    def learnt(cls, place: Column, values: Collection[str]) -> "FeatureColumn":
+        return cls(place, HashedValues.of(map(as_feature, values) if len(values) <= _MAX_KNOWN_VALUES else ()))
+
+
+class Purpose(enum.Enum):
+    """Only labelled data has its labels looked at. The others may be plain text, so a format needs more evidence."""
+
+    LABELLED = enum.auto()
+    TO_PREDICT = enum.auto()
+    RAW = enum.auto()
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """A column is a name, or a number that counts from 1 (or back from -1). `task` and `tags` are a model's."""
+
+    format: Format = "auto"
+    text_column: Column | None = None
+    label_column: Column | None = None
+    label_names: Sequence[str] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    purpose: Purpose = Purpose.LABELLED
+    task: str | None = None
+    tags: frozenset[str] = frozenset()
+    may_add_tags: bool = False  # the file is to be trained on
+    feature_columns: Sequence[FeatureColumn] = ()
+    unknown_tag: str | None = None
+
+    @property
+    def labelled(self) -> bool:
+        return self.purpose is Purpose.LABELLED

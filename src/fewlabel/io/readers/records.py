@@ -1,0 +1,124 @@
+"""The one kind of record that every format becomes."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fewlabel.errors import InputError
+from fewlabel.io.readers.files import Source
+from fewlabel.limits import MAX_SENTENCE_TOKENS
+
+Label = str | int | bool
+UNKNOWN = ""  # as a mark's label: nobody has annotated this stretch of the text
+OVERLAPPING = "Spans that overlap, of which the longer is kept (or else the first)"
+
+
+class Mark(NamedTuple):
+    """A labelled span. Offsets count code points from 0, and the end is excluded."""
+
+    start: int
+    end: int
+    label: str
+    place: str
+
+
+class Lines(NamedTuple):
+    """A record as it stood in the file, from line `first`. The answers belong on `lines[slot]` for each slot."""
+
+    first: int
+    lines: list[str]
+    slots: list[int]
+    rows: Sequence[Sequence[str]] = ()  # in a spreadsheet, the cells of each slot
+
+
+class Object(NamedTuple):
+    """A record as it stood in JSON. `line` is its own text, if it had a line to itself."""
+
+    fields: dict[str, Any]
+    line: str | None
+
+
+@dataclass(slots=True)
+class Record:
+    """A text with a `label` or `marks`, or `tokens` with `tags`, where None is an unknown tag.
+
+    A record with neither text nor tokens carries only lines to be copied, such as blank ones.
+    """
+
+    place: str
+    text: str | None = None
+    label: Label | None = None
+    marks: list[Mark] | None = None
+    tokens: list[str] | None = None
+    tags: list[Any] | None = None
+    original: Lines | Object | Path | None = None  # a path, if the record is a whole file
+    cells: list[Sequence[str | None] | None] | None = None  # per feature column and token; None where absent
+
+    def as_tokens(self) -> list[Any]:
+        """Words, or with feature columns, tuples."""
+        if not self.cells or not any(self.cells):
+            return self.tokens or []
+        return list(zip(self.tokens or (), *(column or itertools.repeat(None) for column in self.cells), strict=False))
+
+    def as_text(self) -> str:
+        return " ".join(self.tokens or ()) if self.text is None else self.text
+
+
+class Notes(dict[str, list[str]]):
+    """What the user should know of the data: under each topic, every case of it."""
+
+    def add(self, topic: str, case: str) -> None:
+        self.setdefault(topic, []).append(case)
+
+    def add_unread(self, file: str, name: str, chosen: Sequence[str]) -> None:
+        self.add(
+            "Other answers or columns, which are not read (--label-column chooses the labels)",
+            f"{file}: {brief(name)}, as the labels are taken from {', '.join(map(brief, chosen))}",
+        )
+
+
+class Layout(NamedTuple):
+    """How answers go back into a file of rows. `put` gives a line with an answer in it."""
+
+    put: Callable[[str, str], str]
+    title: tuple[str, ...] = ()  # the lines above the header
+    header: str | None = None
+    names: tuple[str, ...] = ()
+    separator: str | None = None  # of a spreadsheet's cells
+
+
+@dataclass
+class Reading:
+    """A file as a stream of records. `description` names its format and the columns that are read."""
+
+    description: str
+    records: Iterator[Record]
+    notes: Notes = field(default_factory=Notes)
+    layout: Layout | None = None
+    is_array: bool = False  # of JSON objects
+    blocks: Iterator[str] | None = None  # of plain text: many lines at a time, in place of `records`
+    features: Sequence[str] = ()  # the names of the feature columns that are read
+    spare: Sequence[str] = ()  # those of the columns that could be
+    text_column: int | str | None = None  # the index of the column, or the key, with the texts or words
+    types: Mapping[str, str] = field(default_factory=dict)  # of a Parquet file's columns, as DuckDB names them
+    source: Source | None = None  # None for a folder
+
+    def with_features(self, names: Sequence[str], features: Sequence[int | None], spare: Sequence[int]) -> "Reading":
+        self.features, self.spare = ([names[i] for i in part if i is not None] for part in (features, spare))
+        return self
+
+
+def check_length(n_tokens: int, place: str) -> None:
+    if n_tokens > MAX_SENTENCE_TOKENS:
+        raise InputError(
+            f"{place}: the sentence is longer than the limit of {MAX_SENTENCE_TOKENS:,} tokens. "
+            "Split it; in a column file, put a blank line between sentences."
+        )
+
+
+def brief(value: object) -> str:
+    """A value as a message quotes it: short, and with no control character."""
+    shown = repr(value[:80] if isinstance(value, str) else value)
+    return shown if len(shown) <= 70 else f"{shown[:66]}..."

@@ -1,0 +1,36 @@
+"""Formats with a syntax of their own for a token's line, and a blank line after each sentence."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from fewlabel.io.readers.records import Lines, Record, check_length
+from fewlabel.limits import MAX_SENTENCE_TOKENS
+
+# From a line and its number: a token, its tag and its feature columns' cells; or None if the line is no token.
+Parse = Callable[[str, int], tuple[Any, ...] | None]
+
+
+def sentences(lines: Iterable[str], name: str, parse: Parse) -> Iterator[Record]:
+    original = Lines(1, [], [])
+    pairs: list[tuple[Any, ...]] = []
+    for number, line in enumerate(lines, 1):
+        original.lines.append(line)
+        if not line.strip("\t\r "):
+            yield _record(name, original, pairs)
+            original, pairs = Lines(number + 1, [], []), []
+        elif pair := parse(line.rstrip("\r"), number):
+            original.slots.append(number - original.first)
+            pairs.append(pair)
+            if len(pairs) > MAX_SENTENCE_TOKENS:
+                break
+    if original.lines:
+        yield _record(name, original, pairs)
+
+
+def _record(name: str, original: Lines, pairs: list[tuple[Any, ...]]) -> Record:
+    record = Record(f"{name}, line {original.first + sum(original.slots[:1])}", original=original)
+    check_length(len(pairs), record.place)
+    if pairs:
+        record.tokens, record.tags, *cells = map(list, zip(*pairs, strict=True))
+        record.cells = [column if any(column) else None for column in cells]
+    return record

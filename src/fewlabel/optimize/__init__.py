@@ -1,1 +1,0 @@
-"""Optimisers for any function that returns a loss and its gradient."""

@@ -1,0 +1,49 @@
+"""The short way from lists of words to labels, for a model whose patterns read only the words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from fewlabel.kernels import tagging
+from fewlabel.limits import MAX_SENTENCE_TOKENS
+from fewlabel.tagger.features.index import PIECE_CELLS
+from fewlabel.tagger.scorer import Scorer
+from fewlabel.text.characters import character_table
+from fewlabel.text.sentences import joined_by_nulls
+
+
+class FastPath:
+    """The arguments of `fewlabel.kernels.tagging.tag`, worked out once."""
+
+    def __init__(self, scorer: Scorer) -> None:
+        features, embeddings, (table, vector_weights) = scorer.features, scorer.features.embeddings, scorer.weights
+        words, contexts = features.templates.of_words, features.templates.of_contexts
+        self._tables = (
+            *(
+                character_table(),
+                embeddings.table.slots,
+                embeddings.classes,
+                embeddings.vectors,
+                features.first_rows.slots,
+            ),
+            *(table, vector_weights, words.near, words.plan, contexts.near, contexts.plan),
+        )
+        self._transitions, self._width = tuple(scorer.chain), scorer.chain.transitions.shape[1]
+
+    def labels(self, rows: Sequence[Sequence[Any]], starts: np.ndarray) -> np.ndarray | None:
+        """None for what must go the long way: a token that is no string or holds a NUL, or very many tokens."""
+        if (n_tokens := int(starts[-1])) > MAX_SENTENCE_TOKENS:
+            return None
+        try:
+            text = joined_by_nulls(rows)
+        except TypeError:
+            return None
+        labels, max_tokens = np.empty(n_tokens, np.int32), PIECE_CELLS // self._width
+        # A guess, which the kernel corrects. Several buffers would be given back to the system after each batch.
+        size = min(n_tokens + 8, 2048 + n_tokens // 4) * (64 + 3 * self._width)
+        while size > 0:
+            size = tagging.tag(
+                text, starts, self._tables, self._transitions, max_tokens, np.empty(size, np.int64), labels
+            )
+        return None if size == tagging.STRAY_NULL else labels
