@@ -4,13 +4,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from seqeval.metrics.sequence_labeling import get_entities
 
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.text.schemes import bad_tag
 
 
 def learn(*rows):
     rows = [row.split() for row in rows]
-    return Labelled.of(Tagged.of(rows, rows))
+    return TrainingSentences.of(Tagged.of(rows, rows))
 
 
 def written(data):

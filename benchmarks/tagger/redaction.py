@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 import fewlabel
+from fewlabel.numerics.ragged import ranges, starts_of
 from fewlabel.tagger.redaction import doubtful_runs
 from fewlabel.text.schemes import kinds_of, spans_of
-from fewlabel.text.sentences import ranges, starts_of
 
 SETS = ["conll2003", "wnut17", "bc5cdr", "ncbi-disease", "crossner-politics", "mit-restaurant", "ja-gsd-ner"]
 THRESHOLDS = [2, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01]  # above 1, only the best reading's spans are hidden

@@ -62,7 +62,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("metrics", "scorers"):
+    if name in ("api", "metrics", "scorers"):
         return importlib.import_module(f"fewlabel.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")

@@ -9,6 +9,17 @@ class InputError(FewlabelError, ValueError):
     """Data, a path or an option cannot be used as given."""
 
 
+class OptionError(InputError):
+    """An option does not apply here. It keeps the option's name apart, since the command line spells it otherwise."""
+
+    def __init__(self, option: str, purpose: str) -> None:
+        super().__init__(option, purpose)
+        self.option, self.purpose = option, purpose
+
+    def __str__(self) -> str:
+        return f"{self.option} is for {self.purpose}. Leave it out."
+
+
 class TokenError(InputError):
     """Keeps its place apart, for a caller that knows where in a file the sentence stands."""
 

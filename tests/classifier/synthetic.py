@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from scipy.sparse import csr_array
 
-from fewlabel.classifier.problem import Labelled, Problem
+from fewlabel.classifier.problem import LabelledRows, Problem
 from fewlabel.numerics.csr import CSRMatrix
 
 TOPIC_WORDS, COMMON_WORDS = 150, 300
@@ -37,7 +37,7 @@ def random_problem(seed, n_classes=3, n_labelled=12, n_raw=40, n_features=15):
     random = np.random.default_rng(seed)
     y = np.arange(n_labelled + n_raw) % n_classes
     dense = random.multinomial(20, random.dirichlet(np.ones(n_features), n_classes)[y]) / 20
-    labelled = Labelled(rows(dense[:n_labelled]), y[:n_labelled], np.ones(n_labelled, np.float32))
+    labelled = LabelledRows(rows(dense[:n_labelled]), y[:n_labelled], np.ones(n_labelled, np.float32))
     return Problem(labelled, rows(dense[n_labelled:]), labelled.select(slice(0)), n_classes), dense
 
 

@@ -171,7 +171,9 @@ def test_a_killed_runs_draft_is_private_and_is_cleared_but_a_live_ones_is_not(co
 def test_a_killed_runs_scratch_folder_is_private_and_is_cleared(command, tmp_path, monkeypatch):
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
-    code = "import os, fewlabel.io.scratch as s\nwith s.scratch_folder() as f: (f / 'copy').touch(); os.kill(os.getpid(), 9)"
+    code = (
+        "import os, fewlabel.io.scratch as s\nwith s.scratch_folder() as f: (f / 'a').touch(); os.kill(os.getpid(), 9)"
+    )
     assert (
         subprocess.run([sys.executable, "-c", code], env=os.environ | {"TMPDIR": str(temporary)}).returncode
         == -signal.SIGKILL

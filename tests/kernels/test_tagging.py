@@ -7,8 +7,9 @@ import pytest
 from fewlabel import Tagger, load
 from fewlabel.kernels import tagging
 from fewlabel.kernels.lanes import pad
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.tagger import fast_path
-from fewlabel.text.sentences import Sentences, starts_of
+from fewlabel.text.sentences import Sentences
 from tests.language import sample
 
 

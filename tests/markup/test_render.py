@@ -13,8 +13,8 @@ def test_text_stays_text_in_every_block(text):
         blocks.Heading(text, [text]),
         blocks.Section(text, [blocks.Tiles([blocks.Tile(text, text, text)])], text),
         blocks.Folded(text, [blocks.Table([text, text, ""], [[text, text, blocks.Bar(0.5, 0.1, 0.6)]])]),
-        blocks.SideBySide([blocks.Grid(text, [text], [[1]]), blocks.Words([(text, [(text, text)])])]),
-        blocks.Quote([(text, [blocks.Piece(text), blocks.Piece(text, text)])], [text]),
+        blocks.SideBySide([blocks.Heatmap(text, [text], [[1]]), blocks.Words([(text, [(text, text)])])]),
+        blocks.Quote([(text, [blocks.TextRun(text), blocks.TextRun(text, text)])], [text]),
         LineChart(text, text, [Series(text, [1, 2], [3, 4])]),
     ]
     for html in (render.page(text, everything), render.fragment(everything)):

@@ -5,10 +5,10 @@ from sklearn import metrics
 from fewlabel.metrics.classes import Confusions, calibration_error
 
 
-def test_scores_match_scikit_learn_and_add_up():
+def test_scores_match_scikit_learn():
     random = np.random.default_rng(0)
     labels, answers = random.integers(0, 4, 200).tolist(), random.integers(1, 5, 200).tolist()
-    confusions = Confusions.of(labels[:50], answers[:50]) + Confusions.of(labels[50:], answers[50:])
+    confusions = Confusions(labels, answers)
     assert confusions.accuracy == pytest.approx(metrics.accuracy_score(labels, answers))
     assert confusions.macro_f1 == pytest.approx(metrics.f1_score(labels, answers, average="macro"))
     expected = np.transpose(metrics.precision_recall_fscore_support(labels, answers, zero_division=0))

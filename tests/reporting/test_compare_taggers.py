@@ -62,7 +62,7 @@ def test_the_command_gives_json_and_a_page_and_leaves_nothing_behind(tmp_path, m
 
 def test_a_thinner_sample_is_part_of_a_thicker_one_and_comes_from_all_of_the_text(monkeypatch):
     monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 2000)
-    raw, options = [[f"s{i}", "end"] for i in range(1600)], training.Options()
+    raw, options = [[f"s{i}", "end"] for i in range(1600)], training.TaggerOptions()
 
     def numbers(shards):
         parts = [shard.load() for shard in shards.shards]

@@ -1,9 +1,9 @@
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.learning import coverage
 from tests.language import sample
 from tests.raw import sharded
 
-DATA = Labelled.of(Tagged.of(*sample(50, seed=0)))
+DATA = TrainingSentences.of(Tagged.of(*sample(50, seed=0)))
 
 
 def test_a_large_table_loses_its_rare_word_pairs_but_no_word(monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from fewlabel.kernels.lanes import matrix, pad
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.features.embeddings import Embeddings
 from fewlabel.tagger.features.index import N_UNKNOWN_ROWS
 from fewlabel.tagger.features.templates import SKIP
@@ -39,7 +39,7 @@ def named_features(sentences, templates):
 
 @pytest.fixture(scope="module")
 def index():
-    return index_labelled(Labelled.of(Tagged.of(TRAINING, TRAINING)))
+    return index_labelled(TrainingSentences.of(Tagged.of(TRAINING, TRAINING)))
 
 
 def test_features_share_a_row_exactly_when_their_strings_agree(index):
@@ -78,7 +78,7 @@ def test_tagging_and_training_read_the_same_vectors():
     vectors = pad(np.vstack([np.zeros(32), rng.normal(size=(200, 32))]))
     keys = Sentences.of_lists([["the", "rose", "Rosary"]]).attributes()[1:, 0]
     embeddings = Embeddings(keys, np.int32([1, 150, 200]), vectors, np.zeros((201, 0), np.uint16))
-    features = index_labelled(Labelled.of(Tagged.of(NEW, NEW)), embeddings)
+    features = index_labelled(TrainingSentences.of(Tagged.of(NEW, NEW)), embeddings)
     encoded, table, weights = (
         features.encode(sentences),
         matrix(features.n_rows, 16),

@@ -7,7 +7,7 @@ from benchmarks.tagger.crfsuite import features as feature_dicts
 from fewlabel import Tagger
 from fewlabel.chain import hmm
 from fewlabel.kernels.lanes import pad
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.features.index import N_UNKNOWN_ROWS
 from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
@@ -20,7 +20,7 @@ from tests.raw import sharded
 
 @pytest.fixture
 def likelihood():
-    data = Labelled.of(Tagged.of(*sample(12, seed=0)))
+    data = TrainingSentences.of(Tagged.of(*sample(12, seed=0)))
     return Likelihood(index_labelled(data), data, 2.0, 1), data
 
 

@@ -56,7 +56,7 @@ def test_damage_anywhere_is_noticed(tmp_path):
         lambda header, arrays: arrays.update(word_entries=arrays["word_entries"] + 1),
         lambda header, arrays: arrays.update(word_classes=arrays["word_classes"][:, :1]),
         lambda header, arrays: arrays.update(vector_weights=arrays["vector_weights"] * np.nan),
-        lambda header, arrays: arrays.update(transitions=arrays["moves"] * 0),
+        lambda header, arrays: arrays.update(moves=arrays["moves"] * 0),
         lambda header, arrays: arrays.pop("feature_keys"),
         lambda header, arrays: header["patterns"].__setitem__(0, ["lower", [1], [-2, -1, 0, 1, 9]]),
         lambda header, arrays: header["scheme"].update(written=["O"]),

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from fewlabel import InputError, Tagger
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.learning.coverage import index_labelled
 from fewlabel.tagger.published.likelihood import Likelihood
 from tests.language import sample
@@ -23,7 +23,7 @@ def hidden(tags, share, seed=0):
 def test_the_loss_sums_over_the_paths_that_agree_with_the_known_tags(name, seed):
     tags = [row.split() for row in TAGS[name]]
     tags += [[row[0], *more] for row in tags for more in hidden([row[1:]], 0.5, seed)]
-    data = Labelled.of(Tagged.of(WORDS * 2, tags))
+    data = TrainingSentences.of(Tagged.of(WORDS * 2, tags))
     likelihood, scheme = Likelihood(index_labelled(data), data, 1e9, 1), data.scheme
     point, direction = np.random.default_rng(seed).normal(size=(2, likelihood.n_weights)) * 0.02
     scorer, expected = likelihood.unpack(point)[0], 0

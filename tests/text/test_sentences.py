@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewlabel.kernels.words import GAP
+from fewlabel.numerics.ragged import cut_evenly, starts_of
 from fewlabel.text.keys import KeyTable, Tally
-from fewlabel.text.sentences import Sentences, cut_evenly, starts_of, tokens_of_lines
+from fewlabel.text.sentences import Sentences, tokens_of_lines
 
 ROWS = st.lists(st.lists(st.text(max_size=4) | st.sampled_from(["a", "\0", " ", "\ud800"]), max_size=5), max_size=6)
 

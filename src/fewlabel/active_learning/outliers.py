@@ -7,8 +7,8 @@ import numpy as np
 
 from fewlabel.kernels.words import KIND, MARK
 from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.text.characters import character_table, code_points
-from fewlabel.text.sentences import starts_of
 from fewlabel.text.term_counts import count_all
 from fewlabel.text.terms import batches
 

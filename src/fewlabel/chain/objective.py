@@ -12,8 +12,8 @@ from fewlabel.kernels.chain import FORBIDDEN, Chain, chain_of, count_transitions
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.sparse import multiply
 from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.ragged import cut_evenly
 from fewlabel.numerics.threads import ordered_map
-from fewlabel.text.sentences import cut_evenly
 
 _PIECE_CELLS = 1 << 18
 

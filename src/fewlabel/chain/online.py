@@ -12,7 +12,7 @@ from fewlabel.kernels import online as kernels
 from fewlabel.kernels.chain import FORBIDDEN, Lattice, chain_of
 from fewlabel.kernels.lanes import matrix, pad, padded_width
 from fewlabel.kernels.rows import N_VECTORS
-from fewlabel.text.sentences import cut_evenly, ranges
+from fewlabel.numerics.ragged import cut_evenly, ranges
 
 _N_DRAWS = 512
 _TOKENS_AN_UPDATE = 100
@@ -33,7 +33,7 @@ class Settings:
     transition_rate: float = 0.3
 
 
-class Weights(NamedTuple):
+class OnlineWeights(NamedTuple):
     table: np.ndarray
     vector_weights: np.ndarray
     hmm_weights: np.ndarray
@@ -67,9 +67,9 @@ class OnlineTrainer:
         settings: Settings,
         seed: int,
         log_theta: np.ndarray | None = None,
-        start: Weights | None = None,
-        on_epoch: Callable[[Weights, float], None] = lambda weights, shortfall: None,
-    ) -> Weights:
+        start: OnlineWeights | None = None,
+        on_epoch: Callable[[OnlineWeights, float], None] = lambda weights, shortfall: None,
+    ) -> OnlineWeights:
         """`on_epoch` gets the weights before averaging, and the mean probability that the right labels lacked."""
         rng, inputs, targets, starts = np.random.default_rng(seed), self._inputs, self._targets, self._starts
         scheme, width, lengths = targets.scheme, targets.width, np.diff(starts)
@@ -79,7 +79,9 @@ class OnlineTrainer:
         examples = kernels.Examples(starts, targets.labels, *inputs[:4], theta, margins)
         chain = chain_of(np.where(scheme.allowed, start.transitions if start else 0, FORBIDDEN))
         learner = self._learner(chain.transitions, settings, rng, with_hmms=log_theta is not None)
-        weights = Weights(learner.weights, learner.vector_weights.values, learner.hmm_weights.values, chain.transitions)
+        weights = OnlineWeights(
+            learner.weights, learner.vector_weights.values, learner.hmm_weights.values, chain.transitions
+        )
         if start:
             weights.table[:], weights.vector_weights[:] = start.table, start.vector_weights
         lattice, truth = (Lattice(*(matrix(int(lengths.max()), width) for _ in Lattice._fields)) for _ in range(2))
@@ -98,9 +100,9 @@ class OnlineTrainer:
                 if epoch >= settings.epochs - n_averaged:
                     for total, part in zip(sums, weights, strict=True):
                         total += part
-        return self._trimmed(Weights(*(np.divide(total, n_averaged, out=total) for total in sums)))
+        return self._trimmed(OnlineWeights(*(np.divide(total, n_averaged, out=total) for total in sums)))
 
-    def _trimmed(self, weights: Weights) -> Weights:
+    def _trimmed(self, weights: OnlineWeights) -> OnlineWeights:
         allowed = self._targets.scheme.allowed
         transitions = np.where(self._inputs.learnt_transitions, weights.transitions[:, : allowed.shape[1]], 0)
         return weights._replace(

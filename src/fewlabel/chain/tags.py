@@ -7,8 +7,9 @@ import numpy as np
 
 from fewlabel.errors import InputError
 from fewlabel.kernels.words import BOUNDARY
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.text import schemes
-from fewlabel.text.sentences import Sentences, starts_of
+from fewlabel.text.sentences import Sentences
 
 TagRows = Iterable[Sequence[str | None]]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.classifier import inputs
-from fewlabel.classifier.problem import Labelled
+from fewlabel.classifier.problem import LabelledRows
 from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
@@ -28,9 +28,9 @@ class Dataset:
     `raw` is a uniform sample of the `n_raw_given` documents if they were too many to hold.
     """
 
-    labelled: Labelled
+    labelled: LabelledRows
     raw: CSRMatrix
-    dev: Labelled
+    dev: LabelledRows
     classes: np.ndarray
     terms: np.ndarray | None
     n_raw_given: int = 0
@@ -67,9 +67,9 @@ def gather(
     sampler = Sampler(len(classes), seed)
     raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler)
     rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
-    labelled = Labelled(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
+    labelled = LabelledRows(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
-    dev_set = Labelled(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
+    dev_set = LabelledRows(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
     fair = fair_to_score(document_keys(dev_rows, terms), document_keys(labelled.rows, terms))
     dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
     return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
@@ -111,7 +111,7 @@ def count_raw(
     return merged([Counted(labelled[:0], terms), *parts], n_jobs)
 
 
-def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
+def _distinct(labelled: LabelledRows, terms: np.ndarray | None) -> LabelledRows:
     """Each example once, with the weight of all its duplicates, in an order that depends only on the content.
 
     A duplicate of a held-out document would otherwise vouch for a model that has merely memorised it.
@@ -119,4 +119,4 @@ def _distinct(labelled: Labelled, terms: np.ndarray | None) -> Labelled:
     rows = labelled.rows
     examples = np.column_stack([labelled.y.astype(np.uint64), document_keys(rows, terms)])
     _, firsts, ids = np.unique(examples, axis=0, return_index=True, return_inverse=True)
-    return Labelled(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))
+    return LabelledRows(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))

@@ -7,9 +7,9 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.classifier.options import Options
+from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.overlap import vocabulary_sizes
-from fewlabel.classifier.training import Fitted, fit, probabilities
+from fewlabel.classifier.training import FittedClassifier, fit, probabilities
 from fewlabel.classifier.validation import Validation
 from fewlabel.classifier.weighting import document_frequencies
 from fewlabel.metrics import diagnostics
@@ -19,9 +19,9 @@ from fewlabel.metrics.outcomes import Outcomes, Trial
 from fewlabel.text.duplicates import document_keys
 
 
-def with_diagnostics(fitted: Fitted, data: Dataset, validation: Validation | None) -> ClassifierModel:
+def with_diagnostics(fitted: FittedClassifier, data: Dataset, validation: Validation | None) -> ClassifierModel:
     """Without a `validation`, the held-out scores are those that cost only one more fit, on the labels alone."""
-    options, on_dev = Options.from_json(fitted.model.training["options"]), len(data.dev.y) > 0
+    options, on_dev = ClassifierOptions.from_json(fitted.model.training["options"]), len(data.dev.y) > 0
     if validation:
         held_out, curves = validation.trial, validation.curves
         source = diagnostics.DEV if on_dev else diagnostics.FOLDS
@@ -41,13 +41,13 @@ def with_diagnostics(fitted: Fitted, data: Dataset, validation: Validation | Non
     )
 
 
-def _own_trial(fitted: Fitted, data: Dataset, options: Options) -> Trial | None:
+def _own_trial(fitted: FittedClassifier, data: Dataset, options: ClassifierOptions) -> Trial | None:
     """On the dev set, or else on the folds that the default keeps while it trains."""
     judges = data.dev if len(data.dev.y) else fitted.judged and fitted.judged.held_out
     if not (judges and len(judges.y)):
         return None
 
-    def outcomes(side: Fitted) -> Outcomes:
+    def outcomes(side: FittedClassifier) -> Outcomes:
         if side.judged and judges is not data.dev:
             found = side.model.probabilities(side.judged.scores + side.model.bias)
         else:

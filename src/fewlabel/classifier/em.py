@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewlabel import progress
-from fewlabel.classifier.problem import Labelled, Problem, Solution, accuracy
+from fewlabel.classifier.problem import LabelledRows, Problem, Solution, accuracy
 from fewlabel.classifier.softmax import softmax
 
 _TOLERANCE = 1e-4
@@ -16,7 +16,7 @@ _TOLERANCE = 1e-4
 class Halves(NamedTuple):
     """Each half's scores for held-out documents."""
 
-    held_out: Labelled
+    held_out: LabelledRows
     discriminative: np.ndarray
     generative: np.ndarray
 

@@ -7,15 +7,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fewlabel.classifier import inputs, suggesting
+from fewlabel.classifier import inputs, task
 from fewlabel.classifier.dataset import gather
-from fewlabel.classifier.diagnostics import with_diagnostics
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.classifier.options import Options
-from fewlabel.classifier.training import fit
+from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.validation import Validation, validate
 from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.files import PathLike
+from fewlabel.io.readers.options import CLASSIFICATION
+from fewlabel.metrics.classes import Confusions
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.numerics.seeds import seed_of
@@ -120,15 +121,16 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
         cross_validate
             Keep the scores of `validate` for the report, as `fewlabel train` does. That takes about five more fits.
         """
-        options = self._options()
         texts, matrix = inputs.texts_or_matrix(X, "X")
         for stale in ("n_features_in_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
         X = validate_data(self, matrix, **inputs.MATRIX_CHECKS) if texts is None else texts
-        data = gather(X, y, raw, dev, sample_weight, self.n_jobs, options.seed)
-        fitted = fit(data, options)
-        validation = validate(data, options.settled(fitted.model.training["findings"])) if cross_validate else None
-        return self._adopt(with_diagnostics(fitted, data, validation))
+        data, held_out = (
+            LabelledData.of((X, y), "X", CLASSIFICATION),
+            None if dev is None else LabelledData.of(dev, "dev"),
+        )
+        more = {"sample_weight": sample_weight, "cross_validate": cross_validate}
+        return self._adopt(task.fit(data, raw, held_out, **self.get_params(), **more))
 
     def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""
@@ -145,13 +147,18 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
         scores = self._scores(X)
         return self.model_.probabilities(scores)
 
+    def evaluate(self, X: Any, y: Any) -> Confusions:
+        """Each class's precision, recall and F1, with the accuracy, macro-F1 and confusions."""
+        check_is_fitted(self, "model_")
+        return task.evaluate(self.model_, LabelledData.of((X, y), "X", CLASSIFICATION))
+
     def suggest(self, items: Any, n: int = 50, *, exclude: Any = None) -> Any:
         """Up to `n` of the unlabelled `items` that are most worth labelling next, best first and as they were given.
 
         `items` is like `fit`'s `raw`. So is `exclude`, which has the documents that are labelled already.
         """
         check_is_fitted(self, "model_")
-        return suggesting.suggest(self.model_, items, n, self.n_jobs, exclude)
+        return task.suggest(self.model_, items, n, self.n_jobs, exclude)
 
     def save(self, path: PathLike, compact: bool = False) -> None:
         """Write the model to one file, which `fewlabel.load` opens. A `compact` one has rounded weights."""
@@ -161,8 +168,7 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
     @classmethod
     def from_stored(cls, stored: container.Stored) -> Self:
         model = ClassifierModel.from_stored(stored)
-        parameters = dict(vars(Options.from_json(model.training["options"])))
-        return cls(random_state=parameters.pop("seed"), **parameters)._adopt(model)
+        return cls(**task.parameters(model))._adopt(model)
 
     def _to_stored(self) -> container.Stored:
         return self.model_.to_stored()
@@ -170,10 +176,10 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
     def _restore(self, stored: container.Stored) -> None:
         self.model_ = ClassifierModel.from_stored(stored)
 
-    def _options(self) -> Options:
+    def _options(self) -> ClassifierOptions:
         parameters = self.get_params()
         del parameters["n_jobs"]
-        return Options(seed=seed_of(parameters.pop("random_state")), **parameters)
+        return ClassifierOptions(seed=seed_of(parameters.pop("random_state")), **parameters)
 
     def _adopt(self, model: ClassifierModel) -> Self:
         self.model_, self.classes_ = model, model.classes

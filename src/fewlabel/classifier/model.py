@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from fewlabel.classifier.weighting import DAMPING, Weighting
 from fewlabel.errors import InputError
+from fewlabel.io.readers.options import CLASSIFICATION
 from fewlabel.kernels.lanes import pad
 from fewlabel.kernels.sparse import multiply
 from fewlabel.metrics.diagnostics import Packed, diagnostics_in
@@ -19,8 +20,6 @@ from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.term_counts import Vocabulary
 from fewlabel.text.terms import batches
 
-TASK = "classification"
-
 
 @dataclass(frozen=True)
 class ClassifierModel:
@@ -29,6 +28,8 @@ class ClassifierModel:
     `terms` holds the key of each feature, or is None if the features come as a matrix. `training` is a record
     for people, in JSON's types, and `diagnostics` is for the report; no prediction depends on either.
     """
+
+    task: ClassVar[str] = CLASSIFICATION
 
     classes: np.ndarray
     terms: np.ndarray | None
@@ -93,7 +94,7 @@ class ClassifierModel:
         """A `compact` model has a byte a weight, and no evidence."""
         weighting = self.weighting
         header = {
-            "task": TASK,
+            "task": self.task,
             "classes": self.classes.tolist(),
             "damping": weighting.damping,
             "norm": weighting.norm,

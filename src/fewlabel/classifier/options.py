@@ -13,7 +13,7 @@ METHODS = ("auto", *SYSTEMS)
 
 
 @dataclass(frozen=True)
-class Options:
+class ClassifierOptions:
     """The parameters of `Classifier`, which documents them."""
 
     method: str = "auto"
@@ -41,7 +41,7 @@ class Options:
         for name, value in (self.settings or {}).items():
             self._check_setting(name, value)
 
-    def settled(self, findings: Mapping[str, Any]) -> "Options":
+    def settled(self, findings: Mapping[str, Any]) -> "ClassifierOptions":
         """The same options, with the settings that a fit's search found in place of another search."""
         return replace(self, settings=findings["settings"], search=False) if self.search else self
 
@@ -52,7 +52,7 @@ class Options:
         return json.loads(json.dumps(fields, default=lambda number: number.item()))
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Options":
+    def from_json(cls, fields: dict[str, Any]) -> "ClassifierOptions":
         weights = fields["class_weight"]
         fields = {**fields, "class_weight": dict(weights)} if isinstance(weights, list) else fields
         return cls(**fields)

@@ -11,7 +11,7 @@ from fewlabel.classifier.weighting import document_frequencies
 from fewlabel.numerics.csr import CSRMatrix
 
 
-class Overlap(NamedTuple):
+class VocabularyOverlap(NamedTuple):
     """The words in both sets, as a share of the labelled set's (r_l), the raw set's (r_u) and all (r_a)."""
 
     labelled: float
@@ -19,10 +19,10 @@ class Overlap(NamedTuple):
     all: float
 
 
-def vocabulary_overlap(X: Any, raw: Any) -> Overlap:
+def vocabulary_overlap(X: Any, raw: Any) -> VocabularyOverlap:
     """The three overlaps of labelled and raw documents, given as `Classifier.fit` takes them."""
     n_labelled, n_raw, n_shared = vocabulary_sizes(*_counted(X, raw))
-    return Overlap(*(n_shared / max(n, 1) for n in (n_labelled, n_raw, n_labelled + n_raw - n_shared)))
+    return VocabularyOverlap(*(n_shared / max(n, 1) for n in (n_labelled, n_raw, n_labelled + n_raw - n_shared)))
 
 
 def vocabulary_sizes(labelled: CSRMatrix, raw: CSRMatrix, terms: np.ndarray | None) -> tuple[int, int, int]:

@@ -12,24 +12,24 @@ from fewlabel.numerics.csr import CSRMatrix, stacked
 CLEAR_DISTANCE = 0.03  # between the labelled and the raw documents' domains: clearly not chance
 
 
-class Labelled(NamedTuple):
+class LabelledRows(NamedTuple):
     """Rows, each with the index of its class and a positive weight."""
 
     rows: CSRMatrix
     y: np.ndarray
     weight: np.ndarray
 
-    def select(self, chosen: np.ndarray) -> "Labelled":
-        return Labelled(self.rows[chosen], self.y[chosen], self.weight[chosen])
+    def select(self, chosen: np.ndarray) -> "LabelledRows":
+        return LabelledRows(self.rows[chosen], self.y[chosen], self.weight[chosen])
 
 
 @dataclass(frozen=True)
 class Problem:
     """The data of one fit. `raw` and `dev` may have no rows."""
 
-    labelled: Labelled
+    labelled: LabelledRows
     raw: CSRMatrix
-    dev: Labelled
+    dev: LabelledRows
     n_classes: int
     seed: int = 0
     shift: bool = False
@@ -57,7 +57,7 @@ class Problem:
 class Judged(NamedTuple):
     """Documents that a method held out by itself, and their scores without the bias."""
 
-    held_out: Labelled
+    held_out: LabelledRows
     scores: np.ndarray
 
 
@@ -74,5 +74,5 @@ class Solution:
     judged: Judged | None = None
 
 
-def accuracy(scores: np.ndarray, labelled: Labelled) -> float:
+def accuracy(scores: np.ndarray, labelled: LabelledRows) -> float:
     return float(np.average(scores.argmax(axis=1) == labelled.y, weights=labelled.weight))

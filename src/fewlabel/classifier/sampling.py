@@ -9,6 +9,7 @@ import numpy as np
 from fewlabel.corpus.sampling import Reservoir, sample_rows
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.term_counts import Counted, counted_batches
+from fewlabel.text.terms import batches, keys_of
 
 # What a fit may spend on the raw documents and on their terms, in bytes.
 _DOCUMENTS_BUDGET, _TERMS_BUDGET = 1_300_000_000, 1_000_000_000
@@ -77,6 +78,16 @@ class Sampler:
                 unpurged = 0
         purge()
         return [part for part, _ in parts]
+
+    def kept_texts(self, texts: Iterable[str]) -> list[str]:
+        """A sample as texts, for several fits to share. A text costs as if all of its words differed."""
+        reservoir, rng = Reservoir[tuple[int, str]](_DOCUMENTS_BUDGET), np.random.default_rng(self._seed)
+        for run in batches(texts):
+            costs = self._costs(np.diff(keys_of(run)[1], prepend=0)).tolist()
+            for offered in zip(rng.random(len(run)).tolist(), costs, enumerate(run, self.n_given), strict=True):
+                reservoir.offer(*offered)
+            self.n_given += len(run)
+        return [text for _, text in sorted(reservoir.items())]
 
     def _costs(self, lengths: np.ndarray) -> np.ndarray:
         return _BYTES_A_COUNT * lengths.astype(np.int64) + self._bytes_a_document

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from fewlabel.classifier.auto.recipe import auto
 from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.classifier.options import Options
+from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.overlap import known_shares
 from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.published.systems import SYSTEMS, solve
@@ -23,15 +23,16 @@ from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
 
 
-class Fitted(NamedTuple):
+class FittedClassifier(NamedTuple):
     model: ClassifierModel
     judged: Judged | None
 
 
-def fit(data: Dataset, options: Options) -> Fitted:
+def fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     sampled = uses_raw(options.method) and len(data.raw) < data.n_raw_given
     sample = {"n_raw_given": data.n_raw_given, "n_raw_sampled": len(data.raw)} if sampled else {}
     keys = document_keys(data.labelled.rows)  # before weighting, so that raw text cannot change the folds
+    raw_sizes = {"n_raw_given": data.n_raw_given, "n_raw_held": len(data.raw)}
     data = _selected(data, options)
     weighting = _weighting(data, options)
     labelled, dev = (part._replace(rows=weighting(part.rows)) for part in (data.labelled, data.dev))
@@ -45,13 +46,14 @@ def fit(data: Dataset, options: Options) -> Fitted:
         "options": options.as_json(),
         "n_labelled": len(labelled.y),
         "n_raw": len(problem.raw),
+        **raw_sizes,
         "history": solution.history,
         "stop_reason": solution.stop_reason,
         "findings": solution.findings | sample,
     }
     weights, bias = (np.ascontiguousarray(part, np.float32) for part in (solution.weights, solution.bias))
     model = ClassifierModel(data.classes, data.terms, weighting, weights, bias, solution.smoothing, record)
-    return Fitted(model, solution.judged)
+    return FittedClassifier(model, solution.judged)
 
 
 def probabilities(model: ClassifierModel, data: Dataset, rows: CSRMatrix) -> np.ndarray:
@@ -65,7 +67,7 @@ def uses_raw(method: str) -> bool:
     return method == "auto" or SYSTEMS[method].uses_raw
 
 
-def _selected(data: Dataset, options: Options) -> Dataset:
+def _selected(data: Dataset, options: ClassifierOptions) -> Dataset:
     """The features and the raw documents that the method is to see."""
     labelled, dev, terms = data.labelled, data.dev, data.terms
     raw = data.raw if uses_raw(options.method) else data.raw[:0]
@@ -85,14 +87,14 @@ def _selected(data: Dataset, options: Options) -> Dataset:
     return Dataset(labelled, raw if kept.all() else raw[kept], dev, data.classes, terms)
 
 
-def _weighting(data: Dataset, options: Options) -> Weighting:
+def _weighting(data: Dataset, options: ClassifierOptions) -> Weighting:
     rows = stacked(data.labelled.rows, data.raw)
     if options.method == "auto":
         return suited_to(rows, options.binary) if data.terms is None else tf_idf(rows, options.binary)
     return unscaled(rows, "binary" if options.binary else "none", SYSTEMS[options.method].norm)
 
 
-def _solve(problem: Problem, classes: np.ndarray, options: Options) -> Solution:
+def _solve(problem: Problem, classes: np.ndarray, options: ClassifierOptions) -> Solution:
     _, y, weight = problem.labelled
     if options.method == "auto":
         # It trains on evened classes and sets their shares apart, so class weights act as costs of mistakes.
@@ -107,7 +109,7 @@ def _reweighted(problem: Problem, weight: np.ndarray) -> Problem:
     return dataclasses.replace(problem, labelled=problem.labelled._replace(weight=weight))
 
 
-def _class_weights(options: Options, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _class_weights(options: ClassifierOptions, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     given = options.class_weight
     if not isinstance(given, Mapping):
         return (sizes.mean() / sizes if given else np.ones(len(sizes))).astype(np.float32)

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 from fewlabel import progress
 from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
-from fewlabel.classifier.options import Options
-from fewlabel.classifier.problem import Labelled
+from fewlabel.classifier.options import ClassifierOptions
+from fewlabel.classifier.problem import LabelledRows
 from fewlabel.classifier.record import accuracy_curves
 from fewlabel.classifier.sampling import max_fits_at_once
 from fewlabel.classifier.training import fit, probabilities, uses_raw
@@ -53,7 +53,7 @@ class Validation:
         return notebook.html(self.trial.tiles(), Text(f"{scored}, with 95 % bootstrap intervals.", "note"))
 
 
-def validate(data: Dataset, options: Options) -> Validation:
+def validate(data: Dataset, options: ClassifierOptions) -> Validation:
     """Score on the dev set if there is one, and otherwise by five-fold cross-validation on the labels."""
     on_dev = len(data.dev.y) > 0
     judges = data.dev if on_dev else data.labelled
@@ -67,7 +67,7 @@ def validate(data: Dataset, options: Options) -> Validation:
     names, trials, histories = list(map(str, data.classes.tolist())), [], []
     right, scored = np.zeros((len(raws), len(folds)), bool), np.zeros(len(folds), bool)
 
-    def fit_fold(mask: np.ndarray) -> tuple[Labelled, list[ClassifierModel]]:
+    def fit_fold(mask: np.ndarray) -> tuple[LabelledRows, list[ClassifierModel]]:
         held_out, rest = judges.select(mask), judges.select(~mask)
         part = replace(data, dev=rest) if on_dev else replace(data, labelled=rest)
         if options.method != "auto":  # it only records its rounds' accuracy on a dev set

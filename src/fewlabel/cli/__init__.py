@@ -13,8 +13,10 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from fewlabel.cli import commands
 from fewlabel.cli.output import PrintableFormatter
-from fewlabel.errors import FewlabelError
+from fewlabel.errors import FewlabelError, OptionError
 from fewlabel.io.writers.terminal import printable
+
+_FLAGS = {"word_lists": "word-list", "warm_start": "from"}  # the others are spelt as in Python
 
 app = App(
     name="fewlabel",
@@ -43,6 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OptionError as error:
+        return _fail(
+            f"--{_FLAGS.get(error.option, error.option).replace('_', '-')} is for {error.purpose}. Leave it out."
+        )
     except FewlabelError as error:
         return _fail(str(error))
     except OSError as error:

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from fewlabel.errors import InputError
 from fewlabel.io.readers.options import FeatureColumn, Format, Purpose, ReadOptions
 
 Output = Parameter(name=["--output", "-o"])
@@ -47,8 +46,8 @@ class ReadingOptions:
     sheet: str | None = None
     encoding: str | None = None
 
-    def choices(self, purpose: Purpose = Purpose.LABELLED) -> ReadOptions:
-        choices = ReadOptions(
+    def options(self, purpose: Purpose = Purpose.LABELLED) -> ReadOptions:
+        options = ReadOptions(
             self.format,
             self.text_column,
             self.label_column,
@@ -58,7 +57,7 @@ class ReadingOptions:
             purpose,
         )
         columns = [FeatureColumn(place) for place in _listed(self.feature_columns)]
-        return replace(choices, feature_columns=columns, unknown_tag=self.unknown_tag)
+        return replace(options, feature_columns=columns, unknown_tag=self.unknown_tag)
 
 
 def _listed(names: str | None) -> list[str]:
@@ -68,7 +67,6 @@ def _listed(names: str | None) -> list[str]:
 BY_CONTENT = ReadingOptions()
 
 
-def refuse(options: dict[str, Any], reason: str) -> None:
-    """An option for the other task must not be ignored in silence."""
-    for name in filter(options.get, options):
-        raise InputError(f"--{name.replace('_', '-')} is for {reason}. Leave it out.")
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set. The others are left out, since the task may not have them."""
+    return {name: value for name, value in options.items() if value and value != "auto"}

@@ -8,7 +8,8 @@ import numpy as np
 
 from fewlabel.corpus.shards import Shard, Shards
 from fewlabel.corpus.workspace import digest
-from fewlabel.text.sentences import Sentences, Tokens, starts_of
+from fewlabel.numerics.ragged import starts_of
+from fewlabel.text.sentences import Sentences, Tokens
 
 
 def thinned(raw: Shards, share: float) -> Shards:

@@ -11,7 +11,7 @@ from fewlabel.errors import InputError
 from fewlabel.io.readers.records import check_length
 from fewlabel.kernels.attributes import FALSE, NUMBER, TEXT, TRUE, key_attributes
 from fewlabel.limits import MAX_ATTRIBUTES
-from fewlabel.text.sentences import starts_of
+from fewlabel.numerics.ragged import starts_of
 
 Features = Mapping[str, Any] | Iterable[str]  # of one token
 Dicts = Iterable[Iterable[Features]]
@@ -26,7 +26,7 @@ _KINDS |= dict.fromkeys([int, float, np.float32, np.float64, np.int32, np.int64]
 _LARGEST = 1e12  # scores are float32
 
 
-class Batch(NamedTuple):
+class AttributeBatch(NamedTuple):
     """An entry per attribute of each token. Sentence k has tokens `starts[k] : starts[k + 1]`."""
 
     starts: np.ndarray
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
     given: list[Any]  # and values
 
 
-def batches(sentences: Dicts, argument: str) -> Iterator[Batch]:
+def batches(sentences: Dicts, argument: str) -> Iterator[AttributeBatch]:
     """At least one. `sentences` is read once."""
     if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
         raise InputError(f"{argument} is {sentences!r:.60}. Pass a list with a list of feature dicts per sentence.")
@@ -64,7 +64,7 @@ def _as_list(sentence: Any, place: str) -> list[Features]:
     return list(sentence if isinstance(sentence, Iterable) else sentence.items())  # as a pycrfsuite.ItemSequence has
 
 
-def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> Batch:
+def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> AttributeBatch:
     tokens: list[Any] = list(itertools.chain.from_iterable(sentences))
     kinds = set(map(type, tokens))
     if kinds <= {dict} or kinds <= {list, tuple}:
@@ -81,7 +81,7 @@ def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> Ba
     return batch
 
 
-def _flat_batch(sentences: list[Any], tokens: list[Any], names: list[Any], given: list[Any]) -> Batch | None:
+def _flat_batch(sentences: list[Any], tokens: list[Any], names: list[Any], given: list[Any]) -> AttributeBatch | None:
     """None unless every name is a string, and every value a string, a boolean or a moderate number."""
     values = np.ones(len(given), np.float32)
     try:
@@ -109,7 +109,7 @@ def _flat_batch(sentences: list[Any], tokens: list[Any], names: list[Any], given
     falses = np.flatnonzero(kinds == FALSE)
     keys[falses] ^= FALSE_SALT
     values[falses] = 1
-    return Batch(starts_of(sentences), token_starts, keys, values, kinds, names, given)
+    return AttributeBatch(starts_of(sentences), token_starts, keys, values, kinds, names, given)
 
 
 def _terminated(strings: list[str]) -> np.ndarray:

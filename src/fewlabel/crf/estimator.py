@@ -14,7 +14,7 @@ from fewlabel.chain.tags import TagRows
 from fewlabel.crf.dicts import Dicts, Features
 from fewlabel.crf.log import TrainingLog
 from fewlabel.crf.model import CrfModel
-from fewlabel.crf.options import Options
+from fewlabel.crf.options import CrfOptions
 from fewlabel.crf.training import train
 from fewlabel.errors import InputError
 from fewlabel.io.readers.files import PathLike
@@ -99,7 +99,7 @@ class CRF(PicklesAsStored, BaseEstimator):
         if (X_dev is None) != (y_dev is None):
             raise InputError("Pass both X_dev and y_dev, or neither.")
         dev = None if X_dev is None or y_dev is None else (X_dev, y_dev)
-        self.model_, self._log = train(X, y, dev, raw, Options.of(self.get_params()))
+        self.model_, self._log = train(X, y, dev, raw, CrfOptions.of(self.get_params()))
         return self
 
     def predict(self, X: Dicts, *, allowed: Allowed | None = None) -> list[list[str]]:

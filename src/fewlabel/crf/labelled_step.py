@@ -15,7 +15,7 @@ from fewlabel.chain.objective import Hmms, Objective, largest_values
 from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes
 from fewlabel.crf.dicts import FALSE_SALT
-from fewlabel.crf.options import Options
+from fewlabel.crf.options import CrfOptions
 from fewlabel.kernels.attributes import FALSE
 from fewlabel.kernels.lanes import matrix
 from fewlabel.kernels.online import Ragged
@@ -27,17 +27,17 @@ from fewlabel.text.keys import KeyTable
 _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)
 
 
-class Solution(NamedTuple):
+class CrfWeights(NamedTuple):
     weights: sparse.csr_array  # [attribute, label], without the HMMs' share
     transitions: np.ndarray
     hmm_weights: np.ndarray
 
 
 # Hears of each iteration: its entry in the training log, and how to get its weights.
-OnIteration = Callable[[dict[str, Any], Callable[[], Solution]], None]
+OnIteration = Callable[[dict[str, Any], Callable[[], CrfWeights]], None]
 
 
-def weighted_cells(rows: CSRMatrix, targets: Targets, attributes: Attributes, options: Options) -> sparse.csr_array:
+def weighted_cells(rows: CSRMatrix, targets: Targets, attributes: Attributes, options: CrfOptions) -> sparse.csr_array:
     """The pairs of attribute and label that get a weight, with the sum of the squares of their values."""
     is_false = attributes.kinds[: rows.n_columns] == FALSE
     is_plain = not is_false.any() and bool((rows.values == 1).all())
@@ -60,7 +60,7 @@ def weighted_cells(rows: CSRMatrix, targets: Targets, attributes: Attributes, op
     return cells
 
 
-def learnt_transitions(targets: Targets, options: Options) -> np.ndarray:
+def learnt_transitions(targets: Targets, options: CrfOptions) -> np.ndarray:
     counts = targets.transition_counts()
     learnt = (counts > 0) & (counts >= options.min_freq) | bool(options.all_possible_transitions)
     learnt[-2:] = False  # CRFsuite has no weights for a sentence's first and last label
@@ -71,14 +71,14 @@ class ByLbfgs:
     """Minimises CRFsuite's objective: -Σ log P(y | x) + c1 Σ|w| + c2 Σw²."""
 
     def __init__(
-        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options
+        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: CrfOptions
     ) -> None:
         self._options, self._n_hmms = options, n_hmms
         self._objective = Objective(rows, targets, cells, learnt_transitions(targets, options), options.c2, n_hmms)
         self._vector = np.zeros_like(self._objective.scales)
         self.stop_reason = ""
 
-    def __call__(self, hmms: Hmms | None, on_iteration: OnIteration) -> Solution:
+    def __call__(self, hmms: Hmms | None, on_iteration: OnIteration) -> CrfWeights:
         try:
             self._descend(hmms, on_iteration)
         except Stalled:
@@ -111,9 +111,11 @@ class ByLbfgs:
                     self.stop_reason = "reached max_iterations"
                     break
 
-    def _solution(self) -> Solution:
+    def _solution(self) -> CrfWeights:
         cells, (weights, transitions, hmm_weights) = self._objective.cells, self._objective.unpack(self._vector)
-        return Solution(sparse.csr_array((weights, cells.indices, cells.indptr), cells.shape), transitions, hmm_weights)
+        return CrfWeights(
+            sparse.csr_array((weights, cells.indices, cells.indptr), cells.shape), transitions, hmm_weights
+        )
 
 
 class Online:
@@ -122,14 +124,14 @@ class Online:
     stop_reason = "ran its epochs"
 
     def __init__(
-        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: Options
+        self, rows: CSRMatrix, targets: Targets, cells: sparse.csr_array, n_hmms: int, options: CrfOptions
     ) -> None:
         self._rows, self._targets, self._options = rows, targets, options
         self._scales = 1 / largest_values(rows)
         self._learnt = cells.astype(bool).toarray()
         self._n_hmms = n_hmms
 
-    def __call__(self, hmms: Hmms | None, on_iteration: OnIteration) -> Solution:
+    def __call__(self, hmms: Hmms | None, on_iteration: OnIteration) -> CrfWeights:
         rows, targets, options = self._rows, self._targets, self._options
         owners, log_theta = np.zeros(rows.n_columns, np.int32), None
         if hmms:
@@ -149,12 +151,12 @@ class Online:
         )
         settings = replace(_ONLINE, epochs=options.max_iterations or _ONLINE.epochs)
 
-        def solution(found: online.Weights) -> Solution:
+        def solution(found: online.OnlineWeights) -> CrfWeights:
             warmth = np.float32(2 / settings.margin)  # the margin has inflated all scores
             weights = found.table[:, : targets.n_labels] * self._learnt * (self._scales * warmth)[:, None]
-            return Solution(sparse.csr_array(weights), found.transitions * warmth, found.hmm_weights * warmth)
+            return CrfWeights(sparse.csr_array(weights), found.transitions * warmth, found.hmm_weights * warmth)
 
-        def on_epoch(found: online.Weights, shortfall: float) -> None:
+        def on_epoch(found: online.OnlineWeights, shortfall: float) -> None:
             on_iteration({"loss": shortfall * len(rows)}, lambda: solution(found))
 
         everything, trainer = np.arange(len(targets.starts) - 1), online.OnlineTrainer(inputs, targets)

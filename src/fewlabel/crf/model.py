@@ -12,7 +12,7 @@ from scipy import sparse
 
 from fewlabel.chain.constraints import Allowed, as_restrictions
 from fewlabel.chain.decoding import Decoder
-from fewlabel.crf.dicts import Batch, Dicts, batches, picked
+from fewlabel.crf.dicts import AttributeBatch, Dicts, batches, picked
 from fewlabel.garbage import uncollected
 from fewlabel.kernels.lanes import matrix, padded_width
 from fewlabel.kernels.sparse import multiply
@@ -54,7 +54,7 @@ class CrfModel:
         weights = zip(itertools.product(self.labels, self.labels), self.transitions[:-2].ravel().tolist(), strict=True)
         return {pair: weight for pair, weight in weights if weight}
 
-    def scores(self, batch: Batch) -> np.ndarray:
+    def scores(self, batch: AttributeBatch) -> np.ndarray:
         rows, table = self._lookup
         scores = matrix(len(batch.token_starts) - 1, table.shape[1], np.empty)
         multiply(batch.token_starts, rows.find(batch.keys), batch.values, table, scores)

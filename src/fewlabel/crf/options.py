@@ -27,7 +27,7 @@ _REFUSED = {
 
 
 @dataclass(frozen=True)
-class Options:
+class CrfOptions:
     """With CRFsuite's defaults. The online trainer has a weight for every pair, unless it is told not to."""
 
     algorithm: str = LBFGS
@@ -47,7 +47,7 @@ class Options:
     random_state: int = 0
 
     @classmethod
-    def of(cls, arguments: dict[str, Any]) -> "Options":
+    def of(cls, arguments: dict[str, Any]) -> "CrfOptions":
         given = {name: value for name, value in arguments.items() if value is not None}
         algorithm = given["algorithm"] = str(given.get("algorithm", LBFGS)).lower()
         if algorithm != LBFGS and algorithm not in _ONLINE:

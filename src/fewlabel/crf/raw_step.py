@@ -7,14 +7,14 @@ from fewlabel.chain.inference import forward_backward
 from fewlabel.chain.objective import Hmms
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import picked
-from fewlabel.crf.labelled_step import Solution
+from fewlabel.crf.labelled_step import CrfWeights
 from fewlabel.errors import InputError
 from fewlabel.kernels.attributes import NUMBER
 from fewlabel.kernels.chain import chain_of
 from fewlabel.kernels.lanes import matrix, pad
+from fewlabel.numerics.ragged import cut_evenly, ranges
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.duplicates import bag_keys
-from fewlabel.text.sentences import cut_evenly, ranges
 
 _TOKENS_A_PIECE = 20_000
 _TOKENS_A_BLOCK = 1_000_000  # whose posteriors are held at once
@@ -49,14 +49,14 @@ class RawStep:
         self._rows = rows.with_columns(self.attributes)
         self._log_theta = matrix(len(self.attributes), width)
 
-    def table(self, solution: Solution) -> np.ndarray:
+    def table(self, solution: CrfWeights) -> np.ndarray:
         """The weights with the HMMs' share, which make a plain CRF."""
         table, n_labels = matrix(*self._log_theta.shape), solution.weights.shape[1]
         table[self._emitted] = self._log_theta[self._emitted] * solution.hmm_weights[self._owners, None]
         table[: solution.weights.shape[0], :n_labels] += solution.weights.toarray()
         return table
 
-    def __call__(self, solution: Solution) -> Hmms:
+    def __call__(self, solution: CrfWeights) -> Hmms:
         """One step of EM from the present model."""
         n_labels, n_labelled = solution.weights.shape[1], self._labelled.n_columns
         counts, transitions = self._expect(self.table(solution), solution.transitions)

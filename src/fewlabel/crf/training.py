@@ -15,10 +15,10 @@ from fewlabel.chain.tags import TagRows, as_rows, check_lengths, check_outside, 
 from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import Dicts, batches
-from fewlabel.crf.labelled_step import ByLbfgs, Online, Solution, weighted_cells
+from fewlabel.crf.labelled_step import ByLbfgs, CrfWeights, Online, weighted_cells
 from fewlabel.crf.log import TrainingLog, as_line, dev_entries
 from fewlabel.crf.model import CrfModel
-from fewlabel.crf.options import LBFGS, Options
+from fewlabel.crf.options import LBFGS, CrfOptions
 from fewlabel.crf.raw_step import RawStep
 from fewlabel.errors import InputError
 from fewlabel.limits import MAX_TAGS
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def train(
-    X: Dicts, y: TagRows, dev: tuple[Dicts, TagRows] | None, raw: Dicts | None, options: Options
+    X: Dicts, y: TagRows, dev: tuple[Dicts, TagRows] | None, raw: Dicts | None, options: CrfOptions
 ) -> tuple[CrfModel, TrainingLog]:
     attributes = Attributes()
     labelled = attributes.read(X, "X", options.n_jobs)
@@ -45,7 +45,7 @@ def train(
             raw_step = None
     keys = attributes.keys
 
-    def model_of(solution: Solution, with_names: bool) -> CrfModel:
+    def model_of(solution: CrfWeights, with_names: bool) -> CrfModel:
         chosen, weights = np.arange(solution.weights.shape[0]), solution.weights.copy()
         if raw_step:
             chosen, weights = raw_step.attributes, sparse.csr_array(raw_step.table(solution)[:, : len(labels)])
@@ -56,7 +56,7 @@ def train(
 
     log, score, clock = TrainingLog(), dev and _dev_scorer(*dev, labels), [time.perf_counter()]
 
-    def on_iteration(entry: dict[str, Any], solution: Callable[[], Solution]) -> None:
+    def on_iteration(entry: dict[str, Any], solution: Callable[[], CrfWeights]) -> None:
         scores = score(model_of(solution(), False)) if score else {"scores": {}}
         clock.append(time.perf_counter())
         log.iterations.append({"num": len(clock) - 1, **entry, **scores, "time": round(clock[-1] - clock[-2], 3)})

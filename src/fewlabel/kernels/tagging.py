@@ -1,7 +1,7 @@
 """Tagging as one kernel, from text to labels.
 
-It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.tagger.features.index` do from Python. For one
-sentence those calls would cost more than the work, and in bulk each would wait for the GIL.
+It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.tagger.features.index` do from Python.
+For one sentence those calls would cost more than the work, and in bulk each would wait for the GIL.
 """
 
 import numpy as np
@@ -48,7 +48,7 @@ def tag(
 ) -> int:
     """Write the best labels of text in which a NUL follows each token, for a sentence or `max_tokens` at a time.
 
-    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and the chain's `transitions` are plain
+    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and `transitions` are plain
     tuples, which Numba recognises sooner than named ones.
     """
     characters, word_entries, classes, vectors, first_rows, table, vector_weights = tables[:7]

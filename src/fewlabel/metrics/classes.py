@@ -1,28 +1,53 @@
 """Scores of a classifier, from the counts of its answers."""
 
+import functools
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from fewlabel.errors import InputError
 from fewlabel.metrics.outcomes import calibration_of
-from fewlabel.metrics.tagging import counts_by_label
+from fewlabel.metrics.tagging import counts_by_label, score_lines
+
+_MISTAKES_SHOWN = 15
 
 
-@dataclass(frozen=True)
+def label_indices(classes: Sequence[Any], y: Any, n_documents: int, check: bool = True) -> tuple[list[str], np.ndarray]:
+    """The names of the classes and then of any other labels, and each document's index in those.
+
+    A label is matched by how it is written, since a CSV cannot tell 1 from "1".
+    """
+    known, labels = list(map(str, classes)), list(map(str, np.asarray(y, object).ravel().tolist()))
+    if len(labels) != n_documents or not labels:
+        raise InputError(f"there are {n_documents} documents and {len(labels)} labels. Give some, with one each.")
+    if check and set(known).isdisjoint(labels):
+        raise InputError(
+            f"has labels such as {labels[0]!r}, and none of the model's, such as {known[0]!r}. "
+            "Use the training data's labels."
+        )
+    index = {name: i for i, name in enumerate(dict.fromkeys(known + labels))}
+    return list(index), np.array([index[label] for label in labels])
+
+
+@dataclass(frozen=True, repr=False)
 class Confusions:
-    """How often each (true label, answer) pair occurs. Confusions add up."""
+    """Each document's true label and answer. `unknown` are the labels for which the model has no class."""
 
-    counts: Counter[tuple[Any, Any]] = field(default_factory=Counter)
+    labels: Sequence[Any]
+    answers: Sequence[Any]
+    unknown: Sequence[Any] = ()
 
-    @classmethod
-    def of(cls, labels: Iterable[Hashable], answers: Iterable[Hashable]) -> "Confusions":
-        return cls(Counter(zip(labels, answers, strict=True)))
+    @functools.cached_property
+    def counts(self) -> Counter[tuple[Any, Any]]:
+        return Counter(zip(self.labels, self.answers, strict=True))
 
-    def __add__(self, other: "Confusions") -> "Confusions":
-        return Confusions(self.counts + other.counts)
+    @property
+    def item_counts(self) -> np.ndarray:
+        """Per document: its correct, predicted and gold answers."""
+        return np.array([(a == b, 1, 1) for a, b in zip(self.labels, self.answers, strict=True)], int)
 
     @property
     def accuracy(self) -> float:
@@ -56,6 +81,18 @@ class Confusions:
             "classes": self.per_class(),
             "confusions": confusions,
         }
+
+    def __repr__(self) -> str:
+        rows = sorted(counts_by_label(self.counts).items())
+        heading, *lines = score_lines(rows)
+        remarks = ("  (not a class of the model)" * (name in self.unknown) for name, _ in rows)
+        mistakes = [f"{n:6}  {label} -> {answer}" for label, answer, n in self.mistakes()[:_MISTAKES_SHOWN]]
+        totals = [
+            f"accuracy  {100 * self.accuracy:6.2f}  of {len(self.labels):,}",
+            f"macro-F1  {100 * self.macro_f1:6.2f}",
+            *(["", "Commonest confusions (gold -> predicted; --json has them all)"] if mistakes else []),
+        ]
+        return "\n".join([heading, *map(str.__add__, lines, remarks), "", *totals, *mistakes])
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:

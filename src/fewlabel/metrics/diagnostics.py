@@ -49,7 +49,7 @@ class Diagnostics:
         return {NAME: np.frombuffer(text.encode(), np.uint8)} | {f"{NAME}_{n}": keys for n, keys in self.keys.items()}
 
     @classmethod
-    def unpacked(cls, packed: Packed) -> "Evidence | None":
+    def unpacked(cls, packed: Packed) -> "Diagnostics | None":
         if NAME not in packed:
             return None
         try:

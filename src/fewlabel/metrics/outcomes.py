@@ -52,12 +52,10 @@ class Outcomes:
     def of_spans(cls, matching: Matching, starts: np.ndarray, confidence: np.ndarray | None = None) -> "Outcomes":
         """An item is a sentence. `confidence` is that of each predicted span."""
         kinds, gold, found, right = matching
-        columns = (found.firsts[right], found.firsts, gold.firsts)
-        counts = np.column_stack([np.diff(np.searchsorted(firsts, starts)) for firsts in columns])
         truths = counterparts(found, gold)
         pairs = np.r_[gold.kinds, truths[truths < 0]], np.r_[counterparts(gold, found), found.kinds[truths < 0]]
         calibration = np.zeros((N_BINS, 3)) if confidence is None else calibration_of(confidence, right)
-        return cls(counts, confusions_of(kinds, *pairs), calibration)
+        return cls(matching.item_counts(starts), confusions_of(kinds, *pairs), calibration)
 
     def __add__(self, other: "Outcomes") -> "Outcomes":
         counts = np.vstack([self.counts, other.counts])

@@ -1,7 +1,7 @@
 """Span precision, recall and F1 as conlleval counts them, with token and sentence accuracy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +56,7 @@ class Evaluation:
     types: dict[str, Counts]
     tokens: Counts
     sentences: Counts
+    item_counts: np.ndarray = field(repr=False, compare=False)  # per sentence: correct, predicted and gold answers
 
     @property
     def overall(self) -> Counts:
@@ -77,6 +78,14 @@ class Evaluation:
             "types": {kind: counts.as_dict() for kind, counts in self.types.items()},
         }
 
+    def __str__(self) -> str:
+        rows = [*self.types.items(), *([("all spans", self.overall)] if self.has_spans else [])]
+        totals = [
+            f"token accuracy     {100 * self.tokens.recall:6.2f}  of {self.tokens.gold:,}",
+            f"sentence accuracy  {100 * self.sentences.recall:6.2f}  of {self.sentences.gold:,}",
+        ]
+        return "\n".join([*score_lines(rows), "", *totals])
+
     def _repr_html_(self) -> str:
         overall = [Tile("Span F1", percent(self.score), f"of {self.overall.gold:,} spans")] if self.has_spans else []
         accuracies = (
@@ -84,6 +93,15 @@ class Evaluation:
             for name, counts in (("Token", self.tokens), ("Sentence", self.sentences))
         )
         return notebook.html(Tiles([*overall, *accuracies]), label_table(self.types))
+
+
+def score_lines(rows: Sequence[tuple[Any, Counts]]) -> list[str]:
+    """A heading and a line per label, for a terminal."""
+    width = max((len(str(name)) for name, _ in rows), default=0)
+    return [f"{'':{width}}  precision  recall      F1    gold"] + [
+        f"{name!s:{width}}  {100 * c.precision:9.2f}  {100 * c.recall:6.2f}  {100 * c.f1:6.2f}  {c.gold:6}"
+        for name, c in rows
+    ]
 
 
 def label_table(labels: Mapping[str, Counts], without_raw: Mapping[str, Counts] | None = None) -> Table:
@@ -110,6 +128,11 @@ class Matching(NamedTuple):
     gold: schemes.Spans
     found: schemes.Spans
     right: np.ndarray
+
+    def item_counts(self, starts: np.ndarray) -> np.ndarray:
+        """Per sentence: its correct, predicted and gold spans."""
+        columns = (self.found.firsts[self.right], self.found.firsts, self.gold.firsts)
+        return np.column_stack([np.diff(np.searchsorted(firsts, starts)) for firsts in columns])
 
 
 def match(
@@ -142,7 +165,7 @@ def evaluate(
     Empty sentences do not count. Nor do tokens whose gold tag is unknown, and spans that depend on those.
     """
     known = gold != schemes.UNKNOWN
-    kinds, gold_spans, found, right = match(tags, gold, predicted, starts, has_spans)
+    kinds, gold_spans, found, right = matching = match(tags, gold, predicted, starts, has_spans)
     columns = found.kinds[right], found.kinds, gold_spans.kinds
     table = np.column_stack([np.bincount(column, minlength=len(kinds)) for column in columns])
     types = {kind: Counts(*row) for kind, row in sorted(zip(kinds, table.tolist(), strict=True)) if any(row)}
@@ -154,4 +177,5 @@ def evaluate(
         types,
         Counts(n_tokens - int(mistakes.sum()), n_tokens, n_tokens),
         Counts(int((mistakes == 0).sum()), n_sentences, n_sentences),
+        matching.item_counts(starts),
     )

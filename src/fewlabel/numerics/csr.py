@@ -8,8 +8,8 @@ import numpy as np
 
 from fewlabel.kernels import lanes
 from fewlabel.kernels.sparse import multiply
+from fewlabel.numerics.ragged import cut_evenly
 from fewlabel.numerics.threads import ordered_map
-from fewlabel.text.sentences import cut_evenly
 
 _MULTIPLICATIONS_A_TASK = 1 << 24
 

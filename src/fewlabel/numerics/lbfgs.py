@@ -29,7 +29,7 @@ class Stalled(Exception):
     """A line search used up its trials while a gain was still promised."""
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     weights: np.ndarray
     loss: float  # with the L1 penalty
     slope: np.ndarray  # the gradient; with an L1 penalty, the subgradient of least norm
@@ -63,15 +63,15 @@ def has_settled(losses: list[float], period: int, tolerance: float) -> bool:
 
 def descend(
     objective: Objective, start: np.ndarray, l1: np.ndarray | None = None, memory: int = 8, most_trials: int = 25
-) -> Iterator[Point]:
+) -> Iterator[Iterate]:
     """The start, then each iteration's point, until the objective's rounding error is larger than any gain."""
 
-    def visit(weights: np.ndarray, n_trials: int) -> tuple[Point, np.ndarray]:
+    def visit(weights: np.ndarray, n_trials: int) -> tuple[Iterate, np.ndarray]:
         loss, gradient = objective(weights)
         if l1 is None:
-            return Point(weights, loss, gradient, n_trials), gradient
+            return Iterate(weights, loss, gradient, n_trials), gradient
         orthants.steepest(weights, gradient, l1, slope := np.empty_like(gradient))
-        return Point(weights, loss + float(np.abs(weights) @ l1), slope, n_trials), gradient
+        return Iterate(weights, loss + float(np.abs(weights) @ l1), slope, n_trials), gradient
 
     history: History = collections.deque(maxlen=memory)
     point, gradient = visit(start, 0)

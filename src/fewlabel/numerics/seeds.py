@@ -3,10 +3,10 @@
 import numbers
 from typing import Any
 
-from sklearn.utils import check_random_state
-
 
 def seed_of(random_state: Any) -> int:
     if isinstance(random_state, numbers.Integral):
         return int(random_state)
+    from sklearn.utils import check_random_state  # which `fewlabel train` should not wait for
+
     return int(check_random_state(random_state).randint(2**31 - 1))

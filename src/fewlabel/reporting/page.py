@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fewlabel.io.atomic import atomic_writer
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.markup import render
 from fewlabel.io.markup.blocks import Folded
 from fewlabel.io.readers.files import PathLike
@@ -37,6 +38,10 @@ def partly_folded(items: Sequence[Any], block_of: Callable[[Sequence[Any]], Any]
         return [block_of(items)]
     rest = items[_ITEMS_SHOWN:]
     return [block_of(items[:_ITEMS_SHOWN]), Folded(f"{len(rest):,} more", [block_of(rest)])]
+
+
+def caption_of(test: LabelledData) -> str:
+    return f"Test data: {test.short_name}" if test.is_read else "Test data"
 
 
 def counted(n: float, plural: str) -> str:

@@ -14,11 +14,12 @@ from fewlabel.io.readers.records import check_length
 from fewlabel.kernels.lanes import padded_width
 from fewlabel.limits import MAX_FEATURE_COLUMNS, MAX_SENTENCE_TOKENS, MAX_TAGS
 from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
+from fewlabel.numerics.ragged import ranges
 from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
 from fewlabel.text import schemes
 from fewlabel.text.cells import Token, columns_of, is_token, sentences_of
 from fewlabel.text.keys import number, row_keys
-from fewlabel.text.sentences import Sentences, ranges
+from fewlabel.text.sentences import Sentences
 
 TokenRows = Iterable[Sequence[Token]]
 
@@ -120,7 +121,7 @@ class Tagged:
 
 
 @dataclass(frozen=True)
-class Labelled:
+class TrainingSentences:
     """Training data: tagged sentences, with their tags as the labels of a scheme.
 
     Token t may have the labels `label_sets[labels[t]]`. The first sets are the single labels, in order; the others
@@ -134,7 +135,7 @@ class Labelled:
     config: FeatureConfig = WORDS_ONLY
 
     @classmethod
-    def of(cls, tagged: Tagged, plain: schemes.Scheme | None = None) -> "Labelled":
+    def of(cls, tagged: Tagged, plain: schemes.Scheme | None = None) -> "TrainingSentences":
         """Given `plain`, whose labels are the tags in order, tags never count as marking spans."""
         if len(tagged.tags) > MAX_TAGS:
             raise InputError(
@@ -152,10 +153,10 @@ class Labelled:
             raise TokenError("y", int(sentence), place[1], problem)
         return cls(tagged, scheme, *_as_sets(possible))
 
-    def read_by(self, config: FeatureConfig) -> "Labelled":
+    def read_by(self, config: FeatureConfig) -> "TrainingSentences":
         return replace(self, tagged=replace(self.tagged, sentences=config.completed(self.sentences)), config=config)
 
-    def within(self, scheme: schemes.Scheme) -> "Labelled":
+    def within(self, scheme: schemes.Scheme) -> "TrainingSentences":
         """The same labels, in a scheme that has more."""
         places = np.array([scheme.labels.index(label) for label in self.scheme.labels])
         n_labels, others = len(scheme.labels), self.label_sets[len(places) :]

@@ -1,7 +1,7 @@
 """The tagger as a scikit-learn estimator."""
 
+import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,21 +12,23 @@ from sklearn.utils import Tags
 from fewlabel.chain.constraints import Allowed
 from fewlabel.chain.tags import TagRows, as_rows
 from fewlabel.corpus.source import Raw
-from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.listing import Listing
+from fewlabel.io.readers.options import TAGGING
 from fewlabel.io.writers.spans import field_columns, span_types, table_columns
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
-from fewlabel.numerics.seeds import seed_of
-from fewlabel.tagger import storage, suggesting, training
-from fewlabel.tagger.data import Tagged, TokenRows
-from fewlabel.tagger.features.config import FeatureConfig
+from fewlabel.tagger import task
+from fewlabel.tagger.data import TokenRows
 from fewlabel.tagger.features.word_lists import WordList, WordLists
 from fewlabel.tagger.model import TaggerModel, as_texts
 from fewlabel.tagger.notebook import shown_spans, shown_tags
 from fewlabel.tagger.prose import Span
+
+# A pickle of format 2 names the class of its word lists by this path.
+sys.modules["fewlabel.features.word_lists"] = sys.modules[WordList.__module__]
 
 
 class Tagger(PicklesAsStored, BaseEstimator):
@@ -117,17 +119,10 @@ class Tagger(PicklesAsStored, BaseEstimator):
         work_dir
             A folder in which to keep the tokenised raw text for later fits.
         """
-        if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
-            raise InputError("dev must be a pair: dev=(sentences, tags).")
-        held_out = None if dev is None else Tagged.of(*dev, names=("dev[0]", "dev[1]"))
-        options = replace(self._options(), scheduler=scheduler, work_dir=work_dir)
-        earlier = getattr(self, "model_", None) if self.warm_start else None
-        self.model_ = training.train(Tagged.of(X, y), raw, held_out, options, earlier)
+        parameters = self.get_params() | {"warm_start": getattr(self, "model_", None) if self.warm_start else None}
+        data, held_out = LabelledData.of((X, y), "X", TAGGING), None if dev is None else LabelledData.of(dev, "dev")
+        self.model_ = task.fit(data, raw, held_out, scheduler=scheduler, work_dir=work_dir, **parameters)
         return self
-
-    def _options(self) -> training.Options:
-        config = FeatureConfig.of(self.templates, self.only_templates, self.word_lists)
-        return training.Options(self.method, seed_of(self.random_state), self.splitter, config, n_jobs=self.n_jobs)
 
     def predict(self, X: TokenRows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
         """The best tags for each list of tokens, in the scheme of the training tags.
@@ -171,7 +166,7 @@ class Tagger(PicklesAsStored, BaseEstimator):
 
     def evaluate(self, X: TokenRows, y: TagRows) -> Evaluation:
         """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""
-        return self._fitted.evaluate(Tagged.of(X, y))
+        return task.evaluate(self._fitted, LabelledData.of((X, y), "X", TAGGING))
 
     def score(self, X: TokenRows, y: TagRows) -> float:
         """Span F1, or token accuracy for plain tags, from 0 to 1."""
@@ -182,31 +177,24 @@ class Tagger(PicklesAsStored, BaseEstimator):
 
         `items` is like `fit`'s `raw`. So is `exclude`, which has the sentences that are labelled already.
         """
-        return suggesting.suggest(self._fitted, items, n, self.n_jobs, exclude)
+        return list(task.suggest(self._fitted, items, n, self.n_jobs, exclude))
 
     def save(self, path: PathLike, compact: bool = False) -> None:
         """Write the model to one file, which `fewlabel.load` opens. A `compact` one is smaller, and only predicts."""
-        container.write(path, storage.to_stored(self._fitted, compact))
+        container.write(path, task.to_stored(self._fitted, compact))
 
     @classmethod
     def from_stored(cls, stored: container.Stored) -> Self:
-        model = storage.from_stored(stored)
-        config = model.scorer.features.config
-        tagger = cls(
-            model.summary.method,
-            templates=list(config.templates.lines) if config.templates else None,
-            only_templates=config.only_templates,
-            word_lists={word_list.name: word_list for word_list in config.word_lists} or None,
-            random_state=model.summary.seed,
-        )
+        model = task.from_stored(stored)
+        tagger = cls(**task.parameters(model))
         tagger.model_ = model
         return tagger
 
     def _to_stored(self) -> container.Stored:
-        return storage.to_stored(self.model_)
+        return task.to_stored(self.model_)
 
     def _restore(self, stored: container.Stored) -> None:
-        self.model_ = storage.from_stored(stored)
+        self.model_ = task.from_stored(stored)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from fewlabel.chain.tags import as_rows
 from fewlabel.corpus.source import refuse_table
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
+from fewlabel.io.readers.options import TAGGING
 from fewlabel.metrics.diagnostics import Packed
 from fewlabel.metrics.tagging import Evaluation
+from fewlabel.numerics.ragged import cut_evenly, ranges, starts_of
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.data import Tagged, TokenRows, check_columns, intern
 from fewlabel.tagger.fast_path import FastPath
@@ -26,7 +28,7 @@ from fewlabel.tagger.summary import Summary
 from fewlabel.tagger.warm_start_state import WarmStartState
 from fewlabel.text.cells import Token
 from fewlabel.text.schemes import Scheme, Spans
-from fewlabel.text.sentences import Sentences, cut_evenly, ranges, starts_of
+from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import Tokenizer
 
 Batch = Sequence[Sequence[Token]]
@@ -79,6 +81,8 @@ def _batch_for_paths(n: int, size: int) -> int:
 
 @dataclass(frozen=True)
 class TaggerModel:
+    task: ClassVar[str] = TAGGING
+
     scheme: Scheme
     tokenizer: Tokenizer
     scorer: Scorer
@@ -130,7 +134,6 @@ class TaggerModel:
         return _in_batches(functools.partial(self._best_spans, n), as_texts(texts), size, n_jobs)
 
     def evaluate(self, data: Tagged) -> Evaluation:
-        data.check_fits(self.scheme)
         data.check_columns(len(self.scorer.features.config.columns), "X")
         return data.evaluate(self.scheme, self.scorer.decode(data.sentences))
 

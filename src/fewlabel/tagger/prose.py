@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.text.schemes import Spans
-from fewlabel.text.sentences import Tokens, starts_of
+from fewlabel.text.sentences import Tokens
 from fewlabel.text.tokenizer import Tokenizer
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewlabel.chain.inference import best_labels, forward_backward
+from fewlabel.numerics.ragged import cut_evenly, starts_of
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.model import Batch, TaggerModel
 from fewlabel.tagger.prose import Prose, Span
 from fewlabel.text.schemes import Spans
-from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
+from fewlabel.text.sentences import Sentences
 
 LEAST_PROBABILITY = 0.05  # of a word's being in a span; benchmarks/tagger/redaction.py shows the trade
 _CHARACTERS_A_BATCH = 250_000

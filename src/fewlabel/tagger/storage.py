@@ -29,7 +29,6 @@ from fewlabel.tagger.warm_start_state import WarmStartState
 from fewlabel.text.schemes import Scheme
 from fewlabel.text.tokenizer import Tokenizer
 
-TASK = "tagging"
 _SORTED_RUN = 16384  # features
 
 Arrays = Mapping[str, np.ndarray]
@@ -40,7 +39,7 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
     features = model.scorer.features
     header, arrays = _store_scorer(model.scorer, compact)
     header |= {
-        "task": TASK,
+        "task": model.task,
         "scheme": model.scheme.as_dict(),
         "tokenizer": model.tokenizer.as_dict(),
         "summary": model.summary.as_dict(),

@@ -18,10 +18,11 @@ from fewlabel.chain.inference import forward_backward
 from fewlabel.corpus.source import Corpus
 from fewlabel.kernels.words import LOWERED
 from fewlabel.numerics.csr import CSRMatrix
+from fewlabel.numerics.ragged import cut_evenly, starts_of
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.keys import number
-from fewlabel.text.sentences import Sentences, cut_evenly, starts_of
+from fewlabel.text.sentences import Sentences
 
 _CHARACTERS_A_BATCH = 250_000
 _TOKENS_AN_ITEM = 8  # what opening an item costs, beside its own tokens; without it, fragments would win
@@ -35,7 +36,7 @@ def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = No
 
 def _stream(model: TaggerModel, corpus: Corpus, trace: bool = False) -> Iterator[Any]:
     """A file gives its lines, or the texts or token lists of its records."""
-    columns = corpus.choices.feature_columns or [column.source for column in model.scorer.features.config.columns]
+    columns = corpus.options.feature_columns or [column.source for column in model.scorer.features.config.columns]
     return items_in(corpus.with_columns(columns, frozenset(model.scheme.tags)), trace, documents=False)
 
 

@@ -20,12 +20,12 @@ from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.options import Column
 from fewlabel.metrics.folds import fair_to_score
 from fewlabel.numerics.threads import thread_count
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.diagnostics import word_sets
 from fewlabel.tagger.diagnostics.record import with_diagnostics
 from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
 from fewlabel.tagger.learning import warm_start
-from fewlabel.tagger.learning.auto import Fitted, fit_auto
+from fewlabel.tagger.learning.auto import FittedTagger, fit_auto
 from fewlabel.tagger.learning.columns import learn_columns, strange_column
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.published.jess_cm import fit_paper
@@ -35,18 +35,11 @@ from fewlabel.text.duplicates import Overlap, sentence_keys
 from fewlabel.text.schemes import Scheme
 from fewlabel.text.tokenizer import Tokenizer
 
-METHODS = ("auto", "jess-cm", "crf")
-
 _log = logging.getLogger(__name__)
 
 
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise InputError(f"A tagger has no method {method!r}. Choose from {', '.join(METHODS)}.")
-
-
 @dataclass(frozen=True)
-class Options:
+class TaggerOptions:
     """The columns are the tokens', and `places` says where they stood in their file. `config` has only earlier ones."""
 
     method: str = "auto"
@@ -60,7 +53,6 @@ class Options:
     work_dir: PathLike | None = None
 
     def __post_init__(self) -> None:
-        check_method(self.method)
         thread_count(self.n_jobs)
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
@@ -68,9 +60,9 @@ class Options:
 
 def train(
     tagged: Tagged,
-    raw: Raw | None,
+    raw: Raw | Shards | None,
     dev: Tagged | None,
-    options: Options,
+    options: TaggerOptions,
     earlier: TaggerModel | None = None,
     save: Callable[[TaggerModel], None] = lambda model: None,
 ) -> TaggerModel:
@@ -87,19 +79,21 @@ def train(
         if earlier is not None and _is_warm(earlier, tagged, raw, options):
             model = _retrain(earlier, tagged, dev, options)
             if dev is not None and model.summary.is_inherited:
+                dev.check_fits(model.scheme)
                 score = 100 * model.evaluate(dev).score
                 _log.warning(f"A warm start chooses nothing on the dev data. The new model scores {score:.1f} on it.")
         else:
             data, tokenizer = prepare(tagged, dev, options)
-            shards = None if raw is None else stack.enter_context(sharded(raw, data, tokenizer, options))
-            model = fit(data, tokenizer, dev, shards, options)
+            if not isinstance(raw, Shards | None):
+                raw = stack.enter_context(sharded(raw, data, tokenizer, options))
+            model = _fit(data, tokenizer, dev, raw, options)
         save(model)
     return model
 
 
-def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Labelled, Tokenizer]:
+def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> tuple[TrainingSentences, Tokenizer]:
     """All that is learnt before any raw text is read."""
-    data, n_columns = Labelled.of(tagged), max(len(tagged.column_values), len(options.config.columns))
+    data, n_columns = TrainingSentences.of(tagged), max(len(tagged.column_values), len(options.config.columns))
     check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
         dev.check_fits(data.scheme)
@@ -121,7 +115,7 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: Options) -> tuple[Label
 
 
 @contextmanager
-def sharded(raw: Raw, data: Labelled, tokenizer: Tokenizer, options: Options) -> Iterator[Shards]:
+def sharded(raw: Raw, data: TrainingSentences, tokenizer: Tokenizer, options: TaggerOptions) -> Iterator[Shards]:
     """The raw text less the labelled sentences, in a folder that lasts as long as the block.
 
     A tagger knows their labels by heart. Counted by the HMMs, they would make the HMMs look far more reliable on the
@@ -139,7 +133,9 @@ def sharded(raw: Raw, data: Labelled, tokenizer: Tokenizer, options: Options) ->
         yield shards.without(Overlap(data.sentences))
 
 
-def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | None, options: Options) -> TaggerModel:
+def _fit(
+    data: TrainingSentences, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | None, options: TaggerOptions
+) -> TaggerModel:
     if raw is not None and not raw.n_tokens:
         _log.warning("The raw text holds no new sentences, so the tagger learns from the labels alone.")
         raw = None
@@ -158,11 +154,11 @@ def fit(data: Labelled, tokenizer: Tokenizer, dev: Tagged | None, raw: Shards | 
     return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, raw_words)
 
 
-def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: Fitted) -> TaggerModel:
+def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: FittedTagger) -> TaggerModel:
     return TaggerModel(scheme, tokenizer, fitted.scorer.finished(), fitted.summary, fitted.warm_state)
 
 
-def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Options) -> bool:
+def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: object, options: TaggerOptions) -> bool:
     """Otherwise the earlier model has nothing that a fresh fit would lack."""
     if earlier.is_compact:
         raise InputError("A compact model only predicts. Retrain from the file that was saved without compact.")
@@ -180,7 +176,7 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: Raw | None, options: Opt
     return n_words > 0
 
 
-def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: Options) -> TaggerModel:
+def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> TaggerModel:
     config = replace(options.config, columns=earlier.scorer.features.config.columns)
     if warm_start.starts_over(earlier, tagged):
         if options.splitter == "auto":  # the word features were learnt from words that were split this way
@@ -195,6 +191,6 @@ def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: 
             f"Feature column {i + 1} has none of the values that the model knows there. Give the columns in the "
             "model's order; or to change them, train on all of its labelled sentences too."
         )
-    scheme, fitted = warm_start.go_on(earlier, Labelled.of(tagged).read_by(config), options.seed)
+    scheme, fitted = warm_start.go_on(earlier, TrainingSentences.of(tagged).read_by(config), options.seed)
     model = _model(scheme, earlier.tokenizer, fitted)
     return with_diagnostics(model, fitted.record, tagged, None, earlier, keeps_weights=True)

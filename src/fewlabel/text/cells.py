@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from fewlabel.kernels.words import BOUNDARY, FORM
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.text.numerals import as_feature
-from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lists
+from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lists
 
 Token = str | Sequence[str | None]
 MISSING = np.uint64(0)  # the key of a cell that is None or absent

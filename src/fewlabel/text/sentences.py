@@ -1,7 +1,6 @@
 """Tokenised sentences as arrays of word ids, so that strings are handled once per distinct word."""
 
-import itertools
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from fewlabel.kernels import words as kernels
 from fewlabel.kernels.words import GAP
+from fewlabel.numerics.ragged import ranges, starts_of
 from fewlabel.text.characters import character_table, code_points, string_of
 from fewlabel.text.keys import number, row_keys
 
@@ -20,26 +20,6 @@ class Tokens(NamedTuple):
     begins: np.ndarray
     ends: np.ndarray
     starts: np.ndarray
-
-
-def starts_of(rows: Sequence[Sized]) -> np.ndarray:
-    """Where each row starts when the rows are laid end to end, and the total length."""
-    if len(rows) == 1:  # the quick way, for one sentence a call
-        return np.array((0, len(rows[0])), np.int64)
-    return np.fromiter(itertools.accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
-
-
-def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranges `begins[i] : begins[i] + lengths[i]`, laid end to end."""
-    return np.arange(lengths.sum()) + np.repeat(begins - np.cumsum(lengths) + lengths, lengths)
-
-
-def cut_evenly(starts: np.ndarray, size: int) -> list[tuple[int, int]]:
-    """Runs of rows, as (first, past the last), of about `size` items each."""
-    if starts[-1] <= size:
-        return [(0, len(starts) - 1)]
-    cuts = np.searchsorted(starts, np.arange(size, starts[-1], size))
-    return list(itertools.pairwise(sorted({0, *cuts.tolist(), len(starts) - 1})))
 
 
 def joined_by_nulls(sentences: Sequence[Sequence[str]]) -> np.ndarray:

@@ -35,7 +35,7 @@ class Shift(NamedTuple):
         return Prior(prior.usual, prior.doubt * (1 - 0.9 * self.of_held_out))
 
 
-class Comparison:
+class DomainComparison:
     """`distance` is about 0 if the raw documents are some mix of the labelled classes, however skewed.
 
     It is the squared distance from the mean raw document to the nearest mix of the class means, less what

@@ -18,7 +18,7 @@ from scipy.special import expit
 from fewlabel.classifier.auto.baseline import fit_baseline, scale_baseline
 from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales, log_likelihood
 from fewlabel.classifier.auto.calibration import calibrate
-from fewlabel.classifier.auto.domain_shift import Comparison, Shift
+from fewlabel.classifier.auto.domain_shift import DomainComparison, Shift
 from fewlabel.classifier.auto.em_step import EMStep
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
@@ -85,14 +85,14 @@ def _calibrated(solution: Solution, folds: Folds, held_out_scores: np.ndarray) -
     )
 
 
-def _survey(problem: Problem) -> tuple[np.ndarray, Comparison | None]:
+def _survey(problem: Problem) -> tuple[np.ndarray, DomainComparison | None]:
     """The topics of all the documents, and how the raw ones, if there are any, compare with the labelled."""
     topics = find_topics(problem.rows, problem.n_classes, problem.seed)
     points, typical_length = directions(problem.rows, topics)
     # The stored model is linear, so it cannot divide by each document's own length among the topics.
     topics /= typical_length
     labelled, raw = np.split(points, [len(problem.targets)])
-    return topics, Comparison(labelled, problem.labelled.y, raw) if raw.size else None
+    return topics, DomainComparison(labelled, problem.labelled.y, raw) if raw.size else None
 
 
 def _regress_on_posteriors(problem: Problem, folds: Folds, hybrid: Hybrid) -> np.ndarray:

@@ -2,13 +2,13 @@
 
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
+from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, given
 from fewlabel.cli.output import save_page, show
-from fewlabel.io.readers.options import TAGGING, Format
+from fewlabel.io.readers.options import Format
 
 
 def compare(
@@ -81,39 +81,30 @@ def compare(
     raw_format
         As --format, for the raw files.
     """
+    from fewlabel import api
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus
-    from fewlabel.cli.tagging import own_features
-    from fewlabel.cli.understood import say_notes
-    from fewlabel.io.labelled.data import gather
-    from fewlabel.io.labelled.joining import read_like
+    from fewlabel.cli.inputs import raw_corpus, training_data
     from fewlabel.io.writers.destination import check_page
     from fewlabel.reporting.compare import planning
 
     corpus = raw_corpus(raw, [labelled, test], tokenized, raw_format, reading)
     if output:
         check_page(output, [labelled, test, templates, *word_list, *(corpus.entries() if corpus else [])])
-    choices = own_features(templates, only_templates, (), None).choices(reading.choices())
-    data = gather(labelled, choices, splitter)
-    held_out = read_like(test, data, choices) if test else None
+    settings = given(
+        shift=shift,
+        binary=binary,
+        splitter=splitter,
+        templates=templates and api.read_templates(templates),
+        only_templates=only_templates,
+        word_lists=word_list,
+        scheduler=scheduler,
+        work_dir=work_dir,
+    )
+    data, held_out = training_data([labelled], test, reading, settings)
+    api.check_parameters(data.task, settings)
     for part in filter(None, (data, held_out)):
-        say_notes(part)
-
-    for_taggers = {
-        "templates": templates,
-        "only_templates": only_templates,
-        "scheduler": scheduler,
-        "work_dir": work_dir,
-    }
-    for_classifiers = {"shift": shift, "binary": binary}
-    settings: dict[str, Any] = for_classifiers
-    if data.task == TAGGING:
-        refuse(for_classifiers, f"classifiers, and {data.name} holds tagged tokens")
-        settings = {**for_taggers, "word_lists": word_list}
-    else:
-        given = {**for_taggers, "word_list": word_list, "splitter": splitter != "auto"}
-        refuse(given, f"taggers, and {data.name} holds documents")
-    settings = {"curves": not no_curves, "folds": folds, "n_jobs": threads, "random_state": seed, **settings}
+        part.log_notes()
+    settings |= {"curves": not no_curves, "folds": folds, "n_jobs": threads, "random_state": seed}
     names = [name for part in methods for name in part.split(",") if name]
     with show_progress():
         result = planning.compare(data, raw=corpus, test=held_out, methods=names, **settings)

@@ -1,11 +1,10 @@
 """`fewlabel evaluate`"""
 
+from json import dumps
 from pathlib import Path
 
-from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, ReadingOptions
 from fewlabel.cli.output import show
-from fewlabel.io.readers.options import TAGGING
 
 
 def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingOptions = BY_CONTENT) -> None:
@@ -20,12 +19,9 @@ def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingO
     json
         Print one JSON object, with scores from 0 to 1.
     """
-    from fewlabel.cli import classifying, tagging
-    from fewlabel.cli.understood import say_notes
-    from fewlabel.io.labelled.data import gather
+    from fewlabel import api
+    from fewlabel.cli.inputs import test_data
 
-    opened = open_model(model)
-    choices = choices_for(opened, reading.choices())
-    data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
-    say_notes(data)
-    show((tagging if choices.task == TAGGING else classifying).evaluate(opened, data, json))
+    opened = api.load(model)
+    scores = api.evaluate(opened, test_data(file, opened, reading))
+    show([dumps(scores.as_dict(), ensure_ascii=False) if json else str(scores)])

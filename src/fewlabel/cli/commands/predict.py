@@ -2,12 +2,10 @@
 
 import logging
 from contextlib import closing, nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from fewlabel.cli.models import choices_for, open_model
-from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
+from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, given
 from fewlabel.cli.output import answers_file, would_mix_with_progress
 from fewlabel.io.readers.options import Purpose
 
@@ -57,39 +55,27 @@ def predict(
     threads
         By default, all cores.
     """
-    from fewlabel.io.writers.destination import check_answers, format_of
-
-    if output:
-        check_answers(output, [model, *(files or ["-"])])
-    format = format_of(output)
-    from fewlabel.classifier.model import ClassifierModel
-    from fewlabel.cli import classifying, tagging
+    from fewlabel import api
     from fewlabel.cli.display import show_progress
     from fewlabel.io.readers.batches import read_batches, start_alike
     from fewlabel.io.writers import formats
     from fewlabel.io.writers.answers import answered
+    from fewlabel.io.writers.destination import check_answers, format_of
     from fewlabel.io.writers.spans import span_types
 
-    opened, types = open_model(model), list[str]()
-    if isinstance(opened, ClassifierModel):
-        given = {"nbest": nbest is not None, "min_confidence": min_confidence, "pinned": pinned}
-        refuse(given | {f"to {to}": to in ("table", "fields", "redacted")}, f"taggers, and {model} is a classifier")
-        answering = partial(classifying.answers, opened, threads)
-    else:
-        refuse({"confidence": confidence}, f"classifiers, and {model} is a tagger")
-        if nbest is not None:
-            refuse({"to": to != "same", "min_confidence": min_confidence}, "one answer, and not for --nbest")
-        asked = tagging.Asked(to != "same", nbest, min_confidence, pinned, reading.unknown_tag, threads)
-        answering, types = partial(tagging.answers, opened, asked), span_types(opened.scheme)
+    if output:
+        check_answers(output, [model, *(files or ["-"])])
+    format, opened = format_of(output), api.load(model)
+    asked = given(confidence=confidence, min_confidence=min_confidence, pinned=pinned, unknown_tag=reading.unknown_tag)
+    predictor = api.predictor(opened, to=to, n_jobs=threads, **asked, **({} if nbest is None else {"nbest": nbest}))
     if to == "redacted":
-        refuse({"min_confidence": min_confidence, "pinned": pinned}, "answers, and not for --to redacted")
-        answering = partial(tagging.hidden, opened, threads)
         _log.warning(_NO_GUARANTEE)
-    shape = formats.shape_of(to, format, confidence, types, answering)
-    choices = choices_for(opened, reading.choices(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
+    types = span_types(opened.scheme) if hasattr(opened, "scheme") else []
+    shape = formats.shape_of(to, format, confidence, types, predictor)
+    options = api.read_options(opened, reading.options(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
     with (
         answers_file(output, "predict") as file,
         nullcontext() if would_mix_with_progress(file) else show_progress(),
-        closing(read_batches(files or ["-"], choices)) as batches,
+        closing(read_batches(files or ["-"], options)) as batches,
     ):
-        formats.write(answered(batches, answering), shape, format, file, len(files) > 1 and start_alike(files))
+        formats.write(answered(batches, predictor), shape, format, file, len(files) > 1 and start_alike(files))

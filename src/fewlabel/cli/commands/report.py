@@ -5,10 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
 from fewlabel.cli.output import save_page, show
-from fewlabel.io.readers.options import TAGGING, Format
+from fewlabel.io.readers.options import Format
 
 
 def report(
@@ -36,20 +35,16 @@ def report(
     raw_format
         As --format, for the raw files.
     """
+    from fewlabel import api
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus
-    from fewlabel.cli.understood import say_notes
-    from fewlabel.io.labelled.data import gather
+    from fewlabel.cli.inputs import raw_corpus, test_data
     from fewlabel.io.writers.destination import check_page
     from fewlabel.reporting.report import assembly
 
     corpus = raw_corpus(raw, [file], False, raw_format, reading)
     check_page(output, [model, file, *(corpus.entries() if corpus else [])])
-    opened, data = open_model(model), None
-    if file:
-        choices = choices_for(opened, reading.choices())
-        data = gather(file, choices, tokenizer=opened.tokenizer if choices.task == TAGGING else None)
-        say_notes(data)
+    opened = api.load(model)
+    data = test_data(file, opened, reading) if file else None
     with show_progress():
         page = assembly.report(opened, data, raw=corpus, title=model.name)
         save_page(page.html(), output, "report")

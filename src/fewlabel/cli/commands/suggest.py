@@ -2,13 +2,11 @@
 
 import logging
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from fewlabel.cli.models import choices_for, open_model
 from fewlabel.cli.options import BY_CONTENT, Output, ReadingOptions
 from fewlabel.cli.output import answers_file
 from fewlabel.errors import InputError
@@ -50,8 +48,13 @@ def suggest(
     threads
         By default, all cores.
     """
+    from fewlabel import api
+    from fewlabel.active_learning.sources import PLAIN_TEXT, Traced, batch_of
+    from fewlabel.cli.display import show_progress
     from fewlabel.corpus.source import Corpus
+    from fewlabel.io.readers.batches import Batch
     from fewlabel.io.writers import formats
+    from fewlabel.io.writers.answers import answered
     from fewlabel.io.writers.destination import check_answers, format_of
 
     if len(exclude) > 1 and not raw:
@@ -59,37 +62,18 @@ def suggest(
     how: dict[str, Any] = {"encoding": reading.encoding, "text_column": reading.text_column, "sheet": reading.sheet}
     pool = Corpus(*raw or ["-"], tokenized=tokenized, format=reading.format, **how)
     if labelled := Corpus(*exclude, **how) if exclude else None:
-        labelled.choices = replace(labelled.choices, label_column=reading.label_column)
+        labelled.options = replace(labelled.options, label_column=reading.label_column)
     if output:
         check_answers(output, [model, *pool.entries(), *(labelled.entries() if labelled else [])])
-    shape = formats.shape_of(to, format := format_of(output))
-    from fewlabel.active_learning.sources import PLAIN_TEXT, Traced, batch_of
-    from fewlabel.classifier import suggesting as for_classifier
-    from fewlabel.classifier.model import ClassifierModel
-    from fewlabel.cli import classifying, tagging
-    from fewlabel.cli.display import show_progress
-    from fewlabel.io.readers.batches import Batch
-    from fewlabel.io.writers.answers import answered
-    from fewlabel.tagger import suggesting as for_tagger
-
-    opened = open_model(model)
-    is_classifier = isinstance(opened, ClassifierModel)
-    if is_classifier and opened.terms is None:
-        raise InputError(f"{model}: was trained on a feature matrix, and cannot read text. Use suggest in Python.")
-    choices = choices_for(opened, reading.choices())
-    pool = pool.with_columns(choices.feature_columns, choices.tags)
+    shape, opened = formats.shape_of(to, format := format_of(output)), api.load(model)
+    options = api.read_options(opened, reading.options())
+    pool = pool.with_columns(options.feature_columns, options.tags)
     with show_progress():
-        chosen = (for_classifier if is_classifier else for_tagger).suggest(opened, Traced(pool), n, threads, labelled)
+        chosen = api.suggest(opened, Traced(pool), n, exclude=labelled, n_jobs=threads)
     if len(chosen) < n:
         _log.info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
-
-    if is_classifier:
-        answering = partial(classifying.answers, opened, 1)
-    else:
-        asked = tagging.Asked(only_spans=True, nbest=None, min_confidence=0, pinned=False, unknown_tag=None, threads=1)
-        answering = partial(tagging.answers, opened, asked)
     # One at a time, since the files may differ in their columns, and in whether they hold texts or tokens.
     batches = [*map(batch_of, chosen)] or [Batch(PLAIN_TEXT, [])]
     # Earlier suggestions that needed no correction are labels too, so they are never replaced.
     with answers_file(output, None) as file:
-        formats.write(answered(batches, answering), shape, format, file)
+        formats.write(answered(batches, api.predictor(opened, to=to, n_jobs=1)), shape, format, file)

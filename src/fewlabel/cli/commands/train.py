@@ -1,13 +1,18 @@
 """`fewlabel train`"""
 
+import logging
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, refuse
+from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, given
 from fewlabel.cli.output import show
+from fewlabel.errors import OptionError
 from fewlabel.io.readers.options import CLASSIFICATION, Format
+
+_log = logging.getLogger(__name__)
 
 
 def train(
@@ -89,37 +94,51 @@ def train(
     raw_format
         As --format, for the raw files.
     """
+    from fewlabel import api
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus
-    from fewlabel.io.labelled.data import gather
-    from fewlabel.io.labelled.joining import read_like, with_more
+    from fewlabel.cli.inputs import raw_corpus, training_data
+    from fewlabel.io.atomic import is_stream
+    from fewlabel.io.labelled.checks import note_overlap
     from fewlabel.io.writers.destination import check_model
+    from fewlabel.reporting import training_log
 
     corpus = raw_corpus(raw, [labelled, *more, dev], tokenized, raw_format, reading)
     check_model(output, [labelled, *more, dev, templates, *word_list, *(corpus.entries() if corpus else [])])
-    choices, own = reading.choices(), None
-    if templates or only_templates or word_list or earlier:
-        from fewlabel.cli.tagging import own_features
+    parameters = given(
+        shift=shift,
+        binary=binary,
+        min_overlap=min_overlap,
+        search=search,
+        splitter=splitter,
+        templates=templates and api.read_templates(templates),
+        only_templates=only_templates,
+        word_lists=word_list,
+        warm_start=earlier and api.load(earlier),
+        scheduler=scheduler,
+        work_dir=work_dir,
+    )
+    if first := parameters.get("warm_start"):  # its templates and word lists stay, unless others are given
+        if first.task == CLASSIFICATION:
+            raise OptionError("warm_start", f"taggers, and {earlier} is a classifier")
+        kept = ["word_lists"] if templates else ["word_lists", "templates", "only_templates"]
+        parameters = {name: api.parameters(first)[name] for name in kept} | parameters
+    data, held_out = training_data([labelled, *more], dev, reading, parameters)
+    api.check_parameters(data.task, parameters | {"method": method})
 
-        own = own_features(templates, only_templates, word_list, earlier)
-        choices = own.choices(choices)
-    data = gather(labelled, choices, splitter, own.earlier.tokenizer if own and own.earlier else None)
-    data = with_more(data, more, choices)
-    held_out = read_like(dev, data, choices) if dev else None
+    for line in (training_log.how_read(data), *training_log.labels_and_columns(data)):
+        _log.info(line)
+    data.inspect()
+    data.log_notes()
+    if held_out:
+        _log.info(training_log.how_read(held_out))
+        note_overlap(held_out.X, held_out.places, data.X, held_out.notes)
+        held_out.log_notes()
 
-    # Only now, so that a bad file is refused without a wait for Numba.
-    from fewlabel.cli import classifying, tagging
-
-    options: dict[str, Any] = {"shift": shift, "binary": binary, "min_overlap": min_overlap, "search": search}
-    running = {"scheduler": scheduler, "work_dir": work_dir}
+    save = partial(api.save, path=output, compact=compact)
+    parameters |= given(cross_validate=data.task == CLASSIFICATION, checkpoint=not is_stream(output) and save)
     with show_progress():
-        if data.task == CLASSIFICATION:
-            given = {"templates": templates, "word_list": word_list, "from": earlier, "splitter": splitter != "auto"}
-            refuse(given | running | {"unknown_tag": reading.unknown_tag}, f"taggers, and {data.name} holds documents")
-            options |= {"method": method, "seed": seed}
-            report = classifying.train(data, held_out, corpus, output, options, threads, compact)
-        else:
-            refuse(options, f"classifiers, and {data.name} holds tagged tokens")
-            options = {"method": method, "seed": seed, "n_jobs": threads, **running}
-            report = tagging.train(data, held_out, corpus, output, options, own or tagging.OwnFeatures(), compact)
-    show(report, output)
+        model = api.fit(data, corpus, held_out, method=method, n_jobs=threads, random_state=seed, **parameters)
+        if is_stream(output):  # a pipe can take only one model
+            save(model)
+    trained, *scores = training_log.outcome(model, data, inherits_raw=bool(earlier and not raw))
+    show([f"{trained} Saved {output}", *scores], output)

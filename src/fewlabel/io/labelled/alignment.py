@@ -7,7 +7,8 @@ import numpy as np
 
 from fewlabel.io.labelled.cutting import cut_to_fit
 from fewlabel.io.readers.records import OVERLAPPING, UNKNOWN, Mark, Notes, Record, brief
-from fewlabel.text.sentences import Tokens, starts_of
+from fewlabel.numerics.ragged import starts_of
+from fewlabel.text.sentences import Tokens
 from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
 

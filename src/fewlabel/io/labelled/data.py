@@ -4,9 +4,10 @@ import functools
 import logging
 import os
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from fewlabel.errors import InputError
@@ -54,6 +55,42 @@ class LabelledData:
     feature_columns: Sequence[str] = field(default=(), repr=False)
     spare_columns: Sequence[str] = field(default=(), repr=False)
 
+    @classmethod
+    def of(cls, data: Any, name: str, task: str = "") -> "LabelledData":
+        """From a pair `(X, y)`, which the model checks; or from what `read` returned."""
+        if isinstance(data, LabelledData):
+            return data
+        if not (isinstance(data, tuple | list) and len(data) == 2):
+            raise InputError(f"{name} must be a pair (X, y), or what fewlabel.read returns, but is {data!r:.60}.")
+        X, y = (list(part) if isinstance(part, Iterator) else part for part in data)
+        return cls(name, task or _task_of(y), "", X, y, [], [], Notes())
+
+    @property
+    def is_read(self) -> bool:
+        """Whether it came through `read`, and was not given as a pair."""
+        return bool(self.format)
+
+    @property
+    def short_name(self) -> str:
+        """The name without its folder, for pages that get passed on."""
+        return PurePath(self.name).name or self.name
+
+    def place(self, index: int) -> str:
+        return self.places[index].replace(self.name, self.short_name, 1) if self.places else f"item {index}"
+
+    def select(self, indices: Sequence[int]) -> "LabelledData":
+        """These labelled items only."""
+        X = self.X[indices] if getattr(self.X, "ndim", 1) == 2 else [self.X[i] for i in indices]  # type: ignore
+        places = self.places and [self.places[i] for i in indices]
+        return replace(self, X=X, y=[self.y[i] for i in indices], places=places, unlabelled=[])
+
+    @contextmanager
+    def named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
+
     @functools.cached_property
     def tokenizer(self) -> "Tokenizer":
         """The one that a tagger learns from these sentences."""
@@ -70,12 +107,21 @@ class LabelledData:
         values = ({token[i] for token in tokens} - {None} for i in range(1, len(self.feature_columns) + 1))
         return [*map(FeatureColumn.learnt, self.feature_columns, values)]
 
+    def log_notes(self) -> None:
+        for line in checks.note_lines(self.notes):
+            _log.warning(line)
+
     def inspect(self) -> None:
         """Add notes on the labels."""
         checks.note_lookalikes(self.y, self.places, self.task, self.notes)
         if self.task == TAGGING:
             checks.note_marks(self.y, self.places, schemes.UNKNOWN_MARKS, self.notes)
         checks.note_conflicts(self.X, self.y, self.places, self.notes)
+
+
+def _task_of(y: Any) -> str:
+    first = next(iter(y), None) if hasattr(y, "__iter__") else None
+    return TAGGING if hasattr(first, "__len__") and not isinstance(first, str) else CLASSIFICATION
 
 
 def read(
@@ -119,8 +165,7 @@ def read(
     options = replace(options, feature_columns=[FeatureColumn(str(place)) for place in asked], unknown_tag=unknown_tag)
     data = gather(path, options, splitter, tokenizer)
     data.inspect()
-    for line in checks.note_lines(data.notes):
-        _log.warning(line)
+    data.log_notes()
     return data
 
 

@@ -72,7 +72,7 @@ class Table(NamedTuple):
         return ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
 
 
-class Grid(NamedTuple):
+class Heatmap(NamedTuple):
     """A square of counts, of which those on the diagonal are right and the others wrong."""
 
     corner: str
@@ -84,7 +84,7 @@ class Grid(NamedTuple):
         return max((n for i, row in enumerate(self.counts) for j, n in enumerate(row) if i != j), default=0)
 
 
-class Piece(NamedTuple):
+class TextRun(NamedTuple):
     """Some of a text. With a label it is highlighted, in the colour of its tone or else of its label."""
 
     text: str
@@ -96,13 +96,13 @@ class Piece(NamedTuple):
         return zlib.crc32(str(self.label).encode(errors="replace")) * 11 % 360
 
 
-def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[Piece]:
+def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[TextRun]:
     """`marks` are (start, end, label, tone), in order."""
     pieces, done = [], 0
     for start, end, label, tone in marks:
-        pieces += [Piece(text[done:start]), Piece(text[start:end], label, tone)]
+        pieces += [TextRun(text[done:start]), TextRun(text[start:end], label, tone)]
         done = end
-    pieces.append(Piece(text[done:]))
+    pieces.append(TextRun(text[done:]))
     return [piece._replace(text=shortened(piece.text, _LONGEST_PIECE)) for piece in pieces if piece.text or piece.label]
 
 
@@ -119,7 +119,7 @@ def joined(tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
 class Quote(NamedTuple):
     """Users' text: a line per reading of it, each with a heading, which may be empty."""
 
-    lines: Sequence[tuple[str, Sequence[Piece]]]
+    lines: Sequence[tuple[str, Sequence[TextRun]]]
     details: Sequence[str] = ()
 
 

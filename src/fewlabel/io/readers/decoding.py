@@ -44,7 +44,7 @@ def _is_wide(encoding: str) -> bool:
     return encoding.startswith(("utf-16", "utf-32"))
 
 
-class Decoder:
+class TextDecoder:
     """Decodes a file block by block, since one that begins as ASCII may go on as anything.
 
     One `named` encoding serves all the files of a command, so it yields to a byte order mark and to valid UTF-8.

@@ -15,7 +15,7 @@ from xopen import xopen
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import binary
-from fewlabel.io.readers.decoding import BYTE_ORDER_MARKS, UNDECODED, Decoder
+from fewlabel.io.readers.decoding import BYTE_ORDER_MARKS, UNDECODED, TextDecoder
 from fewlabel.io.readers.remarks import Remarks
 from fewlabel.limits import MAX_LINE_CHARACTERS
 
@@ -132,10 +132,10 @@ class Source:
         return self.start.startswith(tuple(BYTE_ORDER_MARKS))
 
     @functools.cached_property
-    def _decoder(self) -> Decoder:
+    def _decoder(self) -> TextDecoder:
         if not self.has_bom and (kind := binary.kind_of(self.start)):
             raise binary.BinaryFileError(self.name, kind)
-        return Decoder(self.start, self._named, self._lenient)
+        return TextDecoder(self.start, self._named, self._lenient)
 
     def _repaired(self, text: str, line: int) -> str:
         """`text`, which starts on `line`, with U+FFFD for the bytes that could not be decoded."""

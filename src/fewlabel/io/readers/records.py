@@ -56,6 +56,13 @@ class Record:
     original: Lines | Object | Path | None = None  # a path, if the record is a whole file
     cells: list[Sequence[str | None] | None] | None = None  # per feature column and token; None where absent
 
+    @classmethod
+    def of(cls, item: "str | Sequence[Any] | Record", index: int) -> "Record":
+        """From a text, or from a list of tokens."""
+        if isinstance(item, Record | str):
+            return item if isinstance(item, Record) else cls(f"item {index}", item)
+        return cls(f"item {index}", tokens=list(item))
+
     def as_tokens(self) -> list[Any]:
         """Words, or with feature columns, tuples."""
         if not self.cells or not any(self.cells):

@@ -67,6 +67,7 @@ class Doccano(Shape):
                 # doccano stores offsets as they are, and a browser then counts them in UTF-16 units.
                 units = list(itertools.accumulate((1 + (character > "\uffff") for character in text), initial=0))
                 spans = [[units[start], units[end], label] for start, end, label in spans]
+                row = row | {"offsets": "utf-16"}  # which tells our own reader how they count
             yield {"text": text, "label": spans} | row
 
 

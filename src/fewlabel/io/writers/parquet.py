@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from fewlabel.errors import InputError
 from fewlabel.io.scratch import scratch_folder
-from fewlabel.io.writers.table import Table
+from fewlabel.io.writers.table import OutputTable
 
 _TEXT = "VARCHAR"
 _SCALARS = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", datetime.date: "DATE", datetime.datetime: "TIMESTAMP"}
@@ -61,7 +61,7 @@ def _as_text(value: Any) -> str:
     return "".join(f"\\x{byte:02X}" for byte in value) if isinstance(value, bytes) else str(value)
 
 
-def write(table: Table, file: BinaryIO) -> None:
+def write(table: OutputTable, file: BinaryIO) -> None:
     import duckdb
 
     keys, encode = [f"c{i}" for i in range(len(table.columns))], json.JSONEncoder(ensure_ascii=False, default=_as_text)

@@ -12,7 +12,7 @@ from fewlabel.io.writers.answers import as_json
 from fewlabel.io.writers.rows import Columns, Row, Rows, free_names
 
 
-class Table(NamedTuple):
+class OutputTable(NamedTuple):
     """`batches` holds rows, each with a value for every column. A missing value is None."""
 
     columns: Columns
@@ -34,16 +34,16 @@ class _Heading:
             for name in dict.fromkeys(name for cells in rows.cells for name in cells[side]):
                 columns[name] = types.get(name) if columns.get(name, types.get(name)) == types.get(name) else None
 
-    def table(self, batches: Iterable[list[tuple[Row, Row]]]) -> Table:
+    def table(self, batches: Iterable[list[tuple[Row, Row]]]) -> OutputTable:
         if not (self.given or self.added) and self._without_rows:
             self.given, self.added = self._without_rows.given, self._without_rows.added
         given, added = self.given, self.added
         columns = dict(zip(free_names([*given, *added], ()), [*given.values(), *added.values()], strict=True))
-        return Table(columns, ([[*map(a.get, given), *map(b.get, added)] for a, b in cells] for cells in batches))
+        return OutputTable(columns, ([[*map(a.get, given), *map(b.get, added)] for a, b in cells] for cells in batches))
 
 
 @contextmanager
-def gathered(batches: Iterable[Rows]) -> Iterator[Table]:
+def gathered(batches: Iterable[Rows]) -> Iterator[OutputTable]:
     """The last row may bring a new column, so all of them wait in a private file that has no name."""
     heading, n_batches = _Heading(), 0
     with tempfile.TemporaryFile() as waiting:
@@ -55,7 +55,7 @@ def gathered(batches: Iterable[Rows]) -> Iterator[Table]:
         yield heading.table(pickle.load(waiting) for _ in range(n_batches))
 
 
-def streamed(batches: Iterator[Rows]) -> Table:
+def streamed(batches: Iterator[Rows]) -> OutputTable:
     """For rows that all have the same columns."""
     heading, first = _Heading(), []
     for rows in batches:
@@ -75,7 +75,7 @@ def as_string(value: Any) -> str:
     return "" if value is None else as_json(value) if isinstance(value, list | tuple | dict | bool) else str(value)
 
 
-def delimited_lines(table: Table, separator: str, ending: str = "") -> Iterator[list[str]]:
+def delimited_lines(table: OutputTable, separator: str, ending: str = "") -> Iterator[list[str]]:
     """`ending` goes before each line feed."""
     needs_quotes = re.compile(f'[{re.escape(separator)}"\r\n]').search
 

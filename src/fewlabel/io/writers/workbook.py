@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from fewlabel.errors import InputError
 from fewlabel.io.scratch import scratch_folder
-from fewlabel.io.writers.table import Table, as_string
+from fewlabel.io.writers.table import OutputTable, as_string
 
 _MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
 _LARGEST_WHOLE = 10**15  # Excel keeps 15 digits
@@ -19,7 +19,7 @@ _TIMES = {
 }
 
 
-def write(table: Table, file: BinaryIO) -> None:
+def write(table: OutputTable, file: BinaryIO) -> None:
     import xlsxwriter
 
     names = list(table.columns)

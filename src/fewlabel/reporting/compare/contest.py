@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from fewlabel import progress
+from fewlabel import api, progress
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.page import counted
@@ -31,6 +32,10 @@ class Rules(NamedTuple):
     n_jobs: int | None
     settings: dict[str, Any]
 
+    def fit(self, data: LabelledData, raw: Any, method: str, **more: Any) -> api.Model:
+        parameters = self.settings | more
+        return api.fit(data, raw, method=method, random_state=self.seed, n_jobs=self.n_jobs, **parameters)
+
 
 class Contest(Protocol):
     """Labelled data cut into folds, and raw text that has been read. No fold trains on what it is scored on."""
@@ -50,10 +55,9 @@ class Contest(Protocol):
 
     def n_raw(self, share: float) -> int: ...
 
-    def fit(self, fold: int, setting: Setting) -> Any: ...
+    def fit(self, fold: int, setting: Setting) -> api.Model: ...
 
-    def counts(self, fold: int, model: Any) -> np.ndarray:
-        """Per held-out item: its correct, predicted and gold answers."""
+    def held_out(self, fold: int) -> LabelledData: ...
 
 
 class Result(NamedTuple):
@@ -92,7 +96,7 @@ def run(contest: Contest, settings: Sequence[Setting]) -> dict[Setting, Result]:
                     started = time.perf_counter()
                     model = contest.fit(fold, setting)
                     seconds += (time.perf_counter() - started) / contest.n_folds
-                    counts.append(contest.counts(fold, model))
+                    counts.append(api.evaluate(model, contest.held_out(fold), check_labels=False).item_counts)
                 advance(costs[setting] * len(costs) / sum(costs.values()))
             table = np.vstack(counts)
             sizes = n_labelled(contest, setting.labels), contest.n_raw(setting.raw)

@@ -1,5 +1,6 @@
 """From a user's arguments to the fits of a comparison."""
 
+import importlib
 import logging
 import time
 from collections.abc import Sequence
@@ -9,11 +10,11 @@ from typing import Any
 from fewlabel import progress
 from fewlabel.errors import InputError
 from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers.options import TAGGING
 from fewlabel.numerics.seeds import seed_of
 from fewlabel.reporting.compare.comparison import Comparison, Plan
 from fewlabel.reporting.compare.contest import LABEL_SHARES, RAW_SHARES, Contest, Rules, Setting, n_labelled, run
-from fewlabel.reporting.examples import examples_of
-from fewlabel.reporting.page import counted
+from fewlabel.reporting.page import caption_of, counted
 
 _LEAST_LABELLED = 4  # for a point on the curve
 
@@ -56,11 +57,11 @@ def compare(
     """
     if (y is None) != isinstance(X, LabelledData):
         raise InputError("Pass compare(X, y, raw), or a file as compare(fewlabel.read(path), raw=raw).")
-    labelled = examples_of(X if y is None else (X, y), "X")
-    held_out = None if test is None else examples_of(test, "test")
+    labelled = LabelledData.of(X if y is None else (X, y), "X")
+    held_out = None if test is None else LabelledData.of(test, "test")
     if folds is not None and (folds < 1 or test is not None):
         raise InputError(f"folds is {folds}. Give a number from 1 up, and none together with test data.")
-    task = _task_of(labelled.y)
+    task = importlib.import_module(f"{__package__}.{'tagger' if labelled.task == TAGGING else 'classifier'}")
     chosen = list(dict.fromkeys([methods] if isinstance(methods, str) else methods or task.METHODS))
     for method in (method for method in chosen if method not in task.METHODS):
         raise InputError(f"This task has no method {method!r}. Choose from {', '.join(task.METHODS)}.")
@@ -74,18 +75,7 @@ def compare(
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
         _announce(contest, plan, len(fits))
         _warm_up(contest, chosen)
-        return Comparison.of(contest, plan, run(contest, fits), held_out and held_out.caption, seconds)
-
-
-def _task_of(y: Any) -> Any:
-    first = next(iter(y), None) if hasattr(y, "__iter__") else None
-    if hasattr(first, "__len__") and not isinstance(first, str):
-        from fewlabel.reporting.compare import tagger
-
-        return tagger
-    from fewlabel.reporting.compare import classifier  # it brings scikit-learn
-
-    return classifier
+        return Comparison.of(contest, plan, run(contest, fits), caption_of(held_out) if held_out else None, seconds)
 
 
 def _plan(contest: Contest, methods: list[str], curves: bool) -> Plan:

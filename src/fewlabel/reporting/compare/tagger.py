@@ -7,25 +7,23 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from fewlabel.api import Model
 from fewlabel.corpus.sampling import sample_share
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.thinning import thinned
 from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import TAGGING
-from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
-from fewlabel.reporting.examples import Examples
 from fewlabel.tagger import training
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.features.config import FeatureConfig
 from fewlabel.tagger.learning.holdout import Split, splits_of
-from fewlabel.tagger.model import TaggerModel
-from fewlabel.tagger.training import METHODS, Options
+from fewlabel.tagger.task import METHODS
+from fewlabel.tagger.training import TaggerOptions
 from fewlabel.text.duplicates import Overlap, sentence_keys
 from fewlabel.text.schemes import PLAIN
-from fewlabel.text.tokenizer import Tokenizer
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
 
@@ -34,12 +32,17 @@ _WORK = 12_000_000  # raw words, over all folds: a few minutes for all of the fi
 
 
 @contextmanager
-def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) -> Iterator["Taggers"]:
+def prepared(labelled: LabelledData, raw: Any, test: LabelledData | None, rules: Rules) -> Iterator["Taggers"]:
     settings = {"splitter": labelled.splitter, **rules.settings}
     config = FeatureConfig.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
-    options = Options(seed=rules.seed, config=config, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings)
+    options = TaggerOptions(
+        seed=rules.seed, config=config, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings
+    )
+    # The user's files are read once for all of the fits.
+    lists = {word_list.name: word_list for word_list in config.word_lists}
+    rules = rules._replace(settings=rules.settings | {"templates": config.templates, "word_lists": lists})
+    labelled, test = (part and replace(part, X=list(part.X), y=list(part.y)) for part in (labelled, test))  # type: ignore
     with ExitStack() as stack:
-        stack.enter_context(threadpool_limits(1, "blas"))  # as in any fit
         data, tokenizer = training.prepare(Tagged.of(labelled.X, labelled.y), None, options)
         splits = [_test_split(data, test)] if test else splits_of(data.tagged)
         if not splits:
@@ -48,14 +51,14 @@ def prepared(labelled: Examples, raw: Any, test: Examples | None, rules: Rules) 
         if shards and test:  # new text would not be in the raw text either
             shards = shards.without(Overlap(splits[0].held_out.sentences))
         n_folds = rules.max_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
-        contest = Taggers(data, tokenizer, splits[:n_folds], shards, options)
+        contest = Taggers(labelled, test or labelled, data, splits[:n_folds], shards, rules)
         contest.notes += folds_note(n_folds, len(splits))
         if test:
             contest.notes += copies_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
         yield contest
 
 
-def _test_split(data: Labelled, test: Examples) -> Split:
+def _test_split(data: TrainingSentences, test: LabelledData) -> Split:
     with test.named_in_errors():
         held_out = Tagged.of(test.X, test.y)
         held_out.check_fits(data.scheme)
@@ -70,11 +73,19 @@ class Taggers:
     task, items, raw_items, least_raw = TAGGING, "sentences", "words", 500
 
     def __init__(
-        self, data: Labelled, tokenizer: Tokenizer, splits: Sequence[Split], raw: Shards | None, options: Options
+        self,
+        labelled: LabelledData,
+        scored: LabelledData,
+        data: TrainingSentences,
+        splits: Sequence[Split],
+        raw: Shards | None,
+        rules: Rules,
     ) -> None:
-        self._data, self._tokenizer, self._splits, self._options = data, tokenizer, splits, options
+        """The splits train on sentences of `labelled`, which `data` encodes, and hold out sentences of `scored`."""
+        self._labelled, self._scored, self._splits, self._rules = labelled, scored, splits, rules
+        self._origins = np.asarray(data.tagged.origins)
         self._raw = functools.cache(lambda share: thinned(raw, share) if raw and share else None)
-        self._tickets = np.random.default_rng(options.seed).random(len(data.sentences))
+        self._tickets = np.random.default_rng(rules.seed).random(len(data.sentences))
         self.measure = "accuracy" if data.scheme.name == PLAIN else "span F1"
         self.n_folds, self.groups = len(splits), np.concatenate([sentence_keys(s.held_out.sentences) for s in splits])
         self.notes: list[str] = []
@@ -88,18 +99,15 @@ class Taggers:
     def n_raw(self, share: float) -> int:
         return raw.n_tokens if (raw := self._raw(share)) else 0
 
-    def fit(self, fold: int, setting: Setting) -> TaggerModel:
+    def fit(self, fold: int, setting: Setting) -> Model:
         pool = self._splits[fold].training
-        chosen = pool[sample_share(self._tickets[pool], setting.labels)]
-        data = replace(Labelled.of(self._data.tagged.select(chosen)), config=self._data.config)
+        chosen = self._origins[pool[sample_share(self._tickets[pool], setting.labels)]]
         raw = self._raw(setting.raw) if self.n_raw(setting.raw) else None
         with _tidied(raw):
-            return training.fit(data, self._tokenizer, None, raw, replace(self._options, method=setting.method))
+            return self._rules.fit(self._labelled.select(chosen.tolist()), raw, setting.method)
 
-    def counts(self, fold: int, model: TaggerModel) -> np.ndarray:
-        gold = self._splits[fold].held_out
-        matching = gold.match(model.scheme, model.scorer.decode(gold.sentences))
-        return Outcomes.of_spans(matching, gold.sentences.starts).counts
+    def held_out(self, fold: int) -> LabelledData:
+        return self._scored.select(np.asarray(self._splits[fold].held_out.origins).tolist())
 
 
 @contextmanager

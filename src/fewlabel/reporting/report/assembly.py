@@ -10,12 +10,12 @@ from fewlabel.classifier.model import ClassifierModel
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Raw
 from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.markup.blocks import Heading, signed
 from fewlabel.metrics.bootstrap import Interval
-from fewlabel.reporting.examples import examples_of
-from fewlabel.reporting.page import Page
+from fewlabel.reporting.page import Page, caption_of
 from fewlabel.reporting.report import scores, verdict, words
-from fewlabel.reporting.report.subject import Scored, Subject, Tested, Words
+from fewlabel.reporting.report.subject import Scored, Subject, Tested, TopWords
 from fewlabel.reporting.report.training import training
 from fewlabel.tagger.model import TaggerModel
 
@@ -47,9 +47,9 @@ def report(model: Any, test: Any = None, *, raw: Raw | None = None, title: str |
     task, task_words = map(importlib.import_module, (name, f"{name}_words"))
     subject, tested, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw))
     if test is not None:
-        examples = examples_of(test, "test")
+        examples = LabelledData.of(test, "test")
         with examples.named_in_errors():
-            tested, caption = task.test(plain, subject, examples), examples.caption
+            tested, caption = task.test(plain, subject, examples), caption_of(examples)
         items += list(examples.X) if getattr(plain, "terms", ()) is not None else []  # a matrix has no words
     return Report(title or subject.kind, subject, tested, caption, task_words.look_up(plain, subject, items))
 
@@ -70,7 +70,7 @@ class Report(Page):
     _subject: Subject = field(compare=False)
     _tested: Tested | None = field(compare=False)
     _test_name: str
-    _words: Words = field(compare=False)
+    _words: TopWords = field(compare=False)
 
     def blocks(self) -> list[Any]:
         subject, tested, (held_out, test) = self._subject, self._tested, self._scored()

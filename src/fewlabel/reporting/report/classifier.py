@@ -1,22 +1,20 @@
 """A classifier's side of the report."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from fewlabel.classifier import task
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.record import accuracy_curves, objective_curves, remarks_on_fit, remarks_on_scores
-from fewlabel.errors import InputError
-from fewlabel.io.markup.blocks import Piece, Quote, Text, pieces_of
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.markup.blocks import Quote, Text, TextRun, pieces_of
+from fewlabel.metrics.classes import label_indices
 from fewlabel.metrics.diagnostics import FOLDS, OWN_FOLDS, Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes
-from fewlabel.reporting.examples import Examples
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import Subject, Tested, sureness, worst_first
-from fewlabel.text.duplicates import document_keys
 from fewlabel.text.keys import KeyTable
-from fewlabel.text.term_counts import count_all
 from fewlabel.text.terms import located_terms
 
 _CHARACTERS_QUOTED = 420
@@ -71,9 +69,10 @@ def _on_curves(method: str, n_rounds: int, accuracies: list[Curve]) -> list[Text
     return [Text(halves, "note")] if len(accuracies[0].lines) > 1 else []
 
 
-def test(model: ClassifierModel, subject: Subject, examples: Examples) -> Tested:
-    texts, scores, groups = _answered(model, examples.X)
-    (names, gold), probabilities = examples.class_indices(model.classes, len(scores)), model.probabilities(scores)
+def test(model: ClassifierModel, subject: Subject, examples: LabelledData) -> Tested:
+    probabilities = model.probabilities(task.scores(model, examples.X))
+    names, gold = label_indices(model.classes.tolist(), examples.y, len(probabilities))
+    texts, groups = [] if model.terms is None else list(examples.X), task.duplicate_keys(examples.X)
     answers = probabilities.argmax(axis=1)
 
     def quote(i: int) -> Quote:
@@ -91,22 +90,7 @@ def test(model: ClassifierModel, subject: Subject, examples: Examples) -> Tested
     )
 
 
-def _answered(model: ClassifierModel, X: Any) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The texts, if they are that; their scores; and the keys that copies share."""
-    if model.terms is None:
-        from fewlabel.classifier import inputs  # it brings scikit-learn
-
-        if inputs.texts_or_matrix(X, "X")[0] is not None:
-            raise InputError("this classifier was trained on a feature matrix, and cannot read texts.")
-        rows = inputs.checked_rows(X, "X", model.n_features, None)
-        return [], model.scores(rows), document_keys(rows)
-    texts = [X] if isinstance(X, str) else list(X)
-    if isinstance(X, str) or not all(isinstance(text, str) for text in texts):
-        raise InputError("this classifier was trained on texts. Pass a list of strings.")
-    return texts, model.text_scores(texts, None), document_keys(*count_all(texts, None))
-
-
-def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[Piece]:
+def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[TextRun]:
     """The part of a text around the word that pushed most toward the wrong answer, with such words marked."""
     text, keys, extents = located_terms(text)
     distinct, firsts = np.unique(keys, return_index=True)

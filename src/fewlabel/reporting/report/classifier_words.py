@@ -6,26 +6,26 @@ import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.metrics.diagnostics import LABELLED_WORDS
-from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, WordLists, Words, strongest_first, top_words
+from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, TopWords, WordLists, strongest_first, top_words
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.terms import located_terms
 
 
-def look_up(model: ClassifierModel, subject: Subject, items: Sequence[str]) -> Words:
+def look_up(model: ClassifierModel, subject: Subject, items: Sequence[str]) -> TopWords:
     """A model of matrices needs no texts, since its features are column numbers."""
     if model.terms is None:
         n, sides = model.n_features, ("",) if model.weighting.centre is None else ("high", "low")
         names = [(f"column {i}", side) for side in sides for i in range(n)]
-        return Words(_by_class(model, np.arange(len(names)), names), {})
+        return TopWords(_by_class(model, np.arange(len(names)), names), {})
     text, keys, extents = located_terms("\n".join(items))
     features = KeyTable(model.terms).find(keys) - 1
     is_shown = (features >= 0) & (np.diff(extents)[:, 0] <= LONGEST_WORD)
     features, firsts = np.unique(features[is_shown], return_index=True)
     names = [(text[begin:end].lower(), "") for begin, end in extents[is_shown][firsts].tolist()]
     if LABELLED_WORDS not in subject.keys:
-        return Words(_by_class(model, features, names), None)
+        return TopWords(_by_class(model, features, names), None)
     is_new = ~np.isin(model.terms[features].astype(np.uint32), subject.keys[LABELLED_WORDS])
-    return Words(_by_class(model, features, names), _by_class(model, features, names, is_new))
+    return TopWords(_by_class(model, features, names), _by_class(model, features, names, is_new))
 
 
 def _by_class(

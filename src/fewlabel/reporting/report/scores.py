@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.io.markup.blocks import Folded, Grid, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.io.markup.blocks import Folded, Heatmap, Section, SideBySide, Table, Text, percent, signed
 from fewlabel.io.markup.charts import LineChart, Series
 from fewlabel.metrics.outcomes import N_BINS, Label
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, label_table
@@ -58,7 +58,7 @@ def confusions(subject: Subject, scored: Scored) -> list[Any]:
     else:
         axis = [*labels, *(_NOT_LABELS if subject.answers == "spans" else ())]
         names, cells = list(map(name, axis)), [[counts[gold, answer] for answer in axis] for gold in axis]
-        grid = Grid("gold ↓ answer →", names, cells)
+        grid = Heatmap("gold ↓ answer →", names, cells)
         blocks = [SideBySide([grid, table])] if len(axis) <= _MAX_IN_A_GRID // 2 else [table, grid]
     if subject.answers == "spans":
         blocks.append(

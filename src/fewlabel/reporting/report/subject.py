@@ -76,7 +76,7 @@ class Tested:
     remarks: Sequence[str] = ()
 
 
-class Words(NamedTuple):
+class TopWords(NamedTuple):
     """The given text's strongest words. `raw_only` is None if the model cannot tell which ones its labels lacked."""
 
     strongest: WordLists

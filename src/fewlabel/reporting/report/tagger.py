@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fewlabel.io.markup.blocks import Piece, Quote, Text, joined, pieces_of
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.markup.blocks import Quote, Text, TextRun, joined, pieces_of
 from fewlabel.metrics import diagnostics as stored
 from fewlabel.metrics.diagnostics import Diagnostics
 from fewlabel.metrics.tagging import Matching, counterparts
-from fewlabel.reporting.examples import Examples
+from fewlabel.numerics.ragged import ranges
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Recorded, Subject, Tested, sureness, worst_first
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.diagnostics import word_sets
-from fewlabel.tagger.diagnostics.reading import Reading, read
+from fewlabel.tagger.diagnostics.reading import Decoded, read
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.duplicates import sentence_keys
 from fewlabel.text.schemes import PLAIN, Spans
-from fewlabel.text.sentences import ranges
 
 _TOKENS_QUOTED = 50
 
@@ -66,7 +66,7 @@ def describe(model: TaggerModel) -> Subject:
     )
 
 
-def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
+def test(model: TaggerModel, subject: Subject, examples: LabelledData) -> Tested:
     gold, scheme, scorer = Tagged.of(examples.X, examples.y), model.scheme, model.scorer
     gold.check_fits(scheme)
     gold.check_columns(len(scorer.features.config.columns), "X")
@@ -82,7 +82,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
         first = max(min(focus - _TOKENS_QUOTED // 2, starts[i + 1] - _TOKENS_QUOTED), starts[i])
         last = min(first + _TOKENS_QUOTED, starts[i + 1])
         words = [spellings[word] for word in sentences.words[positions[first:last]]]
-        before, after = [Piece("… ")] * int(first > starts[i]), [Piece(" …")] * int(last < starts[i + 1])
+        before, after = [TextRun("… ")] * int(first > starts[i]), [TextRun(" …")] * int(last < starts[i + 1])
         lines = [(name, before + pieces + after) for name, pieces in _readings(words, first, matching, subject)]
         origin = i if gold.origins is None else gold.origins[i]
         return Quote(lines, [sureness(severities[focus]), examples.place(int(origin))])
@@ -95,7 +95,7 @@ def test(model: TaggerModel, subject: Subject, examples: Examples) -> Tested:
     )
 
 
-def _severities(matching: Matching, reading: Reading) -> np.ndarray:
+def _severities(matching: Matching, reading: Decoded) -> np.ndarray:
     """At the first token of each wrong or missed span, how sure the model was of what it said there."""
     _, gold, found, right = matching
     severities = np.zeros(len(reading.labels))
@@ -108,7 +108,9 @@ def _severities(matching: Matching, reading: Reading) -> np.ndarray:
     return severities
 
 
-def _readings(words: list[str], first: int, matching: Matching, subject: Subject) -> Iterator[tuple[str, list[Piece]]]:
+def _readings(
+    words: list[str], first: int, matching: Matching, subject: Subject
+) -> Iterator[tuple[str, list[TextRun]]]:
     """The words, which begin at token `first`, with the gold spans and with the model's."""
     kinds, gold, found, _ = matching
     text, extents = joined(words)

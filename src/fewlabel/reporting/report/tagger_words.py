@@ -11,7 +11,7 @@ from fewlabel.kernels import words as attributes
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.kernels.words import FORM, GAP, LOWERED
 from fewlabel.metrics.diagnostics import LABELLED_WORDS, RAW_WORDS
-from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, WordLists, Words, strongest_first, top_words
+from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, TopWords, WordLists, strongest_first, top_words
 from fewlabel.tagger.diagnostics import word_sets
 from fewlabel.tagger.features.index import Encoded
 from fewlabel.tagger.model import TaggerModel
@@ -24,7 +24,7 @@ _WORDS_AN_AFFIX = 3  # an affix of fewer words would only repeat them
 _PLACES = {-2: "2 after", -1: "after", 0: "", 1: "before", 2: "2 before"}  # where the token stands, from the word
 
 
-def look_up(model: TaggerModel, subject: Subject, items: Sequence[Any]) -> Words:
+def look_up(model: TaggerModel, subject: Subject, items: Sequence[Any]) -> TopWords:
     """`items` are texts and token lists."""
     text = "\n".join(item for item in items if isinstance(item, str))
     tokens = model.tokenizer.cut(text)
@@ -33,12 +33,12 @@ def look_up(model: TaggerModel, subject: Subject, items: Sequence[Any]) -> Words
     words = [word for word, _ in counts.most_common() if len(word) <= LONGEST_WORD]
     n, keys = _CANDIDATES + _CANDIDATES_A_LABEL * len(model.scheme.kinds), subject.keys
     if RAW_WORDS not in keys:
-        return Words(_strongest_features(model, words[:n]), None)
+        return TopWords(_strongest_features(model, words[:n]), None)
     is_new = word_sets.holds(keys[RAW_WORDS], cell_keys(words))
     for casing in (str, str.lower, str.title, str.upper):
         is_new &= ~word_sets.holds(keys[LABELLED_WORDS], cell_keys([*map(casing, words)]))
     new = list(itertools.compress(words, is_new))
-    return Words(_strongest_features(model, words[:n]), _strongest_words(model, new[:n]))
+    return TopWords(_strongest_features(model, words[:n]), _strongest_words(model, new[:n]))
 
 
 def _encoded(model: TaggerModel, words: list[str]) -> tuple[Encoded, np.ndarray]:

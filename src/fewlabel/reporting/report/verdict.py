@@ -11,7 +11,7 @@ from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
 
 _SOURCES = {
-    diagnostics.FOLDS: "They are part of the labelled data, and each was answered by a whole new fit without its label.",
+    diagnostics.FOLDS: "They are part of the labelled data, and each was answered by a new fit without its label.",
     diagnostics.OWN_FOLDS: (
         "They are part of the labelled data, and each was answered by a model trained without its label. "
         "The same labels also steered a few choices of the fit, which flatters the scores slightly."

@@ -5,7 +5,7 @@ from typing import Any
 from fewlabel.io.markup import blocks
 from fewlabel.io.markup.blocks import Section, Table, Text, percent
 from fewlabel.reporting.page import counted, partly_folded
-from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested, WordLists, Words
+from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested, TopWords, WordLists
 
 _NEEDS_TEXT = (
     "The model file spells no word of your data, so this section needs text to look words up from: "
@@ -31,7 +31,7 @@ def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
     return Section(title, [Text(note, "note"), *tested.mistakes], source)
 
 
-def strongest(subject: Subject, words: Words) -> Section:
+def strongest(subject: Subject, words: TopWords) -> Section:
     note = "Per label, strongest first, among the words of the text that this report was given."
     if subject.kind == "Tagger":
         note += (
@@ -41,7 +41,7 @@ def strongest(subject: Subject, words: Words) -> Section:
     return Section("Strongest features", _lists(words.strongest, note))
 
 
-def raw_only(subject: Subject, words: Words) -> Section:
+def raw_only(subject: Subject, words: TopWords) -> Section:
     title = "Words known only from raw text"
     if not subject.uses_raw:
         return Section(title, [Text("None: the model uses no raw text.")])

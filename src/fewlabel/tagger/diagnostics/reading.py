@@ -17,7 +17,7 @@ from fewlabel.text.schemes import Scheme
 from fewlabel.text.sentences import Sentences
 
 
-class Reading(NamedTuple):
+class Decoded(NamedTuple):
     """Per token: its best label, that label's probability, and that of the span which begins there."""
 
     labels: np.ndarray
@@ -28,13 +28,13 @@ class Reading(NamedTuple):
         return Outcomes.of_spans(matching, gold.sentences.starts, self.of_spans[matching.found.firsts])
 
 
-def read(scorers: Sequence[Scorer], scheme: Scheme, sentences: Sentences, temperature: float = 1) -> list[Reading]:
+def read(scorers: Sequence[Scorer], scheme: Scheme, sentences: Sentences, temperature: float = 1) -> list[Decoded]:
     """By scorers that differ only in their moves, with the probabilities that they have once `with_temperature`."""
     with_temperature = [
         chain_of(np.where(scheme.allowed, scorer.transitions / temperature, scorer.transitions)) for scorer in scorers
     ]
     readings = [
-        Reading(*(np.empty(sentences.n_tokens, t) for t in (np.int32, np.float32, np.float32)))
+        Decoded(*(np.empty(sentences.n_tokens, t) for t in (np.int32, np.float32, np.float32)))
         for _ in with_temperature
     ]
     for piece, scores in scorers[0].scored(scorers[0].features.encode(sentences)):

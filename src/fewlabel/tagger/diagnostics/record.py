@@ -20,7 +20,7 @@ from fewlabel.metrics.diagnostics import (
 from fewlabel.metrics.outcomes import Trial
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.diagnostics import word_sets
-from fewlabel.tagger.diagnostics.reading import Reading
+from fewlabel.tagger.diagnostics.reading import Decoded
 from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.duplicates import sentence_keys
@@ -32,11 +32,11 @@ class HeldOut(NamedTuple):
     """A split's held-out sentences, as read by models without and with raw text."""
 
     split: Split
-    without_raw: Reading | None
-    with_raw: Reading | None
+    without_raw: Decoded | None
+    with_raw: Decoded | None
 
 
-class Record(NamedTuple):
+class TrainingRecord(NamedTuple):
     """What a method saw while it trained."""
 
     curve: Curve
@@ -50,7 +50,7 @@ def epoch_curve(shortfalls: Sequence[float]) -> Curve:
 
 def with_diagnostics(
     model: TaggerModel,
-    record: Record,
+    record: TrainingRecord,
     tagged: Tagged,
     raw_words: np.ndarray | None,
     earlier: TaggerModel | None = None,

@@ -47,7 +47,9 @@ class FeatureConfig:
     only_templates: bool = False
 
     @classmethod
-    def of(cls, templates: Listing | None, only_templates: bool, word_lists: WordLists | None) -> "FeatureConfig":
+    def of(
+        cls, templates: Listing | TemplateFile | None, only_templates: bool, word_lists: WordLists | None
+    ) -> "FeatureConfig":
         """From what users pass."""
         if only_templates and templates is None:
             raise InputError("With only_templates (--only-templates) and no templates, there would be no features.")

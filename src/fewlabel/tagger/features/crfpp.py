@@ -22,8 +22,10 @@ class TemplateFile(NamedTuple):
     n_columns: int  # that it reads beside the word
 
 
-def read_templates(source: Listing) -> TemplateFile:
+def read_templates(source: Listing | TemplateFile) -> TemplateFile:
     """From a path, the lines, or one string of them."""
+    if isinstance(source, TemplateFile):
+        return source
     if isinstance(source, str) and ("\n" in source or "%x[" in source):
         source = source.split("\n")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "templates"

@@ -16,7 +16,7 @@ from fewlabel.numerics.svd import randomized_svd
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.tagger.features.cooccurrences import N_CONTEXT_WORDS, Cooccurrences, blocks_of
 from fewlabel.tagger.features.embeddings import CLUSTERS, Embeddings
-from fewlabel.tagger.features.vocabulary import Entries, Vocabulary
+from fewlabel.tagger.features.vocabulary import Entries, WordCounts
 from fewlabel.text.keys import KeyTable, Tally
 from fewlabel.text.sentences import Sentences
 
@@ -35,11 +35,11 @@ def learn_embeddings(raw: Shards, labelled: Sentences, seed: int, n_jobs: int | 
     raw = raw.sample(_MAX_TOKENS)
 
     def count_words() -> Arrays:
-        parts = Vocabulary.of(labelled), raw.total("Counting words", Vocabulary.of, Vocabulary.total)
-        return vars(Vocabulary.total(parts).commonest())
+        parts = WordCounts.of(labelled), raw.total("Counting words", WordCounts.of, WordCounts.total)
+        return vars(WordCounts.total(parts).commonest())
 
     def learn() -> Arrays:
-        vocabulary = Vocabulary(**raw.step("Counting words", count_words))
+        vocabulary = WordCounts(**raw.step("Counting words", count_words))
         return _learn(vocabulary, raw, labelled, np.random.default_rng(seed), n_jobs)
 
     arrays = raw.step("Learning word features", learn)
@@ -47,7 +47,7 @@ def learn_embeddings(raw: Shards, labelled: Sentences, seed: int, n_jobs: int | 
 
 
 def _learn(
-    vocabulary: Vocabulary, raw: Shards, labelled: Sentences, rng: np.random.Generator, n_jobs: int | None
+    vocabulary: WordCounts, raw: Shards, labelled: Sentences, rng: np.random.Generator, n_jobs: int | None
 ) -> Arrays:
     entries = Entries.of(vocabulary)
     blank = np.empty((len(entries.counts), 0), np.float32)

@@ -11,11 +11,12 @@ from fewlabel.kernels import rows as kernels
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.kernels.rows import N_VECTORS, WINDOW
 from fewlabel.kernels.words import GAP, N_ATTRIBUTES
+from fewlabel.numerics.ragged import cut_evenly, ranges
 from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
 from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.features.templates import Templates
 from fewlabel.text.keys import KeyTable, Tally
-from fewlabel.text.sentences import Sentences, cut_evenly, ranges
+from fewlabel.text.sentences import Sentences
 
 # Unknown features point at the first rows of a table, which stay zero.
 N_UNKNOWN_ROWS = WINDOW

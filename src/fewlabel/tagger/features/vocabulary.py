@@ -18,7 +18,7 @@ _MIN_COUNT_OF_CASING = 5  # a rarer casing shares the entry of the commonest one
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class WordCounts:
     """An item per exact form, or in a single text's vocabulary perhaps several."""
 
     forms: np.ndarray
@@ -28,7 +28,7 @@ class Vocabulary:
     inner_counts: np.ndarray  # not at the start of a sentence
 
     @classmethod
-    def of(cls, sentences: Sentences) -> "Vocabulary":
+    def of(cls, sentences: Sentences) -> "WordCounts":
         attributes, words, n = sentences.attributes(), sentences.words, sentences.n_words
         counts = np.bincount(words, minlength=n)
         counts[BOUNDARY] = 0
@@ -42,23 +42,23 @@ class Vocabulary:
         return whole.take(np.flatnonzero(counts))
 
     @classmethod
-    def total(cls, parts: Iterable["Vocabulary"]) -> "Vocabulary":
+    def total(cls, parts: Iterable["WordCounts"]) -> "WordCounts":
         return merged(parts, cls._merge, lambda part: len(part.forms), _MAX_FORMS)
 
     @classmethod
-    def _merge(cls, parts: list["Vocabulary"]) -> "Vocabulary":
+    def _merge(cls, parts: list["WordCounts"]) -> "WordCounts":
         joined = cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
         ids, firsts = number(joined.forms)
         counts, inner_counts = np.bincount(ids, joined.counts), np.bincount(ids, joined.inner_counts)
         total = cls(joined.forms[firsts], joined.lowered[firsts], joined.capitals[firsts], counts, inner_counts)
         return total.commonest() if len(firsts) > _MAX_FORMS else total
 
-    def commonest(self) -> "Vocabulary":
+    def commonest(self) -> "WordCounts":
         """An item per form, commonest first."""
         return self.take(np.argsort(-self.counts, kind="stable")[:_MAX_FORMS])
 
-    def take(self, chosen: np.ndarray) -> "Vocabulary":
-        return Vocabulary(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def take(self, chosen: np.ndarray) -> "WordCounts":
+        return WordCounts(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Entries:
     capitalised: np.ndarray  # per entry, how often its word has a capital inside a sentence; NaN if never inside
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Entries":
+    def of(cls, vocabulary: WordCounts) -> "Entries":
         words, commonest = number(vocabulary.lowered)
         owns = (vocabulary.counts >= _MIN_COUNT_OF_CASING) & (vocabulary.capitals < 2)
         owns[commonest] = np.bincount(words, vocabulary.counts) >= _MIN_COUNT

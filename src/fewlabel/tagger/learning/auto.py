@@ -12,9 +12,9 @@ from fewlabel.corpus.workspace import Arrays
 from fewlabel.metrics.bootstrap import f1
 from fewlabel.metrics.diagnostics import OWN_DEV, OWN_FOLDS
 from fewlabel.numerics.threads import ordered_map, thread_count
-from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.diagnostics.reading import Reading, read
-from fewlabel.tagger.diagnostics.record import HeldOut, Record, epoch_curve
+from fewlabel.tagger.data import Tagged, TrainingSentences
+from fewlabel.tagger.diagnostics.reading import Decoded, read
+from fewlabel.tagger.diagnostics.record import HeldOut, TrainingRecord, epoch_curve
 from fewlabel.tagger.features.embedding_training import learn_embeddings
 from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.learning.holdout import Split, splits_of
@@ -37,21 +37,21 @@ _BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for 
 _MAX_RUNS_AT_ONCE = 2  # each holds several tables
 
 
-class Fitted(NamedTuple):
+class FittedTagger(NamedTuple):
     scorer: Scorer
     summary: Summary
     warm_state: WarmStartState | None
-    record: Record
+    record: TrainingRecord
 
 
 def fit_auto(
-    data: Labelled,
+    data: TrainingSentences,
     dev: Tagged | None,
     raw: Shards | None,
     seed: int,
     n_jobs: int | None,
     embeddings: Embeddings = NO_EMBEDDINGS,
-) -> Fitted:
+) -> FittedTagger:
     """`embeddings` is that of an earlier fit, in place of `raw`."""
     everything = np.arange(len(data.sentences))
     has_stages = raw is not None or embeddings is not NO_EMBEDDINGS
@@ -59,7 +59,7 @@ def fit_auto(
     recipe = Recipe(data, seed, embeddings) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
     # One distinct sentence leaves none to hold out.
     stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
-    readings: dict[int, list[list[Reading]]] = {}  # per stage, split and bias
+    readings: dict[int, list[list[Decoded]]] = {}  # per stage, split and bias
     if has_stages and splits:
         found = recipe.remembered("Trying stages", lambda: _try_stages(recipe, splits, data.scheme, n_jobs))
         readings, first_round = _readings_in(found, len(splits)), found.get("first_round")
@@ -84,11 +84,13 @@ def fit_auto(
     warm_state = recipe.with_hmms(WarmStartState.of(data.sentences, bias, recipe.embeddings), finished)
     best = {STAGES[i]: [by_bias[_best_bias(tried[i])] for by_bias in parts] for i, parts in readings.items()}
     sides = (best.get(name, [None] * len(splits)) for name in (LABELS_ONLY, summary.raw_stage or ""))
-    record = Record(epoch_curve(finished.curve), [*map(HeldOut, splits, *sides)], OWN_FOLDS if dev is None else OWN_DEV)
-    return Fitted(scorer, summary, warm_state, record)
+    record = TrainingRecord(
+        epoch_curve(finished.curve), [*map(HeldOut, splits, *sides)], OWN_FOLDS if dev is None else OWN_DEV
+    )
+    return FittedTagger(scorer, summary, warm_state, record)
 
 
-def _raw_recipe(data: Labelled, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
+def _raw_recipe(data: TrainingSentences, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
     # A held-out sentence must not shape its own words' vectors, as new text will not.
     never_held_out = functools.reduce(np.intersect1d, (s.training for s in splits), np.arange(len(data.sentences)))
     embeddings = learn_embeddings(raw, data.sentences.select(never_held_out), seed, n_jobs)
@@ -107,7 +109,7 @@ def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int
                 if stage.emissions and index == 0:
                     found["first_round"] = stage.emissions.log_theta[:, : len(scheme.labels)]
                 advance(1)
-            for i, name in enumerate(Reading._fields):
+            for i, name in enumerate(Decoded._fields):
                 found[f"{name} {index}"] = np.array([[reading[i] for reading in by_bias] for by_bias in readings])
             return found
 
@@ -115,10 +117,10 @@ def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int
         return {name: array for result in results for name, array in result.items()}
 
 
-def _readings_in(found: Arrays, n_splits: int) -> dict[int, list[list[Reading]]]:
-    splits = [[found[f"{name} {index}"] for name in Reading._fields] for index in range(n_splits)]
+def _readings_in(found: Arrays, n_splits: int) -> dict[int, list[list[Decoded]]]:
+    splits = [[found[f"{name} {index}"] for name in Decoded._fields] for index in range(n_splits)]
     stages = range(len(splits[0][0]))
-    return {i: [[*map(Reading, *(field[i] for field in fields))] for fields in splits] for i in stages}
+    return {i: [[*map(Decoded, *(field[i] for field in fields))] for fields in splits] for i in stages}
 
 
 def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
@@ -127,13 +129,13 @@ def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
     return replace(scorer, transitions=transitions)
 
 
-def _read(scorer: Scorer, stage: int, held_out: Tagged, scheme: Scheme) -> list[Reading]:
+def _read(scorer: Scorer, stage: int, held_out: Tagged, scheme: Scheme) -> list[Decoded]:
     """One per bias."""
     scorers = [biased(scorer, scheme, float(bias)) for bias in (_BIASES if scheme.outside.any() else [0])]
     return read(scorers, scheme, held_out.sentences, TEMPERATURES[stage]) * (len(_BIASES) // len(scorers))
 
 
-def _count(readings: list[list[Reading]], splits: list[Split], scheme: Scheme) -> np.ndarray:
+def _count(readings: list[list[Decoded]], splits: list[Split], scheme: Scheme) -> np.ndarray:
     """Per bias: how many spans of all splits were correct, predicted and gold."""
     counts = [
         [astuple(split.held_out.evaluate(scheme, reading.labels).overall) for reading in by_bias]

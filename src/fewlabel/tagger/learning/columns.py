@@ -8,7 +8,7 @@ from fewlabel.chain.online import Settings
 from fewlabel.errors import InputError
 from fewlabel.io.readers.options import Column as Place
 from fewlabel.io.readers.options import FeatureColumn
-from fewlabel.tagger.data import Labelled, Tagged
+from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.features.config import Column
 from fewlabel.tagger.imputers import ByTagger, ByWord, forms_of
 from fewlabel.tagger.learning.coverage import index_labelled
@@ -60,6 +60,8 @@ def _learn_by_word(data: Tagged, cells: np.ndarray) -> ByWord:
 
 def _learn_tagger(data: Tagged, cells: np.ndarray, values: Sequence[str], seed: int) -> ByTagger:
     keys = cell_keys(values)
-    column = Labelled.of(Tagged(data.sentences, list(values), KeyTable(keys).find(cells) - 1), plain_scheme(values))
+    column = TrainingSentences.of(
+        Tagged(data.sentences, list(values), KeyTable(keys).find(cells) - 1), plain_scheme(values)
+    )
     trained = Trainer(index_labelled(column), column).train(np.arange(len(data.sentences)), _SETTINGS, seed)
     return ByTagger(trained.scorer.pruned().finished(), keys)

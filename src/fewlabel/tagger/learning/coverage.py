@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel.corpus.engine import merged
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
-from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.data import TrainingSentences
 from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.features.index import FeatureIndex
 from fewlabel.tagger.features.templates import Pattern
@@ -23,7 +23,7 @@ _CONTEXT_COST = 4  # in raw text a word pair must be this many times as common a
 _MAX_TOKENS = 200_000_000  # of raw text: plenty to tell which features are the commonest
 
 
-def index_labelled(data: Labelled, embeddings: Embeddings = NO_EMBEDDINGS) -> FeatureIndex:
+def index_labelled(data: TrainingSentences, embeddings: Embeddings = NO_EMBEDDINGS) -> FeatureIndex:
     features = FeatureIndex.empty(data.config, embeddings)
     tallies = features.tally(data.sentences)
     features = replace(features, keys=[tally.keys for tally in tallies])

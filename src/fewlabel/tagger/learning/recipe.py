@@ -12,7 +12,7 @@ from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
 from fewlabel.kernels.lanes import pad
 from fewlabel.numerics.threads import ordered_map
-from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.data import TrainingSentences
 from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
 from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.coverage import find_coverage, index_labelled
@@ -63,7 +63,7 @@ def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
 class Recipe:
     """Without raw text: one stage, or given the word features of an earlier fit, two."""
 
-    def __init__(self, data: Labelled, seed: int, embeddings: Embeddings) -> None:
+    def __init__(self, data: TrainingSentences, seed: int, embeddings: Embeddings) -> None:
         self._seed, self.embeddings = seed, embeddings
         self._trainers = [Trainer(index_labelled(data), data)]
         if embeddings is not NO_EMBEDDINGS:
@@ -90,7 +90,7 @@ class Recipe:
 class RawRecipe(Recipe):
     """With raw text. `stages` runs a first round of HMMs over `sample`, and `finish` a second over all of it."""
 
-    def __init__(self, data: Labelled, seed: int, embeddings: Embeddings, raw: Shards, sample: Shards) -> None:
+    def __init__(self, data: TrainingSentences, seed: int, embeddings: Embeddings, raw: Shards, sample: Shards) -> None:
         super().__init__(data, seed, embeddings)
         self._raw, self._sample, self._rich = raw, sample, self._trainers[WITH_WORD_FEATURES]
         self._coverage = find_coverage(self._rich.features, raw, _HMM_CELLS // data.width)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.chain.online import Inputs, OnlineTrainer, Settings, Weights
-from fewlabel.tagger.data import Labelled
+from fewlabel.chain.online import Inputs, OnlineTrainer, OnlineWeights, Settings
+from fewlabel.tagger.data import TrainingSentences
 from fewlabel.tagger.features.index import FeatureIndex
 from fewlabel.tagger.scorer import Scorer
 
@@ -19,7 +19,7 @@ class Trained(NamedTuple):
 class Trainer:
     """A tagger's labelled sentences, encoded once."""
 
-    def __init__(self, features: FeatureIndex, data: Labelled) -> None:
+    def __init__(self, features: FeatureIndex, data: TrainingSentences) -> None:
         self.features, self.n_tokens = features, data.sentences.n_tokens
         encoded, n_templates = features.encode(data.sentences), len(features.templates)
         vectors, entries = encoded.vectors()
@@ -38,7 +38,7 @@ class Trainer:
         """Learn from the sentences with the chosen indices, beginning from zeros or from the weights of `start`."""
         first = None
         if start:
-            first = Weights(start.over(self.features).table, start.vector_weights, np.empty(0), start.transitions)
+            first = OnlineWeights(start.over(self.features).table, start.vector_weights, np.empty(0), start.transitions)
         curve: list[float] = []
         found = self._online.run(chosen, settings, seed, log_theta, first, lambda _, lack: curve.append(lack))
         return Trained(

@@ -8,10 +8,10 @@ from fewlabel.errors import InputError
 from fewlabel.kernels.chain import FORBIDDEN
 from fewlabel.kernels.lanes import pad
 from fewlabel.modelfile.quantised import restored
-from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.diagnostics.record import Record, epoch_curve
+from fewlabel.tagger.data import Tagged, TrainingSentences
+from fewlabel.tagger.diagnostics.record import TrainingRecord, epoch_curve
 from fewlabel.tagger.learning import recipe
-from fewlabel.tagger.learning.auto import Fitted, biased, fit_auto
+from fewlabel.tagger.learning.auto import FittedTagger, biased, fit_auto
 from fewlabel.tagger.learning.coverage import covering, index_labelled
 from fewlabel.tagger.learning.hmms import Emissions
 from fewlabel.tagger.learning.trainer import Trainer
@@ -30,7 +30,9 @@ def starts_over(earlier: TaggerModel, data: Tagged) -> bool:
     return warm_state is not None and warm_state.share_in(data.sentences) >= _ENOUGH_OF_THE_OLD
 
 
-def relearn(earlier: TaggerModel, data: Labelled, dev: Tagged | None, seed: int, n_jobs: int | None) -> Fitted:
+def relearn(
+    earlier: TaggerModel, data: TrainingSentences, dev: Tagged | None, seed: int, n_jobs: int | None
+) -> FittedTagger:
     """Train as a first fit would, on the earlier word features and HMMs."""
     warm_state = earlier.warm_state
     assert warm_state is not None
@@ -49,10 +51,10 @@ def relearn(earlier: TaggerModel, data: Labelled, dev: Tagged | None, seed: int,
         .pruned()
         .with_temperature(recipe.TEMPERATURES[recipe.WITH_HMMS])
     )
-    return Fitted(scorer, _summary(earlier.summary, seed), kept, Record(epoch_curve(stage.curve)))
+    return FittedTagger(scorer, _summary(earlier.summary, seed), kept, TrainingRecord(epoch_curve(stage.curve)))
 
 
-def go_on(earlier: TaggerModel, data: Labelled, seed: int) -> tuple[Scheme, Fitted]:
+def go_on(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple[Scheme, FittedTagger]:
     """Train on from the earlier weights, which are all that is left of the earlier sentences."""
     old, new = earlier.scheme, data.scheme
     if (old.name == PLAIN) != (new.name == PLAIN) and not set(new.labels) <= set(old.labels):
@@ -77,7 +79,9 @@ def go_on(earlier: TaggerModel, data: Labelled, seed: int) -> tuple[Scheme, Fitt
     warm_state = earlier.warm_state and earlier.warm_state.with_sentences(data.sentences)
     if warm_state and warm_state.hmms:
         _, warm_state = _carried_hmms(earlier, warm_state, trainer, data.scheme)
-    return data.scheme, Fitted(scorer, _summary(earlier.summary, seed), warm_state, Record(epoch_curve(trained.curve)))
+    return data.scheme, FittedTagger(
+        scorer, _summary(earlier.summary, seed), warm_state, TrainingRecord(epoch_curve(trained.curve))
+    )
 
 
 def _carried_hmms(

@@ -7,11 +7,11 @@ from fewlabel.chain import hmm
 from fewlabel.corpus.shards import Shards
 from fewlabel.metrics.diagnostics import DEV, Curve
 from fewlabel.numerics.lbfgs import minimize
-from fewlabel.tagger.data import Labelled, Tagged
-from fewlabel.tagger.diagnostics.reading import Reading, read
-from fewlabel.tagger.diagnostics.record import HeldOut, Record
+from fewlabel.tagger.data import Tagged, TrainingSentences
+from fewlabel.tagger.diagnostics.reading import Decoded, read
+from fewlabel.tagger.diagnostics.record import HeldOut, TrainingRecord
 from fewlabel.tagger.learning import hmms
-from fewlabel.tagger.learning.auto import Fitted
+from fewlabel.tagger.learning.auto import FittedTagger
 from fewlabel.tagger.learning.coverage import Coverage, find_coverage, index_labelled
 from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.published.likelihood import Likelihood
@@ -41,8 +41,8 @@ def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) ->
 
 
 def fit_paper(
-    method: str, data: Labelled, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
-) -> Fitted:
+    method: str, data: TrainingSentences, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
+) -> FittedTagger:
     """`dev` is only scored. Without raw text Θ stays uniform, which leaves the supervised CRF."""
     features = index_labelled(data)
     likelihood = Likelihood(features, data, VARIANCE, n_jobs)
@@ -51,7 +51,7 @@ def fit_paper(
     coverage: Coverage | None = None
     n_rounds, settled = 0, False
     losses: list[float] = []
-    readings: list[Reading] = []
+    readings: list[Decoded] = []
     while True:
         with progress.task("Training", _MAX_ITERATIONS, "iterations") as advance:
             found = minimize(likelihood, vector, _MAX_ITERATIONS, _TOLERANCE, lambda: advance(1))
@@ -78,10 +78,10 @@ def fit_paper(
         stop_reason = "converged" if settled else "reached the cap on rounds"
     n_raw_tokens, n_held_out = 0 if raw is None else raw.n_tokens, 0 if dev is None else len(dev.sentences)
     summary = Summary(method, seed, stage, stop_reason, n_rounds, n_raw_tokens, n_held_out, scores)
-    record = Record(
+    record = TrainingRecord(
         Curve("Loss per labelled token", "iteration" + ", over all rounds" * (n_rounds > 0), 1, {"": losses})
     )
     if dev is not None:
         split = Split(np.arange(len(data.sentences)), dev)
-        record = Record(record.curve, [HeldOut(split, readings[0], readings[-1] if n_rounds else None)], DEV)
-    return Fitted(scorer, summary, None, record)
+        record = TrainingRecord(record.curve, [HeldOut(split, readings[0], readings[-1] if n_rounds else None)], DEV)
+    return FittedTagger(scorer, summary, None, record)

@@ -5,7 +5,7 @@ import numpy as np
 from fewlabel.chain.objective import Hmms, Objective
 from fewlabel.kernels.lanes import matrix, pad
 from fewlabel.numerics.csr import CSRMatrix
-from fewlabel.tagger.data import Labelled
+from fewlabel.tagger.data import TrainingSentences
 from fewlabel.tagger.features.index import N_UNKNOWN_ROWS, FeatureIndex
 from fewlabel.tagger.scorer import Scorer
 
@@ -13,7 +13,7 @@ from fewlabel.tagger.scorer import Scorer
 class Likelihood:
     """With a weight per (feature, label) pair and move that can occur."""
 
-    def __init__(self, features: FeatureIndex, data: Labelled, variance: float, n_jobs: int | None) -> None:
+    def __init__(self, features: FeatureIndex, data: TrainingSentences, variance: float, n_jobs: int | None) -> None:
         self.features, targets = features, data.targets
         rows = features.encode(data.sentences).rows().astype(np.int32)
         self._owners = np.zeros(features.n_rows, np.int32)

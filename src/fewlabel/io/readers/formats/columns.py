@@ -16,6 +16,8 @@ from fewlabel.io.readers.records import Reading
 
 _PUNCTUATION = re.compile(r"[.,!?;。、，！？।؟]")
 _SPAN_TAG = re.compile(r"O|[BIESLU][-_][A-Z][A-Z_.-]+")
+_SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
+_MANY_ROWS = 20  # that would not mostly end like a model's short tags by chance
 
 
 def _separator(source: Source) -> str:
@@ -59,7 +61,7 @@ def fits(source: Source, options: ReadOptions) -> bool:
     grid, tabs = _grid(source, options), _separator(source) == "\t"
     if not grid.n_rows or grid.regularity < 0.5 or grid.has_prose or all(word[-1:] in ",;" for word in grid.columns[0]):
         return False
-    if grid.has_tags and (options.labelled or tabs or _has_clear_tags(grid)):
+    if source.suffix in _SUFFIXES or (grid.has_tags and (options.labelled or tabs or _has_clear_tags(grid))):
         return True
     if not grid.has_short_cells:
         return False
@@ -88,7 +90,7 @@ def _has_clear_tags(grid: Grid) -> bool:
         return False
     if _reads_as_sentences(grid):
         return True
-    known = {tag for tag in grid.options.tags if len(tag) > 2}
+    known = {tag for tag in grid.options.tags if len(tag) > 2 or grid.n_rows >= _MANY_ROWS}
     return any(
         2 * sum(cell in known or bool(_SPAN_TAG.fullmatch(cell)) for cell in column) > len(column)
         or ("O" in column and (grid.options.tags >= set(column) or are_span_tags([t for t in column if t != "O"])))
