@@ -18,7 +18,7 @@ from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS
 from fewlabel.tagger.features.index import FeatureIndex
 from fewlabel.tagger.features.templates import STANDARD, Templates
 from fewlabel.tagger.features.word_lists import WordList
-from fewlabel.tagger.warm_start_state import marks_of
+from fewlabel.tagger.warm_start_state import sentence_hashes
 from fewlabel.text.cells import sentences_of
 from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import keys_of
@@ -137,7 +137,7 @@ def test_the_keys_that_version_2_added_never_change():
         sentences.token_cells(),
         features.tally(sentences)[-1].keys,
         WordList.of("x", ["New York"]).keys,
-        marks_of(sentences),
+        sentence_hashes(sentences),
         next(batches([[{"a": "é", "b": False, "c": 2.0}]], "X")).keys,
     )
     assert [int(array.sum()) for array in keys] == [

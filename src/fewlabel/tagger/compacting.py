@@ -1,12 +1,12 @@
-"""A smaller model that only predicts: without the features that hardly move a score."""
+"""Pruning for a compact model, which only predicts: features that hardly change a score are dropped."""
 
 from dataclasses import replace
 
 from fewlabel.tagger.scorer import Scorer
 
-# In nats, between the labels that a feature most favours and most disfavours.
-_LEAST_EFFECT = 0.05
-WEIGHT_STEP, VECTOR_STEP = 0.01, 0.01  # that weights, and the coordinates of unit vectors, are rounded to
+# The smallest gap, in nats, between a feature's highest and lowest label weights for which it is kept.
+_MIN_EFFECT = 0.05
+WEIGHT_STEP, VECTOR_STEP = 0.01, 0.01  # the quantisation steps of weights and of word vectors
 
 
 def compacted(scorer: Scorer) -> Scorer:
@@ -14,9 +14,8 @@ def compacted(scorer: Scorer) -> Scorer:
     high, low = weights.max(axis=1, keepdims=True), weights.min(axis=1, keepdims=True)
     blocks = scorer.features.blocks(high - low)
     keys = [
-        keys[block.max(axis=(1, 2)) >= _LEAST_EFFECT] for keys, block in zip(scorer.features.keys, blocks, strict=True)
+        keys[block.max(axis=(1, 2)) >= _MIN_EFFECT] for keys, block in zip(scorer.features.keys, blocks, strict=True)
     ]
-    centred = replace(
-        scorer, table=weights - weights.mean(axis=1, keepdims=True)
-    )  # which changes no probability, and saves range
+    # Centring changes no probability, and leaves a smaller range to quantise.
+    centred = replace(scorer, table=weights - weights.mean(axis=1, keepdims=True))
     return centred.over(replace(scorer.features, keys=keys))

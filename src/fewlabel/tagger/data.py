@@ -25,7 +25,7 @@ TokenRows = Iterable[Sequence[Token]]
 
 
 def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Sentences:
-    """`first` is the index of `rows[0]` in the user's list."""
+    """Check the tokens and encode them as word ids. `first` is the index of `rows[0]` in the user's list."""
     try:
         sentences = sentences_of(rows)
     except TypeError:
@@ -87,7 +87,7 @@ class Tagged:
         return Tagged(self.sentences.select(chosen), self.tags, ids, self.column_values, origins)
 
     def parts(self) -> tuple[object, ...]:
-        """All that it is made of."""
+        """The arrays and tags that identify this data, for a digest."""
         return *vars(self.sentences).values(), self.tags, self.ids
 
     def check_columns(self, n_columns: int, name: str) -> None:
@@ -136,7 +136,7 @@ class TrainingSentences:
 
     @classmethod
     def of(cls, tagged: Tagged, plain: schemes.Scheme | None = None) -> "TrainingSentences":
-        """Given `plain`, whose labels are the tags in order, tags never count as marking spans."""
+        """Learn the tag scheme. If a `plain` one is given, its labels are the tags in order, and none marks a span."""
         if len(tagged.tags) > MAX_TAGS:
             raise InputError(
                 f"The data has {len(tagged.tags):,} different tags, and the limit is {MAX_TAGS:,}. "
@@ -153,11 +153,11 @@ class TrainingSentences:
             raise TokenError("y", int(sentence), place[1], problem)
         return cls(tagged, scheme, *_as_sets(possible))
 
-    def read_by(self, config: FeatureConfig) -> "TrainingSentences":
+    def with_config(self, config: FeatureConfig) -> "TrainingSentences":
         return replace(self, tagged=replace(self.tagged, sentences=config.completed(self.sentences)), config=config)
 
     def within(self, scheme: schemes.Scheme) -> "TrainingSentences":
-        """The same labels, in a scheme that has more."""
+        """Re-encode the labels in a scheme that has these and more."""
         places = np.array([scheme.labels.index(label) for label in self.scheme.labels])
         n_labels, others = len(scheme.labels), self.label_sets[len(places) :]
         sets = np.vstack([np.eye(n_labels, dtype=bool), np.zeros((len(others), n_labels), bool)])
@@ -175,7 +175,7 @@ class TrainingSentences:
         return Targets(self.sentences.starts, self.scheme, self.labels, self.label_sets, known)
 
     def label_counts(self) -> np.ndarray:
-        """Of the tokens with a known tag. One that may have several labels is shared among them."""
+        """How many tokens with a known tag have each label. A token that may have several is shared among them."""
         counts = np.bincount(self.labels[self.tagged.ids != schemes.UNKNOWN], minlength=len(self.label_sets))
         return (counts / self.label_sets.sum(axis=1)) @ self.label_sets
 
@@ -185,12 +185,12 @@ class TrainingSentences:
 
     @property
     def width(self) -> int:
-        """Of a table with a column per label."""
+        """The padded width of a table with a column per label."""
         return padded_width(len(self.scheme.labels))
 
 
 def _as_sets(possible: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From [token, label], the fields `labels` and `label_sets`."""
+    """Turn a [token, label] mask of possible labels into the fields `labels` and `label_sets`."""
     sets = np.vstack([np.eye(possible.shape[1], dtype=bool), possible])
     ids, firsts = number(row_keys(np.packbits(sets, axis=1)))
     return ids[possible.shape[1] :], sets[firsts]

@@ -1,4 +1,4 @@
-"""The short way from lists of words to labels, for a model whose patterns read only the words."""
+"""The fast path: one kernel from token lists to labels, for a model whose templates read only the words."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -32,7 +32,7 @@ class FastPath:
         self._transitions, self._width = tuple(scorer.chain), scorer.chain.transitions.shape[1]
 
     def labels(self, rows: Sequence[Sequence[Any]], starts: np.ndarray) -> np.ndarray | None:
-        """None for what must go the long way: a token that is no string or holds a NUL, or very many tokens."""
+        """The best labels, or None if the general path is needed: for tuples, NUL characters or very many tokens."""
         if (n_tokens := int(starts[-1])) > MAX_SENTENCE_TOKENS:
             return None
         try:
@@ -40,7 +40,7 @@ class FastPath:
         except TypeError:
             return None
         labels, max_tokens = np.empty(n_tokens, np.int32), PIECE_CELLS // self._width
-        # A guess, which the kernel corrects. Several buffers would be given back to the system after each batch.
+        # One scratch buffer serves all steps, which saves page faults. If it is too small, the kernel says so.
         size = min(n_tokens + 8, 2048 + n_tokens // 4) * (64 + 3 * self._width)
         while size > 0:
             size = tagging.tag(

@@ -1,4 +1,4 @@
-"""Filling in a feature column from the words, for the raw text and input that lack it."""
+"""Imputation: predicting a feature column from the words, for raw text and input that lack the column."""
 
 import functools
 from dataclasses import dataclass

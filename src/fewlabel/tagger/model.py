@@ -35,7 +35,7 @@ Batch = Sequence[Sequence[Token]]
 Item = TypeVar("Item", bound=Sized)
 Answer = TypeVar("Answer")
 
-# A batch shares the work on its distinct words, so larger is cheaper, until threads go idle.
+# A batch shares the work on its distinct words. Larger ones are cheaper, but would leave threads idle.
 _TOKENS_A_BATCH = 50_000
 _CHARACTERS_A_BATCH = 5 * _TOKENS_A_BATCH
 

@@ -23,7 +23,7 @@ class ShownTags(Shown):
 
 
 class ShownSpans(Shown):
-    """Of one text."""
+    """The spans of one text."""
 
     __slots__ = ()
 

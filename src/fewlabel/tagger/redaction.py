@@ -21,7 +21,7 @@ def hidden_spans(model: TaggerModel, texts: Sequence[str], n_jobs: int | None = 
 
     def of_run(run: tuple[int, int]) -> list[list[Span]]:
         prose = Prose.of(texts[run[0] : run[1]], model.tokenizer)
-        spans, probabilities = doubtful_runs(model, Sentences.of(prose.tokens))
+        spans, probabilities = uncertain_runs(model, Sentences.of(prose.tokens))
         return prose.spans(spans, model.scheme.kinds, probabilities)
 
     runs = cut_evenly(starts_of(texts), _CHARACTERS_A_BATCH) if len(texts) > 1 else [(0, len(texts))]
@@ -30,7 +30,7 @@ def hidden_spans(model: TaggerModel, texts: Sequence[str], n_jobs: int | None = 
 
 def hidden_tokens(model: TaggerModel, rows: Batch) -> list[list[tuple[int, int, str]]]:
     """For each list of tokens, the first token, the last token and the type of each span."""
-    starts, (spans, _) = starts_of(rows), doubtful_runs(model, model.sentences_of(rows))
+    starts, (spans, _) = starts_of(rows), uncertain_runs(model, model.sentences_of(rows))
     owners = starts.searchsorted(spans.firsts, "right") - 1
     found: list[list[tuple[int, int, str]]] = [[] for _ in rows]
     for owner, first, last, kind in zip(owners, *spans, strict=True):
@@ -38,7 +38,7 @@ def hidden_tokens(model: TaggerModel, rows: Batch) -> list[list[tuple[int, int, 
     return found
 
 
-def doubtful_runs(
+def uncertain_runs(
     model: TaggerModel, sentences: Sentences, least: float = LEAST_PROBABILITY
 ) -> tuple[Spans, np.ndarray]:
     """Runs of hidden tokens of one type. A token takes the best reading's type, or else its likeliest."""
@@ -50,8 +50,8 @@ def doubtful_runs(
         labels = best_labels(scores.copy(), starts, scorer.chain)
         by_kind = forward_backward(scores, starts, scorer.chain)[0].marginals[:, : len(kind_of)] @ membership
         probabilities, kinds = by_kind.sum(axis=1), kind_of[labels]
-        if (is_doubtful := (kinds < 0) & (probabilities >= least)).any():
-            kinds[is_doubtful] = by_kind[is_doubtful].argmax(axis=1)
+        if (is_uncertain := (kinds < 0) & (probabilities >= least)).any():
+            kinds[is_uncertain] = by_kind[is_uncertain].argmax(axis=1)
         is_edge = np.zeros(len(kinds) + 1, bool)  # a run ends with its sentence, and where the best reading's span does
         is_edge[starts] = True
         best = model.scheme.spans(labels)

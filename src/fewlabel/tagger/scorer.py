@@ -43,7 +43,7 @@ class Scorer:
         return _unpickled, (self.features, table, self.vector_weights, self.transitions, is_cut)
 
     def finished(self) -> "Scorer":
-        """For tagging only, and no more training."""
+        """Drop the table's padding where that speeds up tagging. The result cannot be trained further."""
         n_labels = self.transitions.shape[1]
         return replace(self, table=np.ascontiguousarray(self.table[:, :n_labels])) if spills(n_labels) else self
 
@@ -55,7 +55,7 @@ class Scorer:
         return _less_last(self.table, last), _less_last(self.vector_weights, last)
 
     def over(self, features: FeatureIndex) -> "Scorer":
-        """The same weights in a table with the rows of `features`. Those that we lack get zeros."""
+        """The same weights in a table with the rows of `features`. A feature that this scorer lacks gets zeros."""
         if features is self.features:
             return self
         table = matrix(features.n_rows, self.table.shape[1], np.empty)
@@ -63,14 +63,14 @@ class Scorer:
         return replace(self, features=features, table=table)
 
     def pruned(self) -> "Scorer":
-        """Without the features whose weights are all zero, which the online trainer leaves in plenty."""
+        """Drop the features whose weights are all zero, of which the online trainer leaves many."""
         sizes = np.einsum("ij,ij->i", self.table, self.table)[:, None]
         used = (np.einsum("foy->f", block) > 0 for block in self.features.blocks(sizes))
         keys = [keys[kept] for keys, kept in zip(self.features.keys, used, strict=True)]
         return self.over(replace(self.features, keys=keys))
 
     def with_temperature(self, temperature: float) -> "Scorer":
-        """With every score divided by `temperature`: the same best tags, with other probabilities."""
+        """Divide every score by `temperature`, which changes the probabilities and not the best tags."""
         table = np.divide(self.table, temperature, out=matrix(len(self.table), self.table.shape[1], np.empty))
         transitions = np.where(self.transitions > FORBIDDEN / 2, self.transitions / temperature, self.transitions)
         return Scorer(self.features, table, pad(self.vector_weights / temperature), transitions)

@@ -65,8 +65,8 @@ def _under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
 def _reordered(features: FeatureIndex) -> tuple[FeatureIndex, np.ndarray]:
     """The same features in the order of the file, and the former place of each row.
 
-    They are numbered as the text brought them, from which a dictionary would spell out its first sentences. So
-    they are sorted by key; but only within long runs, since common features gain from sharing pages of memory.
+    Features are numbered in the order of the text, so someone with a dictionary could recover its first sentences.
+    Sorting by key prevents that. It is done within long runs, so that common features still share pages of memory.
     """
     orders = [
         np.concatenate([at + np.argsort(keys[at : at + _SORTED_RUN]) for at in range(0, len(keys) + 1, _SORTED_RUN)])

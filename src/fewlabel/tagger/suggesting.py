@@ -1,7 +1,7 @@
-"""The items most worth labelling: those that would settle the most doubt about the most words, for their length.
+"""Uncertainty sampling with submodular coverage: the items that settle the most uncertain words for their length.
 
-A word's doubt is the chance that its likeliest label is wrong, summed over the pool. A common word that the tagger
-doubts is therefore worth more than a rare one, and once an item has it, it is worth little in any other.
+A word's uncertainty is the chance that its likeliest label is wrong, summed over the pool. A common uncertain word
+is therefore worth more than a rare one, and once a chosen item has it, it is worth little in any other.
 """
 
 from collections.abc import Iterator
@@ -25,8 +25,8 @@ from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences
 
 _CHARACTERS_A_BATCH = 250_000
-_TOKENS_AN_ITEM = 8  # what opening an item costs, beside its own tokens; without it, fragments would win
-_SURE = 0.01  # a token in less doubt is not looked at
+_TOKENS_AN_ITEM = 8  # a fixed cost per item, beside its own tokens; without it, fragments would win
+_SURE = 0.01  # a token that is less uncertain than this is ignored
 
 
 def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = None, exclude: Any = None) -> list[Any]:
@@ -42,22 +42,22 @@ def _stream(model: TaggerModel, corpus: Corpus, trace: bool = False) -> Iterator
 
 def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Iterator[int]:
     runs = cut_evenly(starts_of([entry.text for entry in entries]), _CHARACTERS_A_BATCH)
-    parts = ordered_map(lambda run: list(_doubts(model, entries, range(*run))), runs, n_jobs)
-    owners, words, doubts = map(np.concatenate, zip(*(arrays for part in parts for arrays in part), strict=True))
+    parts = ordered_map(lambda run: list(_uncertainties(model, entries, range(*run))), runs, n_jobs)
+    owners, words, uncertainties = map(np.concatenate, zip(*(arrays for part in parts for arrays in part), strict=True))
     costs = _TOKENS_AN_ITEM + np.bincount(owners, minlength=len(entries))
-    unsure = doubts > _SURE
-    owners, doubts, (words, firsts) = owners[unsure], doubts[unsure], number(words[unsure])
+    unsure = uncertainties > _SURE
+    owners, uncertainties, (words, firsts) = owners[unsure], uncertainties[unsure], number(words[unsure])
 
     n_words = max(len(firsts), 1)
     cells, cell_of_token = np.unique(owners * n_words + words, return_inverse=True)
     starts = np.searchsorted(cells, np.arange(len(entries) + 1) * n_words)
-    # The square roots, chosen on dev sets, keep a few common or very doubtful words from deciding everything.
-    covered = np.sqrt(np.minimum(np.bincount(cell_of_token, doubts), 1), dtype=np.float32)
+    # The square roots, chosen on dev sets, keep a few common or very uncertain words from deciding everything.
+    covered = np.sqrt(np.minimum(np.bincount(cell_of_token, uncertainties), 1), dtype=np.float32)
     covers = CSRMatrix(starts, (cells % n_words).astype(np.int32), covered, n_words)
-    return greedy_coverage(covers, np.sqrt(np.bincount(words, doubts, n_words)), costs)
+    return greedy_coverage(covers, np.sqrt(np.bincount(words, uncertainties, n_words)), costs)
 
 
-def _doubts(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[np.ndarray, ...]]:
+def _uncertainties(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[np.ndarray, ...]]:
     """Per token: its entry's index, the key of its lower-cased word, and the chance that its best label is wrong."""
     scorer, n_labels = model.scorer, len(model.scheme.labels)
     for sentences, owners in _sentences(model, entries, run):

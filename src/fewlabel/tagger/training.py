@@ -1,4 +1,4 @@
-"""From checked data to a finished model, by any method."""
+"""The training pipeline: from checked data, through the raw text, to a finished model, by any method."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ from fewlabel.tagger.diagnostics.record import with_diagnostics
 from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
 from fewlabel.tagger.learning import warm_start
 from fewlabel.tagger.learning.auto import FittedTagger, fit_auto
-from fewlabel.tagger.learning.columns import learn_columns, strange_column
+from fewlabel.tagger.learning.columns import learn_columns, mismatched_column
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.published.jess_cm import fit_paper
 from fewlabel.text import japanese
@@ -40,7 +40,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class TaggerOptions:
-    """The columns are the tokens', and `places` says where they stood in their file. `config` has only earlier ones."""
+    """How to train. `places` names the tokens' feature columns in their file; `config` has an earlier model's only."""
 
     method: str = "auto"
     seed: int = 0
@@ -92,7 +92,7 @@ def train(
 
 
 def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> tuple[TrainingSentences, Tokenizer]:
-    """All that is learnt before any raw text is read."""
+    """Learn the tag scheme, the tokenizer and the columns' imputers, none of which needs the raw text."""
     data, n_columns = TrainingSentences.of(tagged), max(len(tagged.column_values), len(options.config.columns))
     check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
@@ -105,7 +105,7 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> tuple
     config = replace(
         options.config, columns=learn_columns(tagged, options.places, options.config.columns, options.seed)
     )
-    data = data.read_by(config)
+    data = data.with_config(config)
     for word_list, cells in zip(config.word_lists, data.sentences.token_cells().T[len(config.columns) :], strict=True):
         if not cells.any():
             _log.warning(
@@ -159,7 +159,7 @@ def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: FittedTagger) -> Tagger
 
 
 def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: object, options: TaggerOptions) -> bool:
-    """Otherwise the earlier model has nothing that a fresh fit would lack."""
+    """Whether to start from the earlier model. If it read no raw text and some is given, a fresh fit is better."""
     if earlier.is_compact:
         raise InputError("A compact model only predicts. Retrain from the file that was saved without compact.")
     if options.method != "auto":
@@ -186,11 +186,11 @@ def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: 
         return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
     config.check_columns(len(config.columns))
     tagged.check_columns(len(config.columns), "X")
-    if (i := strange_column(tagged, config.columns)) is not None:
+    if (i := mismatched_column(tagged, config.columns)) is not None:
         raise InputError(
             f"Feature column {i + 1} has none of the values that the model knows there. Give the columns in the "
             "model's order; or to change them, train on all of its labelled sentences too."
         )
-    scheme, fitted = warm_start.go_on(earlier, TrainingSentences.of(tagged).read_by(config), options.seed)
+    scheme, fitted = warm_start.fine_tune(earlier, TrainingSentences.of(tagged).with_config(config), options.seed)
     model = _model(scheme, earlier.tokenizer, fitted)
     return with_diagnostics(model, fitted.record, tagged, None, earlier, keeps_weights=True)

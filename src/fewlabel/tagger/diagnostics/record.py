@@ -1,4 +1,4 @@
-"""What a tagger's file keeps for its report."""
+"""Building the diagnostics that a tagger's file keeps for its report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ from fewlabel.text.sentences import Sentences
 
 
 class HeldOut(NamedTuple):
-    """A split's held-out sentences, as read by models without and with raw text."""
+    """A split's held-out sentences, as decoded by the models without and with raw text."""
 
     split: Split
     without_raw: Decoded | None
@@ -37,7 +37,7 @@ class HeldOut(NamedTuple):
 
 
 class TrainingRecord(NamedTuple):
-    """What a method saw while it trained."""
+    """The loss curve and the held-out answers of a training run."""
 
     curve: Curve
     held_out: Sequence[HeldOut] = ()
@@ -56,7 +56,7 @@ def with_diagnostics(
     earlier: TaggerModel | None = None,
     keeps_weights: bool = False,
 ) -> TaggerModel:
-    """A warm start takes over what the `earlier` model knew of the raw text, and with its weights, of its labels."""
+    """Add diagnostics to a model. A warm start inherits the raw text's words, and the labels' if it keeps weights."""
     labelled, old = tagged.sentences, (earlier and Diagnostics.unpacked(earlier.diagnostics)) or Diagnostics()
     groups, words = sentence_keys(labelled), word_sets.of(labelled)
     keys = {TRAINING_ITEMS: bloom_filter(groups)}

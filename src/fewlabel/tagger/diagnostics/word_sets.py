@@ -1,4 +1,4 @@
-"""Which words a tagger has met. A set is their 32-bit keys in order of size, which leaves nothing of the text."""
+"""Vocabularies as sorted 32-bit hashes, which tell whether a tagger has met a word and spell none."""
 
 import functools
 
@@ -10,7 +10,7 @@ from fewlabel.kernels.words import BOUNDARY, FORM
 from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
 
-_MAX_RAW_WORDS = 2_000_000  # past that, the words of the fewest shards are dropped
+_MAX_RAW_WORDS = 2_000_000  # beyond this, the words that occur in the fewest shards are dropped
 
 
 def _tally(sentences: Sentences) -> Tally:
@@ -47,7 +47,7 @@ def holds(words: np.ndarray, keys: np.ndarray) -> np.ndarray:
 def flags(
     sentences: Sentences, labelled: np.ndarray | None, raw: np.ndarray | None
 ) -> tuple[np.ndarray | None, np.ndarray | None]:
-    """Per sentence: it has a word outside the set `labelled`; and it has none outside `raw`."""
+    """Per sentence, whether it has a word that the set `labelled` lacks, and whether `raw` has all of its words."""
     forms, words = sentences.attributes()[:, FORM], sentences.words[sentences.positions()]
 
     def lacks(known: np.ndarray) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Words to rows of a weight table, and what raw text says about each word."""
+"""Feature extraction: templates, the index of a weight table's rows, and word embeddings from raw text."""

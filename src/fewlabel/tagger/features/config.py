@@ -1,4 +1,4 @@
-"""What a tagger reads of its tokens: the built-in templates, and the user's columns, word lists and templates."""
+"""The feature configuration: the built-in templates, and the user's columns, word lists and templates."""
 
 import functools
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from fewlabel.text.sentences import Sentences
 
 
 class Imputer(Protocol):
-    """Gives each token's cell from the words alone, as one of `values`."""
+    """Predicts a feature column from the words alone. Each token's cell is one of `values`."""
 
     @property
     def values(self) -> np.ndarray: ...
@@ -32,14 +32,14 @@ class Column(NamedTuple):
     impute: Imputer
 
     def gaps(self, cells: np.ndarray) -> np.ndarray:
-        """A blank is a value in a column that was trained with blanks, such as a gazetteer's, and else a gap."""
+        """Which cells are missing. A blank is missing, unless the column had blanks in training, as a gazetteer has."""
         blanks = cells == blank_key()
         return (cells == MISSING) | (blanks & (blanks.any() and blank_key() not in self.impute.values))
 
 
 @dataclass(frozen=True)
 class FeatureConfig:
-    """A word's cells, first the columns' and then the word lists', continue its row of attributes."""
+    """Which features a tagger reads. A word's attributes are followed by its columns' and word lists' cells."""
 
     columns: Sequence[Column] = ()
     word_lists: Sequence[WordList] = ()
@@ -50,7 +50,7 @@ class FeatureConfig:
     def of(
         cls, templates: Listing | TemplateFile | None, only_templates: bool, word_lists: WordLists | None
     ) -> "FeatureConfig":
-        """From what users pass."""
+        """Build it from the estimator's parameters."""
         if only_templates and templates is None:
             raise InputError("With only_templates (--only-templates) and no templates, there would be no features.")
         lists = () if word_lists is None else read_word_lists(word_lists)
@@ -81,7 +81,7 @@ class FeatureConfig:
             )
 
     def completed(self, sentences: Sentences) -> Sentences:
-        """With every cell filled: those of the word lists, and those that the tokens did not bring."""
+        """Fill in the cells of the word lists, and impute those of the columns that the tokens lack."""
         if not self.n_cells or self._is_complete(sentences):
             return sentences
         return self.filled(sentences)
@@ -89,12 +89,12 @@ class FeatureConfig:
     def _is_complete(self, sentences: Sentences) -> bool:
         if sentences.cells is None or sentences.cells.shape[1] != self.n_cells:
             return False
-        if self.word_lists:  # users bring no lists' cells
+        if self.word_lists:  # only `filled` adds the lists' cells, so it has run already
             return True
         return not any(map(np.any, map(Column.gaps, self.columns, sentences.cells[BOUNDARY + 1 :].T)))
 
     def filled(self, sentences: Sentences) -> Sentences:
-        """As `completed`, whatever cells the tokens have beyond the columns."""
+        """Like `completed`, but always computes the cells that are not the columns' anew."""
         cells, given = np.full((sentences.n_tokens, self.n_cells), MISSING), sentences.token_cells()
         n_given = min(given.shape[1], len(self.columns))
         cells[:, :n_given] = given[:, :n_given]

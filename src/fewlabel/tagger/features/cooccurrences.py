@@ -1,4 +1,4 @@
-"""Which words stand beside each word: the sparse matrix that word vectors are made from."""
+"""Word co-occurrence counts: the sparse matrix that the word embeddings are made from."""
 
 import itertools
 from collections.abc import Iterable
@@ -24,14 +24,14 @@ _CELLS_A_BLOCK = 165_000_000  # at worst; text fills a third of them or fewer
 
 
 def blocks_of(counts: np.ndarray) -> list[range]:
-    """Runs of entries, given how often each occurs, whose neighbours fit in memory together."""
+    """Split the vocabulary, given each entry's count, into blocks whose co-occurrences fit in memory."""
     max_cells = np.minimum(counts * len(_OFFSETS), _N_COLUMNS)
     block = np.cumsum(max_cells) // _CELLS_A_BLOCK
     return [range(*ends) for ends in itertools.pairwise([0, *(np.flatnonzero(np.diff(block)) + 1), len(counts)])]
 
 
 class Cooccurrences(NamedTuple):
-    """Sparse counts: a row per entry in a block of the lexicon, and a column per offset and context."""
+    """Sparse counts: a row per entry in a block of the vocabulary, and a column per offset and context."""
 
     starts: np.ndarray
     columns: np.ndarray

@@ -19,11 +19,11 @@ class TemplateFile(NamedTuple):
     lines: tuple[str, ...]  # without comments
     patterns: tuple[Pattern, ...]
     has_transitions: bool  # a bare B
-    n_columns: int  # that it reads beside the word
+    n_columns: int  # how many columns it reads beside the word
 
 
 def read_templates(source: Listing | TemplateFile) -> TemplateFile:
-    """From a path, the lines, or one string of them."""
+    """Read CRF++ templates from a path, a list of lines, or one string of lines."""
     if isinstance(source, TemplateFile):
         return source
     if isinstance(source, str) and ("\n" in source or "%x[" in source):
@@ -46,7 +46,7 @@ def _parsed(lines: Iterable[str], name: str) -> TemplateFile:
 
 
 def _pattern(line: str, place: str) -> Pattern | None:
-    """None for a bare B."""
+    """Parse one template line. A bare B, which only asks for transitions, gives None."""
     if line[0] in "Bb" and re.fullmatch(r"[Bb]\d*:?", line):
         return None
     if line[0] in "Bb*" and "%" in line:

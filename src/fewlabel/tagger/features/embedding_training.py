@@ -22,16 +22,16 @@ from fewlabel.text.sentences import Sentences
 
 _N_DIMENSIONS = 64
 _OVERSAMPLING, _POWER_ITERATIONS = 16, 2  # of the SVD
-_MAX_TOKENS = 2_000_000_000  # by then even the lexicon's rarest words have been seen often
+_MAX_TOKENS = 2_000_000_000  # by then even the vocabulary's rarest words have been seen often
 # The axes and the clusters' centres come from common words only: rare words would add noise, and time.
 _WORDS_FOR_AXES = 8000
 _WORDS_FOR_CLUSTERS = 30_000
 _CAPITALISED_SHARES = (0.03, 0.15, 0.35, 0.65, 0.85, 0.97)
-_MAX_THREADS = 8  # for the neighbours; each holds several hundred MB
+_MAX_THREADS = 8  # for counting co-occurrences; each thread holds several hundred MB
 
 
 def learn_embeddings(raw: Shards, labelled: Sentences, seed: int, n_jobs: int | None) -> Embeddings:
-    """From the raw text and the labelled sentences' words, without their tags."""
+    """Learn embeddings from the raw text and from the labelled sentences' words, without their tags."""
     raw = raw.sample(_MAX_TOKENS)
 
     def count_words() -> Arrays:

@@ -1,4 +1,4 @@
-"""What raw text said about each word: a vector, and a few classes that serve as attributes."""
+"""Word embeddings: for each word of the raw text a vector, its clusters, and how often it is capitalised."""
 
 import functools
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Embeddings:
     classes: np.ndarray  # a row per entry
 
     def patterns(self, n_cells: int) -> list[Pattern]:
-        """Those that read the classes, which follow a word's attributes and cells."""
+        """The patterns that read the classes, which come after a word's attributes and cells."""
         classes = enumerate(_CLASSES[: self.classes.shape[1]], N_ATTRIBUTES + n_cells)
         return [Pattern(name, (attribute,), offsets) for attribute, (name, offsets) in classes]
 

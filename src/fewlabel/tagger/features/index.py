@@ -1,4 +1,4 @@
-"""Which row of a weight table each feature has, and sentences encoded as those rows."""
+"""The feature index, which gives each feature its row in a weight table, and sentences encoded as those rows."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from fewlabel.text.sentences import Sentences
 
 # Unknown features point at the first rows of a table, which stay zero.
 N_UNKNOWN_ROWS = WINDOW
-# Tokens times labels in a piece of work: its scores should stay in the CPU's cache from one kernel to the next.
+# The size of a piece of work, in tokens times labels. Its scores stay in the CPU's cache between kernels.
 PIECE_CELLS = 1 << 17
 
 
@@ -68,7 +68,7 @@ class FeatureIndex:
         return np.concatenate([np.arange(N_UNKNOWN_ROWS), found])
 
     def _describe(self, sentences: Sentences) -> tuple[Sentences, np.ndarray, np.ndarray]:
-        """The sentences with all their cells; each word's attributes, cells and classes; and its lexicon entry."""
+        """The sentences with all their cells; each word's attributes, cells and classes; and its embedding's index."""
         sentences = self.config.completed(sentences)
         attributes = sentences.attributes(self.config.n_cells + self.embeddings.classes.shape[1])
         if self.config.n_cells:
@@ -104,7 +104,7 @@ class Piece(NamedTuple):
         return scores
 
     def add_counts(self, posteriors: np.ndarray, folded: np.ndarray, table: np.ndarray) -> None:
-        """Add to counts kept like weights: those of word templates in `folded`, the others in `table`."""
+        """Add posteriors to expected counts: those of word templates to `folded`, and the others to `table`."""
         kernels.count_tokens(
             self.sentences.words, self.sentences.starts, folded, self.firsts, self.plan, table, posteriors
         )
@@ -152,7 +152,7 @@ class Encoded(NamedTuple):
         return topics
 
     def vectors(self) -> tuple[np.ndarray, np.ndarray]:
-        """Unfolded: the vectors that the sentences use, row 0 being none, and each token's N_VECTORS rows of them."""
+        """For the online trainer: the vectors in use (row 0 is zero), and the N_VECTORS rows that each token reads."""
         sentences, vectors = self.sentences, self.features.embeddings.vectors
         if not vectors.size:
             return vectors, np.empty((0, N_VECTORS), np.int32)
@@ -163,7 +163,7 @@ class Encoded(NamedTuple):
         return pad(np.vstack([vectors[used], self._topics(sentences)])), rows
 
     def rows(self) -> np.ndarray:
-        """Unfolded: the row of each token under each template."""
+        """For the trainers: each token's row of the weight table under each template."""
         templates, words, positions = self.features.templates, self.sentences.words, self.sentences.positions()
         rows = np.empty((len(positions), len(templates)), np.uint32)
         kernels.list_rows(positions, words, self.firsts, templates.of_words.plan, 0, rows)

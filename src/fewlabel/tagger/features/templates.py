@@ -87,7 +87,7 @@ class Group:
 
 
 class Templates:
-    """Patterns that read one word come first: they are worked out once per word, the others per position."""
+    """A list of patterns. Those that read one word come first, and are computed once per distinct word."""
 
     def __init__(self, patterns: Iterable[Pattern]) -> None:
         patterns = sorted(patterns, key=lambda pattern: pattern.reach is not None)

@@ -19,7 +19,7 @@ _MIN_COUNT_OF_CASING = 5  # a rarer casing shares the entry of the commonest one
 
 @dataclass(frozen=True)
 class WordCounts:
-    """An item per exact form, or in a single text's vocabulary perhaps several."""
+    """Counts per exact word form. Before counts are merged, a form may have several items."""
 
     forms: np.ndarray
     lowered: np.ndarray

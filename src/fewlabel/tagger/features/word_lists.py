@@ -1,4 +1,4 @@
-"""Users' lists of names and terms, and where their entries stand in text."""
+"""Gazetteer features: users' lists of names and terms, and the longest matches of their entries in text."""
 
 import os
 import re
@@ -37,7 +37,7 @@ class WordList:
 
     name: str
     keys: np.ndarray
-    longest: int  # entry, in characters
+    longest: int  # the length of the longest entry, in characters
 
     @classmethod
     def of(cls, name: str, source: Listing) -> "WordList":
@@ -56,7 +56,7 @@ class WordList:
 
     @classmethod
     def packed(cls, name: str, source: "Source") -> "PathLike | Hashed":
-        """For a pickle: a path as it is, and entries as their hashes."""
+        """The form in which a list is pickled: a path as it is, and entries as their hashes."""
         if isinstance(source, str | os.PathLike):
             return source
         word_list = _word_list(name, source)
@@ -92,7 +92,7 @@ def _word_list(name: str, source: Source) -> WordList:
 
 
 def read_word_lists(given: WordLists) -> tuple[WordList, ...]:
-    """From names with paths or entries; or from paths, whose files' names then serve."""
+    """Read lists from `{name: path or entries}`, or from paths, whose files then name the lists."""
     if not isinstance(given, Mapping):
         paths = [given] if isinstance(given, str | os.PathLike) or not isinstance(given, Iterable) else list(given)
         for path in paths:

@@ -1,1 +1,1 @@
-"""The ways to train a tagger: the default recipe, the method as published, and a warm start."""
+"""Training a tagger: the default method, the steps that it shares with JESS-CM, and warm starts."""

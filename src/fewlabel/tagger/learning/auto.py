@@ -1,4 +1,4 @@
-"""The default method: try the recipe's stages on held-out labels, then train the best one on all labels."""
+"""Model selection for the default method: try each stage on held-out labels, then train the best on all."""
 
 import functools
 from dataclasses import astuple, replace
@@ -33,8 +33,8 @@ from fewlabel.tagger.warm_start_state import WarmStartState
 from fewlabel.text.schemes import Scheme
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
-_BIASES = np.arange(5, dtype=np.float32)  # against O: they trade precision for recall
-_MAX_RUNS_AT_ONCE = 2  # each holds several tables
+_BIASES = np.arange(5, dtype=np.float32)  # penalties on the label O, which trade precision for recall
+_MAX_RUNS_AT_ONCE = 2  # each run holds several weight tables
 
 
 class FittedTagger(NamedTuple):
@@ -52,12 +52,12 @@ def fit_auto(
     n_jobs: int | None,
     embeddings: Embeddings = NO_EMBEDDINGS,
 ) -> FittedTagger:
-    """`embeddings` is that of an earlier fit, in place of `raw`."""
+    """Train by the default method. A warm start gives the `embeddings` of an earlier fit in place of `raw`."""
     everything = np.arange(len(data.sentences))
     has_stages = raw is not None or embeddings is not NO_EMBEDDINGS
     splits = [Split(everything, dev)] if dev is not None else splits_of(data.tagged) if has_stages else []
     recipe = Recipe(data, seed, embeddings) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
-    # One distinct sentence leaves none to hold out.
+    # There are no splits if the data has only one distinct sentence. The word features are then kept untested.
     stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
     readings: dict[int, list[list[Decoded]]] = {}  # per stage, split and bias
     if has_stages and splits:
@@ -66,7 +66,7 @@ def fit_auto(
     tried = {i: _count(parts, splits, data.scheme) for i, parts in readings.items()}
     stage = _choose(list(tried.values())) if tried else stage
     finished = recipe.finish(everything, stage, first_round)
-    if dev is not None:  # the finished model has not seen these labels either, so it can speak for itself
+    if dev is not None:  # the finished model has not seen the dev labels either, so its own score is reported
         readings[stage] = [_read(finished.scorer, stage, dev, data.scheme)]
         tried[stage] = _count(readings[stage], splits, data.scheme)
     bias = float(_BIASES[_best_bias(tried[stage])]) if tried else 0.0
@@ -91,7 +91,7 @@ def fit_auto(
 
 
 def _raw_recipe(data: TrainingSentences, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
-    # A held-out sentence must not shape its own words' vectors, as new text will not.
+    # Held-out sentences are kept out of the embeddings, since new text will not be in them either.
     never_held_out = functools.reduce(np.intersect1d, (s.training for s in splits), np.arange(len(data.sentences)))
     embeddings = learn_embeddings(raw, data.sentences.select(never_held_out), seed, n_jobs)
     return RawRecipe(data, seed, embeddings, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
@@ -125,7 +125,7 @@ def _readings_in(found: Arrays, n_splits: int) -> dict[int, list[list[Decoded]]]
 
 def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
     transitions = scorer.transitions.copy()
-    transitions[:-1] -= bias * scheme.outside  # every label is reached by one move; the last row ends a sentence
+    transitions[:-1] -= bias * scheme.outside  # every label is entered by one transition; the last row ends a sentence
     return replace(scorer, transitions=transitions)
 
 
@@ -150,7 +150,7 @@ def _noise(counts: np.ndarray) -> float:
 
 
 def _best_bias(counts: np.ndarray) -> int:
-    """Neighbouring biases vote too, and a larger one must earn its size."""
+    """The index of the bias with the best smoothed F1. A small penalty makes ties go to the smaller bias."""
     lattices = np.convolve(np.pad(f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
     return int(np.argmax(lattices - 0.05 * _noise(counts) * _BIASES))
 
@@ -160,7 +160,7 @@ def _score(counts: np.ndarray) -> float:
 
 
 def _choose(counts: list[np.ndarray]) -> int:
-    """The last stage that is within noise of the best, since it has all the raw text still to gain from.
+    """Choose the last stage that is within noise of the best, since it will gain most from the full raw text.
 
     It must also beat the labels alone by more than noise, or useless raw text would win half of the time.
     """

@@ -1,4 +1,4 @@
-"""Checking the feature columns of training data, and learning to guess them."""
+"""Checking the feature columns of training data, and training their imputers."""
 
 from collections.abc import Sequence
 
@@ -21,8 +21,8 @@ _SETTINGS = Settings(epochs=5, rate=0.15, margin=3, miss_margin=0)
 
 
 def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Column], seed: int) -> list[Column]:
-    """`places` are where the columns stood in their file, if any. `earlier` ones stay where the data has none."""
-    earlier = earlier if strange_column(data, earlier) is None else ()  # the data has a layout of its own
+    """Train an imputer per column. `places` are their names in a file. `earlier` ones fill in for absent columns."""
+    earlier = earlier if mismatched_column(data, earlier) is None else ()  # the data has a layout of its own
     columns, tag_keys, following = [], cell_keys(data.tags)[data.ids], iter(places)
     for i, (cells, values) in enumerate(zip(data.sentences.token_cells().T, data.column_values, strict=True)):
         if not values and i < len(earlier):
@@ -40,8 +40,8 @@ def learn_columns(data: Tagged, places: Sequence[Place], earlier: Sequence[Colum
     return [*columns, *earlier[len(columns) :]]
 
 
-def strange_column(data: Tagged, earlier: Sequence[Column]) -> int | None:
-    """The first of the data's columns that is clearly not the earlier one in its place."""
+def mismatched_column(data: Tagged, earlier: Sequence[Column]) -> int | None:
+    """The index of the first column that shares no value with the earlier model's column in its place."""
     for i, (values, column) in enumerate(zip(data.column_values, earlier, strict=False)):
         given, known = set(values) - {""}, column.source.values or ()
         n_known = len(known) - ("" in known)

@@ -1,4 +1,4 @@
-"""Which features get rows in the tagger's tables. Rare ones are left out so that memory follows the model."""
+"""Feature selection by frequency: rare features get no row, so memory does not grow with the raw text."""
 
 import functools
 from collections.abc import Iterable, Sequence
@@ -17,9 +17,9 @@ from fewlabel.tagger.features.templates import Pattern
 from fewlabel.text.keys import Tally
 from fewlabel.text.sentences import Sentences
 
-# Past this many rows times padded labels, the labelled data's word pairs must occur twice.
+# If the table would have more cells than this, the labelled data's word pairs must occur twice to be kept.
 _MANY_LABELLED_CELLS = 1 << 27
-_CONTEXT_COST = 4  # in raw text a word pair must be this many times as common as a word, to earn the same place
+_CONTEXT_COST = 4  # in raw text, a word pair is kept only if it is this many times as common as a word must be
 _MAX_TOKENS = 200_000_000  # of raw text: plenty to tell which features are the commonest
 
 
@@ -44,7 +44,7 @@ class Coverage(NamedTuple):
 
 
 def find_coverage(labelled: FeatureIndex, raw: Shards, n_rows: int) -> Coverage:
-    """With at most `n_rows` rows for the HMMs."""
+    """Choose the raw text's commonest features, so that the HMMs have at most `n_rows` rows."""
     found = raw.step("Finding features", lambda: _commonest(labelled, raw.sample(_MAX_TOKENS), n_rows))
     return covering(labelled, np.split(found["keys"], np.cumsum(found["counts"])[:-1]))
 

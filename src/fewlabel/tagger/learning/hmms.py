@@ -67,7 +67,7 @@ def _add_up(parts: Iterable[Expectations]) -> Expectations:
 
 
 def maximise(coverage: Coverage, counts: np.ndarray, prior: np.ndarray | float) -> "Emissions":
-    """The M-step: p(feature | label) per template, with the label's `prior` added to each count, which it uses up."""
+    """The M-step: p(feature | label) per template, with `prior` added to each count. It reuses `counts`."""
     counts = np.ascontiguousarray(counts)
     for rows, n_emitted in zip(coverage.features.blocks(counts), coverage.n_emitted, strict=True):
         hmm.log_emissions(rows[:n_emitted], prior)
@@ -92,7 +92,7 @@ class Emissions(NamedTuple):
     log_theta: np.ndarray
 
     def at(self, labelled: FeatureIndex) -> np.ndarray:
-        """Their rows for the labelled data's features."""
+        """The rows of log Θ for the labelled data's features."""
         out = matrix(labelled.n_rows, self.log_theta.shape[1], np.empty)
         return self.log_theta.take(labelled.rows_in(self.features), axis=0, out=out, mode="clip")
 

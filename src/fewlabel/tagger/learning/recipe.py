@@ -24,7 +24,7 @@ from fewlabel.tagger.warm_start_state import WarmStartState
 STAGES = (LABELS_ONLY, "word features", "word features and HMMs")
 WITHOUT_RAW, WITH_WORD_FEATURES, WITH_HMMS = range(len(STAGES))
 
-# The more that raw text adds to the features, the sooner training settles and the more margin it can bear.
+# With richer features, training converges in fewer epochs and gains from a larger margin.
 _LABELS_ONLY = Settings(epochs=12, rate=0.1, margin=3, miss_margin=2)
 _WORD_FEATURES = Settings(epochs=8, rate=0.06, margin=4, miss_margin=2)
 _HMMS = Settings(epochs=7, rate=0.09, margin=6, miss_margin=4)
@@ -41,7 +41,7 @@ class Stage(NamedTuple):
 
 
 def _for_size(n_tokens: int) -> Settings:
-    """The fewer the labels, the more of the work is best left to the HMMs."""
+    """The settings beside HMMs. With few labels the learning rate is lower, so that the model relies on the HMMs."""
     return replace(_HMMS, rate=_HMMS.rate * min(1, (n_tokens / 100_000) ** 0.25))
 
 
@@ -52,8 +52,8 @@ def labelled_step(trainer: Trainer, chosen: np.ndarray, emissions: hmms.Emission
     return Stage(emissions.fold_into(scorer, hmm_weights), curve, emissions)
 
 
-def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
-    """For training on from a stage's weights. Small steps keep what they hold, but a new type needs full ones."""
+def fine_tuning(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
+    """The settings for fine-tuning a stage. Small steps preserve its weights, but a new type needs full ones."""
     settings = (_LABELS_ONLY, _WORD_FEATURES, _for_size(n_tokens))[stage]
     if has_new_kinds:
         return replace(settings, epochs=12, rate=0.15)
@@ -61,7 +61,7 @@ def going_on(stage: int, n_tokens: int, has_new_kinds: bool) -> Settings:
 
 
 class Recipe:
-    """Without raw text: one stage, or given the word features of an earlier fit, two."""
+    """The stages without raw text: labels only, and word features if an earlier fit's embeddings are given."""
 
     def __init__(self, data: TrainingSentences, seed: int, embeddings: Embeddings) -> None:
         self._seed, self.embeddings = seed, embeddings
@@ -77,7 +77,7 @@ class Recipe:
         return ordered_map(functools.partial(self._train, chosen), range(len(self._trainers)), n_threads)
 
     def finish(self, chosen: np.ndarray, stage: int, first_round: np.ndarray | None) -> Stage:
-        """Train a stage for good."""
+        """Train the chosen stage as the final model."""
         return self._train(chosen, stage)
 
     def remembered(self, description: str, work: Callable[[], Arrays]) -> Arrays:
@@ -88,7 +88,7 @@ class Recipe:
 
 
 class RawRecipe(Recipe):
-    """With raw text. `stages` runs a first round of HMMs over `sample`, and `finish` a second over all of it."""
+    """The stages with raw text. `stages` runs a round of HMMs over `sample`, and `finish` another over all of it."""
 
     def __init__(self, data: TrainingSentences, seed: int, embeddings: Embeddings, raw: Shards, sample: Shards) -> None:
         super().__init__(data, seed, embeddings)
@@ -98,8 +98,8 @@ class RawRecipe(Recipe):
         shares = np.sqrt(data.label_counts() + 1e-3)
         self._prior = (_PRIOR * len(shares) * shares / shares.sum()).astype(np.float32)
 
-    def _count(self, teacher: Scorer, raw: Shards) -> np.ndarray:
-        return hmms.expect(teacher, self._coverage.features, raw).table
+    def _count(self, scorer: Scorer, raw: Shards) -> np.ndarray:
+        return hmms.expect(scorer, self._coverage.features, raw).table
 
     def _round(self, chosen: np.ndarray, counts: np.ndarray) -> Stage:
         return labelled_step(self._rich, chosen, hmms.maximise(self._coverage, counts, self._prior), self._seed)
@@ -110,7 +110,7 @@ class RawRecipe(Recipe):
         yield self._round(chosen, self._count(stage.scorer, self._sample))
 
     def finish(self, chosen: np.ndarray, stage: int, first_round: np.ndarray | None) -> Stage:
-        """The HMMs' first round, though it saw only part of the labels, is not run again."""
+        """Train the final model. The HMMs' `first_round` is reused, although it saw only part of the labels."""
         if stage != WITH_HMMS or first_round is None:
             return super().finish(chosen, stage, None)
 

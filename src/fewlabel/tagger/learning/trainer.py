@@ -1,4 +1,4 @@
-"""The default labelled step: the online trainer over a tagger's templates."""
+"""The default supervised step: the online AdaGrad trainer over a tagger's templates."""
 
 from typing import NamedTuple
 

@@ -21,11 +21,11 @@ from fewlabel.tagger.summary import WARM_START, Summary
 from fewlabel.tagger.warm_start_state import WarmStartState, keys_by_pattern
 from fewlabel.text.schemes import PLAIN, Scheme, joined
 
-_ENOUGH_OF_THE_OLD = 0.7  # users also drop and correct sentences
+_ENOUGH_OF_THE_OLD = 0.7  # the share of the earlier sentences that counts as all, since users drop and correct some
 
 
 def starts_over(earlier: TaggerModel, data: Tagged) -> bool:
-    """Whether the labelled step can begin from zero, which is best, without forgetting anything."""
+    """Whether the data holds the earlier sentences, so that the weights can be trained from zero, which is best."""
     warm_state = earlier.warm_state
     return warm_state is not None and warm_state.share_in(data.sentences) >= _ENOUGH_OF_THE_OLD
 
@@ -37,7 +37,7 @@ def relearn(
     warm_state = earlier.warm_state
     assert warm_state is not None
     shares_tags = set(data.scheme.kinds) & set(earlier.scheme.kinds)
-    if not (warm_state.hmms and shares_tags):  # word features know no labels, so they can be put to the test again
+    if not (warm_state.hmms and shares_tags):  # embeddings do not depend on labels, so stages can be tried anew
         fitted = fit_auto(data, dev, None, seed, n_jobs, warm_state.embeddings)
         return fitted._replace(summary=replace(fitted.summary, n_raw_tokens=earlier.summary.n_raw_tokens))
 
@@ -54,8 +54,8 @@ def relearn(
     return FittedTagger(scorer, _summary(earlier.summary, seed), kept, TrainingRecord(epoch_curve(stage.curve)))
 
 
-def go_on(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple[Scheme, FittedTagger]:
-    """Train on from the earlier weights, which are all that is left of the earlier sentences."""
+def fine_tune(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple[Scheme, FittedTagger]:
+    """Fine-tune the earlier weights on new sentences, since the earlier sentences are not given."""
     old, new = earlier.scheme, data.scheme
     if (old.name == PLAIN) != (new.name == PLAIN) and not set(new.labels) <= set(old.labels):
         raise InputError(f"The model's tags are {old.name}, but these are {new.name}. Write them as the model's.")
@@ -67,7 +67,7 @@ def go_on(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple[Sch
         1 / recipe.TEMPERATURES[stage]
     )
     is_larger = len(data.scheme.kinds) > len(old.kinds)
-    settings = recipe.going_on(stage, data.sentences.n_tokens, is_larger)
+    settings = recipe.fine_tuning(stage, data.sentences.n_tokens, is_larger)
     trainer = Trainer(features, data)
     trained = trainer.train(np.arange(len(data.sentences)), settings, seed, start=start)
     start.table[features.rows_in(everything)] = trained.scorer.table
@@ -105,7 +105,7 @@ def _summary(earlier: Summary, seed: int) -> Summary:
 
 
 def _carried(old: Scheme, new: Scheme) -> np.ndarray:
-    """[old label, new label]: a new one starts as a mix of O, which its tokens had, and those with its role."""
+    """A matrix from old labels to new. An added label starts as a mix of O and the old labels with its role."""
     same = np.array(old.labels, object)[:, None] == np.array(new.labels, object)
     alike = old.roles_and_kinds[0][:, None] == new.roles_and_kinds[0]
     alike |= ~alike.any(axis=0)

@@ -25,7 +25,7 @@ _MAX_ITERATIONS, _TOLERANCE = 300, 1e-3
 
 
 def raw_step(scorer: Scorer, coverage: Coverage, raw: Shards, name: str) -> tuple[hmms.Emissions, np.ndarray, float]:
-    """One EM step on L²: the HMMs' emissions and moves, and Σ log Z before the step."""
+    """One EM step on L². Returns the HMMs' emissions and transitions, and Σ log Z before the step."""
     counts = hmms.Expectations(**raw.step(name, lambda: hmms.expect(scorer, coverage.features, raw, True)._asdict()))
     return (
         hmms.maximise(coverage, counts.table, hmm.PRIOR),
@@ -43,7 +43,7 @@ def _relative_change(old: hmms.Emissions, new: hmms.Emissions, n_labels: int) ->
 def fit_paper(
     method: str, data: TrainingSentences, dev: Tagged | None, raw: Shards | None, seed: int, n_jobs: int | None
 ) -> FittedTagger:
-    """`dev` is only scored. Without raw text Θ stays uniform, which leaves the supervised CRF."""
+    """Train as in the paper. `dev` is only scored. Without raw text Θ stays uniform, which gives the plain CRF."""
     features = index_labelled(data)
     likelihood = Likelihood(features, data, VARIANCE, n_jobs)
     vector, scores, stage = np.zeros(likelihood.n_weights), {}, LABELS_ONLY

@@ -11,7 +11,7 @@ from fewlabel.tagger.scorer import Scorer
 
 
 class Likelihood:
-    """With a weight per (feature, label) pair and move that can occur."""
+    """The objective, with a weight for each pair of feature and label, and each transition, that can occur."""
 
     def __init__(self, features: FeatureIndex, data: TrainingSentences, variance: float, n_jobs: int | None) -> None:
         self.features, targets = features, data.targets
