@@ -13,7 +13,8 @@ from fewlabel.errors import InputError
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.cells import is_token, tokens_with_cells
 from fewlabel.text.characters import code_points
-from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
+from fewlabel.text.normalisation import normalise
+from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lines
 from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
 # About a million words. Cuts depend on the text alone, so the files' sizes and the threads change nothing.
@@ -23,9 +24,14 @@ _MAX_THREADS = 8  # each holds some 200 MB, and the one that reads cannot feed m
 _log = logging.getLogger(__name__)
 
 
+class _Texts(list[str]):
+    """A batch of texts, as opposed to one of token lists."""
+
+
 def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspace, n_threads: int) -> list[Shard]:
     """Text that an earlier run has tokenised is only read; and not even that, if its files are untouched."""
-    rules = None if isinstance(source, Corpus) and source.tokenized else tokenizer.as_dict()
+    is_tokenised = isinstance(source, Corpus) and source.tokenized
+    rules = tokenizer.normalises if is_tokenised else tokenizer.as_dict()
     stamp = source.stamp() if isinstance(source, Corpus) else None
     listing = work.folder / f"{digest(rules, stamp)}.list"
     shards = _listed(work, read_arrays(listing)) if stamp else []
@@ -33,11 +39,16 @@ def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspa
         _log.info("The raw text was tokenised in an earlier run.")
     else:
 
-        def write(batch: str | list[Sequence[Any]]) -> Shard:
-            if isinstance(batch, str):
-                cut, key = tokenizer.cut if rules else tokens_of_lines, digest(rules, code_points(batch))
+        def cut(texts: _Texts) -> Tokens:
+            if not is_tokenised:
+                return tokenizer.segment(texts).tokens
+            return tokens_of_lines(normalise("\n".join(texts)) if tokenizer.normalises else "\n".join(texts))
+
+        def write(batch: _Texts | list[Sequence[Any]]) -> Shard:
+            if isinstance(batch, _Texts):
+                key = digest(rules, code_points("\n".join(batch)), None if is_tokenised else starts_of(batch))
                 return Shard.at(work.folder / f"{key}.shard", lambda: _sentences(cut(batch), None))
-            tokens, cells = _tokens_of_raw_lists(batch)
+            tokens, cells = _tokens_of_raw_lists(batch, tokenizer.normalises)
             return Shard.at(work.folder / f"{digest(*tokens, cells)}.shard", lambda: _sentences(tokens, cells))
 
         batches = _batches(source.items() if isinstance(source, Corpus) else source)
@@ -60,17 +71,17 @@ def _sentences(tokens: Tokens, cells: np.ndarray | None) -> Sentences:
     return sentences if cells is None else sentences.with_cells(cells)
 
 
-def _tokens_of_raw_lists(batch: list[Sequence[Any]]) -> tuple[Tokens, np.ndarray | None]:
+def _tokens_of_raw_lists(batch: list[Sequence[Any]], normalises: bool) -> tuple[Tokens, np.ndarray | None]:
     try:
-        return tokens_with_cells(batch)
+        return tokens_with_cells(batch, normalises)
     except TypeError:
         item = next(item for item in batch if not all(map(is_token, item)))
         raise InputError(f"raw holds {item!r:.80}. Each item must be a text or a list of strings.") from None
 
 
-def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[str | list[Sequence[str]]]:
-    """A shard's worth at a time: lines joined into one text, or token lists."""
-    texts: list[str] = []
+def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[_Texts | list[Sequence[str]]]:
+    """A shard's worth at a time: texts, or token lists. A long text is divided at a line end."""
+    texts = _Texts()
     lists: list[Sequence[str]] = []
     n_characters = n_tokens = 0
     for item in items:
@@ -84,12 +95,12 @@ def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[str | list[Sequen
         begin = 0
         while n_characters + len(item) - begin >= SHARD_CHARACTERS and begin < len(item):
             end = _line_end(item, begin + SHARD_CHARACTERS - n_characters)
-            yield "\n".join([*texts, item[begin:end]])
-            texts, n_characters, begin = [], 0, end + 1
+            yield _Texts([*texts, item[begin:end]])
+            texts, n_characters, begin = _Texts(), 0, end + 1
         if begin < len(item):
             texts.append(item[begin:])
             n_characters += len(item) - begin + 1
-    yield from filter(None, ("\n".join(texts), lists))
+    yield from filter(None, (texts, lists))
 
 
 def _line_end(text: str, start: int) -> int:

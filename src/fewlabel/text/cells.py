@@ -50,16 +50,16 @@ def blank_key() -> np.uint64:
     return cell_keys([""])[0]
 
 
-def tokens_with_cells(rows: Sequence[Sequence[Any]]) -> tuple[Tokens, np.ndarray | None]:
+def tokens_with_cells(rows: Sequence[Sequence[Any]], normalises: bool = False) -> tuple[Tokens, np.ndarray | None]:
     """From lists of strings, or of tuples: the words, and a row of cells per token. Raises TypeError on all else."""
     try:
-        return tokens_of_lists(rows), None
+        return tokens_of_lists(rows, normalises), None
     except TypeError:
         words, *others = columns_of(rows)
-    tokens = tokens_of_lists([words])._replace(starts=starts_of(rows))
+    tokens = tokens_of_lists([words], normalises)._replace(starts=starts_of(rows))
     return tokens, np.column_stack([*map(cell_keys, others)]) if others else None
 
 
-def sentences_of(rows: Sequence[Sequence[Token]]) -> Sentences:
-    tokens, cells = tokens_with_cells(rows)
+def sentences_of(rows: Sequence[Sequence[Token]], normalises: bool = False) -> Sentences:
+    tokens, cells = tokens_with_cells(rows, normalises)
     return Sentences.of(tokens) if cells is None else Sentences.of(tokens).with_cells(cells)

@@ -4,6 +4,7 @@ The sentences no longer show where the spaces were. So each mark is judged by ho
 against how often it stands alone in the same surroundings.
 """
 
+import itertools
 from collections import Counter
 from dataclasses import replace
 
@@ -13,13 +14,14 @@ import regex
 from fewlabel.errors import InputError
 from fewlabel.kernels import words as kinds
 from fewlabel.kernels.prose import LONGEST_KNOWN
-from fewlabel.text import japanese
+from fewlabel.text import japanese, markup
 from fewlabel.text.characters import PLAIN_QUOTES, character_table
+from fewlabel.text.normalisation import normalise
 from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import Tokenizer, keys_of
 
 _MARK, _WORD = r"[\p{P}\p{S}]", r"[\p{L}\p{M}\p{N}]"
-_ATTACHED = {
+ATTACHED = {
     "leading": regex.compile(rf"^({_MARK}){_WORD}"),
     "trailing": regex.compile(rf"(?<={_WORD}{_MARK}*)({_MARK})(?={_MARK}*$)"),
     "in_words": regex.compile(rf"(?<={_WORD})(?!(?<=\d).\d)({_MARK})(?={_WORD})"),
@@ -32,13 +34,31 @@ _ELISION = regex.compile(r"\p{L}{1,2}'|\p{L}*qu'")
 _ENGLISH_CLITICS = {"'s", "n't", "'re", "'ve", "'ll", "'d", "'m"}
 _ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
 _ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
+_ABBREVIATIONS |= {"Gen.", "Gov.", "Sen.", "Rep.", "Rev.", "Lt.", "Col.", "Capt.", "Sgt.", "Mt.", "Sr.", "Sra.", "vs."}
+_ITALIAN_ELISIONS = {"all'", "dall'", "dell'", "nell'", "sull'", "un'"}
+_TAG = regex.compile(r"</?[a-z][a-z0-9]*/?>")
 _ENOUGH = 3  # sightings that may overturn a default
 _MAX_EVIDENCE = 5000  # sentences; further ones would not change the rules
 _KANA, _UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
 SPLITTERS = ("auto", "ja", "none")
-# For prose with no tokenised sentences to learn from.
-USUAL = Tokenizer(whole=tuple(sorted(_ABBREVIATIONS)), clitics=tuple(sorted(_ENGLISH_CLITICS)))
+
+
+def _casings(tokens: set[str]) -> tuple[str, ...]:
+    return tuple(sorted({cased for token in tokens for cased in (token, token.upper(), token.capitalize())}))
+
+
+# The rules that hold until labels say otherwise.
+GENERAL = Tokenizer(
+    whole=tuple(sorted(_ABBREVIATIONS)),
+    clitics=_casings(_ENGLISH_CLITICS),
+    elisions=_casings(_ROMANCE_ELISIONS | _ITALIAN_ELISIONS),
+    normalises=True,
+    markup=markup.KINDS,
+    line_ends="judged",
+    splits=("missing spaces", "possessives", "units"),
+)
+USUAL = GENERAL
 
 
 def is_japanese(text: str) -> bool:
@@ -63,7 +83,7 @@ def dictionary_for(suits: bool, splitter: str) -> str:
 
 
 def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
-    spellings = "\0".join(sentences.spellings()).translate(PLAIN_QUOTES).split("\0")
+    spellings = normalise("\0".join(sentences.spellings())).translate(PLAIN_QUOTES).split("\0")
     evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MAX_EVIDENCE))
     tokens = [spellings[word] for word in evidence.words.tolist()]
     counts = Counter(tokens)
@@ -73,10 +93,15 @@ def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
 
     clitics = _pieces(counts, _CLITIC, _ENGLISH_CLITICS, "{word}{piece}")
     elisions = _pieces(counts, _ELISION, _ROMANCE_ELISIONS, "{piece}{word}")
+    n_tags = sum(n for token, n in counts.items() if _TAG.fullmatch(token))
     rules = replace(
         _mark_rules(Counter({t: n for t, n in counts.items() if not t.isalnum() and t.lower() not in clitics}), alone),
-        clitics=_casings(clitics),
-        elisions=_casings(elisions),
+        clitics=keys_of(_casings(clitics)),
+        elisions=keys_of(_casings(elisions)),
+        normalises=True,
+        markup=tuple(kind for kind in markup.KINDS if kind != "html" or n_tags < max(0.1 * len(evidence), _ENOUGH)),
+        line_ends=GENERAL.line_ends,
+        splits=_splits(counts),
     )
     within = sum(n for (_, mark, after), n in alone.items() if mark in rules.stopping and after[:1].isupper())
     if within > 0.25 * len(evidence):  # the unit is a post or a paragraph, not a sentence
@@ -92,8 +117,31 @@ def _kind(character: str) -> int:
     return int(table[min(ord(character), len(table) - 1), kinds.KIND])
 
 
-def _casings(tokens: set[str]) -> tuple[int, ...]:
-    return keys_of(cased for token in tokens for cased in (token, token.upper(), token.capitalize()))
+def _are_characters(counts: Counter[str]) -> bool:
+    """Whether the data has a character a token, as in files with a character a row."""
+    n_longer = sum(n for token, n in counts.items() if len(token) > 1 and _kind(token[1]) != kinds.COMBINING)
+    return counts.total() - counts[""] > 20 + 200 * n_longer
+
+
+def _splits(counts: Counter[str]) -> tuple[str, ...]:
+    """The general splits, less those that the tokens contradict."""
+    if _are_characters(counts):
+        return ("characters", "spaces") if counts[" "] else ("characters",)
+    marked = [token for token in counts if not token.isalpha() and token.isprintable() and " " not in token]
+
+    def n_cut(split: str) -> int:
+        is_cut = _n_pieces(Tokenizer(splits=(split,)), marked) > _n_pieces(Tokenizer(), marked)
+        return sum(counts[token] for token in itertools.compress(marked, is_cut))
+
+    n_apart = sum(n for token, n in counts.items() if token.startswith("'") and token[1:].isalpha())
+    suits = {"missing spaces": True, "possessives": n_cut("possessives") <= n_apart, "units": not n_cut("units")}
+    return tuple(split for split in GENERAL.splits if suits[split])
+
+
+def _n_pieces(rules: Tokenizer, tokens: list[str]) -> np.ndarray:
+    """How many tokens the rules make of each."""
+    ends = np.cumsum([len(token) + 1 for token in tokens])
+    return np.bincount(np.searchsorted(ends, rules.cut("\n".join(tokens)).begins, "right"), minlength=len(tokens))
 
 
 def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str], joined: str) -> set[str]:
@@ -106,12 +154,12 @@ def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str],
 
 
 def _mark_rules(marked: Counter[str], alone: Counter[tuple[str, str, str]]) -> Tokenizer:
-    attached: dict[str, Counter[str]] = {place: Counter() for place in _ATTACHED}
+    attached: dict[str, Counter[str]] = {place: Counter() for place in ATTACHED}
     for token, n in marked.items():
-        for place, pattern in _ATTACHED.items():
+        for place, pattern in ATTACHED.items():
             for mark in pattern.findall(token[: 4 * LONGEST_KNOWN]):
                 attached[place][mark] += n
-    apart: dict[str, Counter[str]] = {place: Counter() for place in _ATTACHED}
+    apart: dict[str, Counter[str]] = {place: Counter() for place in ATTACHED}
     for (before, mark, after), n in alone.items():
         left, right = before[-1:], after[:1]
         apart["leading"][mark] += n * right.isalnum()
@@ -121,9 +169,9 @@ def _mark_rules(marked: Counter[str], alone: Counter[tuple[str, str, str]]) -> T
         apart["repeating"][mark] += n * (after == mark)
 
     if not any(attached.values()) and apart["in_words"]["-"] + apart["in_numbers"].total() >= _ENOUGH:
-        return Tokenizer.from_dict(dict.fromkeys(_ATTACHED, ""))  # every mark is a token of its own
+        return Tokenizer.from_dict(dict.fromkeys(ATTACHED, ""))  # every mark is a token of its own
     rules = {}
-    for place in _ATTACHED:
+    for place in ATTACHED:
         usual, inside, outside = getattr(Tokenizer, place), attached[place], apart[place]
         # A mark that stands alone mostly had a space beside it, so it says little; but a hyphen seldom did.
         kept = {m for m in usual if outside[m] < _ENOUGH or inside[m] > outside[m] * (1 if m == "-" else 0.05)}
@@ -150,8 +198,4 @@ def _exceptions(
         and " " not in token
         and counts[token] >= split[token]
     )
-    n_pieces = np.bincount(
-        np.searchsorted(np.cumsum([len(token) + 1 for token in tokens]), rules.cut("\n".join(tokens)).begins, "right"),
-        minlength=len(tokens),
-    )
-    return keys_of(token for token, n in zip(tokens, n_pieces, strict=True) if n > 1)
+    return keys_of(itertools.compress(tokens, _n_pieces(rules, tokens) > 1))

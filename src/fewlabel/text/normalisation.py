@@ -77,7 +77,8 @@ def _composed(text: str) -> Iterator[Edit]:
         # An i with a second dot is what `"İ".lower()` leaves.
         new = unicodedata.normalize("NFC", old).replace("i\u0307", "i").translate(_IRREGULAR_CASE)
         if new != old:
-            yield begin, begin + len(old), new
+            kept = int(new[0] == old[0] and len(new) > 1)  # it may be the space before a word
+            yield begin + kept, begin + len(old), new[kept:]
 
 
 def _is_normal(text: str) -> bool:

@@ -26,10 +26,10 @@ def _moved(begins: np.ndarray, ends: np.ndarray, source: _Places, target: _Place
 
 
 class Rewrite:
-    """A text after some passes of edits."""
+    """`text` is `source` after some passes of edits."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.source = self.text = text
         self._passes: list[tuple[_Places, _Places]] = []
 
     def edit(self, edits: Iterable[Edit]) -> None:

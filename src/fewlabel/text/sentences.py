@@ -11,6 +11,7 @@ from fewlabel.kernels.words import GAP
 from fewlabel.numerics.ragged import ranges, starts_of
 from fewlabel.text.characters import character_table, code_points, string_of
 from fewlabel.text.keys import number, row_keys
+from fewlabel.text.normalisation import normalise
 
 
 class Tokens(NamedTuple):
@@ -22,18 +23,21 @@ class Tokens(NamedTuple):
     starts: np.ndarray
 
 
-def joined_by_nulls(sentences: Sequence[Sequence[str]]) -> np.ndarray:
+def joined_by_nulls(sentences: Sequence[Sequence[str]], normalises: bool = False) -> np.ndarray:
     """The text, with a NUL after each token."""
-    return code_points("\0".join([*map("\0".join, filter(len, sentences)), ""]))
+    text = "\0".join([*map("\0".join, filter(len, sentences)), ""])
+    return code_points(normalise(text) if normalises else text)
 
 
-def tokens_of_lists(sentences: Sequence[Sequence[str]]) -> Tokens:
+def tokens_of_lists(sentences: Sequence[Sequence[str]], normalises: bool = False) -> Tokens:
     starts = starts_of(sentences)
     n_tokens = int(starts[-1])
-    text = joined_by_nulls(sentences)
+    text = joined_by_nulls(sentences, normalises)
     begins, ends = np.empty(n_tokens + 1, np.int64), np.empty(n_tokens + 1, np.int64)
     if kernels.cut_at_nulls(text, begins, ends) != n_tokens:
-        return tokens_of_lists([[token.replace("\0", "\ufffd") for token in tokens] for tokens in sentences])
+        return tokens_of_lists(
+            [[token.replace("\0", "\ufffd") for token in tokens] for tokens in sentences], normalises
+        )
     return Tokens(text, begins[:-1], ends[:-1], starts)
 
 

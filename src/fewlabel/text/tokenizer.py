@@ -1,17 +1,19 @@
-"""Cuts prose the way that the labelled data was cut."""
+"""Rule-based tokenisation and sentence segmentation: the one procedure that cuts text."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.kernels import prose
-from fewlabel.text import japanese
+from fewlabel.kernels import prose, subwords
+from fewlabel.text import japanese, lines, markup
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.keys import KeyTable
-from fewlabel.text.sentences import Tokens
+from fewlabel.text.normalisation import normalise_in
+from fewlabel.text.rewriting import Rewrite
+from fewlabel.text.sentences import Tokens, starts_of
 
 # The bit that each of a tokenizer's sets of marks stands for.
 _BITS = {
@@ -23,19 +25,69 @@ _BITS = {
     "stopping": prose.STOPS,
     "closing": prose.CLOSES,
 }
-_LONGEST_SENTENCE = 100_000  # tokens
+# The places inside a token at which it can be split.
+SPLITS = {
+    "possessives": subwords.POSSESSIVES,  # Dunn|'s, İzmir|'de
+    "missing spaces": subwords.MISSING_SPACES,  # Oslo|.|Then, J.|Holt, met|Mira
+    "units": subwords.UNITS,  # 400|kr
+    "final stops": subwords.FINAL_STOPS,  # Inc|.
+    "after digits": subwords.AFTER_DIGITS,  # A4|B
+    "before digits": subwords.BEFORE_DIGITS,  # EUR|40
+    "before capitals": subwords.BEFORE_CAPITALS,  # e|Thekwini
+    "between scripts": subwords.BETWEEN_SCRIPTS,  # IBM|은
+    "affixes": subwords.AFFIXES,  # 서울|에서
+    "name affixes": subwords.NAME_AFFIXES,  # Oulu|ssa, but not talossa
+    "characters": subwords.CHARACTERS,  # O|s|l|o
+    "spaces": subwords.SPACES,  # a space is a token
+}
+_CHOICES = {
+    "dictionary": ("", japanese.DICTIONARY),
+    "line_ends": ("end", "judged", "tokens"),
+    "normalises": (False, True),
+}
+_NAMES = {"markup": markup.KINDS, "splits": SPLITS}
+_SEPARATOR = "\n\0\n"  # between texts; no rule looks past it
+_MAX_SENTENCE = 100_000  # tokens
+
+
+class Segmentation(NamedTuple):
+    """Texts, cut into sentences and tokens.
+
+    `tokens` lie in the cleaned and normalised text. In the text that it came from, token t is `[begins[t] : ends[t]]`.
+    Text i has the sentences `text_starts[i] : text_starts[i + 1]`.
+    """
+
+    tokens: Tokens
+    begins: np.ndarray
+    ends: np.ndarray
+    text_starts: np.ndarray
+
+    @property
+    def token_starts(self) -> np.ndarray:
+        """Each text's first token, and the count of all tokens."""
+        return self.tokens.starts[self.text_starts]
+
+
+def joined(texts: Sequence[str]) -> Rewrite:
+    """Texts are handled as one string, which is many times faster for short ones."""
+    return Rewrite(f"\n{_SEPARATOR.join(texts)}\n")
+
+
+def joined_starts(texts: Sequence[str]) -> np.ndarray:
+    """Where each text starts in `joined(texts)`, and a place past the last."""
+    return starts_of(texts) + np.arange(1, len(_SEPARATOR) * len(texts) + 2, len(_SEPARATOR))
 
 
 def in_pieces(tokens: Tokens) -> Tokens:
     """Text that never ends a sentence is cut all the same, since a sentence's scores are held in memory at once."""
     starts = tokens.starts
-    long = np.flatnonzero(np.diff(starts) > _LONGEST_SENTENCE) if starts[-1] > _LONGEST_SENTENCE else ()
-    cuts = [np.arange(starts[k] + _LONGEST_SENTENCE, starts[k + 1], _LONGEST_SENTENCE) for k in long]
+    long = np.flatnonzero(np.diff(starts) > _MAX_SENTENCE) if starts[-1] > _MAX_SENTENCE else ()
+    cuts = [np.arange(starts[k] + _MAX_SENTENCE, starts[k + 1], _MAX_SENTENCE) for k in long]
     return tokens._replace(starts=np.sort(np.concatenate([starts, *cuts]))) if cuts else tokens
 
 
 def keys_of(tokens: Iterable[str | int]) -> tuple[int, ...]:
-    """Sorted. A number is a key already."""
+    """The tokens' distinct keys, sorted. A number is a key already."""
     keys = (
         prose.key_of(code_points(token), 0, len(token), character_table()) if isinstance(token, str) else token
         for token in tokens
@@ -46,13 +98,17 @@ def keys_of(tokens: Iterable[str | int]) -> tuple[int, ...]:
     return tuple(distinct)
 
 
+def _table(values: dict[int, int]) -> np.ndarray:
+    return KeyTable(np.array([*values], np.uint64), np.array([*values.values()])).slots
+
+
 @dataclass(frozen=True)
 class Tokenizer:
-    """Rules for punctuation, and the tokens that are exceptions to them.
+    """Rules for markup, line ends, punctuation and affixes, and the tokens that are exceptions to them.
 
-    A run of letters and digits is never cut, except before a clitic. Scripts without spaces are cut into
-    characters, except for the tokens in `whole` or the words of `dictionary`. The defaults are what holds until
-    labelled data says otherwise.
+    A run of letters and digits is cut only at a clitic or by `splits`. Scripts without spaces are cut into characters,
+    except for the tokens in `whole` or the words of `dictionary`. A model file that lacks a field gets its default, so
+    the defaults must not change. New tokenizers start from `fewlabel.text.conventions.GENERAL`.
     """
 
     leading: str = "@"  # marks that belong to the word after them
@@ -67,19 +123,68 @@ class Tokenizer:
     clitics: tuple[str | int, ...] = ()  # cut from the word before them, as in do|n't
     elisions: tuple[str | int, ...] = ()  # cut from the word after them, as in l'|eau
     dictionary: str = ""  # of Japanese words, by name
+    normalises: bool = False  # whether Unicode is normalised, in token lists too
+    markup: tuple[str, ...] = ()  # the kinds that are taken out
+    # "end": every line end ends a sentence. "judged": wrapped lines are joined. "tokens": the other line ends within
+    # a paragraph are tokens.
+    line_ends: str = "end"
+    splits: tuple[str, ...] = ()  # names from `SPLITS`
+    prefixes: tuple[str | int, ...] = ()
+    suffixes: tuple[str | int, ...] = ()
 
     def as_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value or name != "dictionary"}
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Tokenizer":
-        typed: dict[str, Any] = {
-            name: str(value) if name in _BITS or name == "dictionary" else keys_of(value)
-            for name, value in fields.items()
-        }
-        if typed.get("dictionary", "") not in ("", japanese.DICTIONARY):
-            raise ValueError(f"unknown dictionary {typed['dictionary']!r}")
+        typed: dict[str, Any] = {}
+        for name, value in fields.items():
+            if value not in _CHOICES.get(name, [value]) or (name in _NAMES and not set(value) <= {*_NAMES[name]}):
+                raise ValueError(f"unknown {name} {value!r}")
+            convert: Any = str if name in _BITS else tuple if name in _NAMES else keys_of
+            typed[name] = value if name in _CHOICES else convert(value)
         return cls(**typed)
+
+    def segment(self, texts: Sequence[str]) -> Segmentation:
+        """Cut texts into sentences and tokens. No sentence is empty, and no text's cuts depend on the others."""
+        rewrite = self.cleaned(texts)
+        tokens = self.cut(rewrite.text)
+        begins, ends = rewrite.original(tokens.begins, tokens.ends)
+        if len(texts) == 1:  # the quick way, for one text a call
+            return Segmentation(tokens, begins - 1, ends - 1, np.array((0, len(tokens.starts) - 1)))
+        offsets = joined_starts(texts)
+        token_starts = begins.searchsorted(offsets)
+        offsets = np.repeat(offsets[:-1], np.diff(token_starts))
+        return Segmentation(tokens, begins - offsets, ends - offsets, tokens.starts.searchsorted(token_starts))
+
+    def cleaned(self, texts: Sequence[str]) -> Rewrite:
+        """The texts as one, without markup, normalised, and with their wrapped lines joined."""
+        rewrite = joined(texts)
+        if self.line_ends != "end":
+            lines.unify_line_ends(rewrite)
+        markup.strip_markup(rewrite, self.markup)
+        if self.normalises:
+            normalise_in(rewrite)
+        if self.line_ends != "end" and rewrite.text.count("\n") > 2 * len(texts):
+            lines.unwrap(rewrite, keeps_line_ends=self.line_ends == "tokens")
+        return rewrite
+
+    def cut(self, text: str) -> Tokens:
+        """The tokens and sentences of a text that is clean already, in which every line feed ends a sentence."""
+        points = code_points(text + "\n")
+        characters, glue, known = self._tables
+        begins, ends, starts = np.empty((3, len(points)), np.int64)
+        starts = starts[: prose.cut_prose(points, characters, glue, known, begins, ends, starts) + 1]
+        tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
+        if self.dictionary:
+            tokens = japanese.joined_into_words(tokens)
+        if self.normalises or self.splits:
+            rules, affixes = self._split_tables
+            begins, ends, starts = np.empty((3, len(points)), np.int64)
+            n_sentences = subwords.split_tokens(*tokens, rules, characters, known, affixes, begins, ends, starts)
+            starts = starts[: n_sentences + 1]
+            tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
+        return in_pieces(tokens)
 
     @functools.cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -87,13 +192,12 @@ class Tokenizer:
         for name, bit in _BITS.items():
             glue[code_points(getattr(self, name))] |= bit
         known = {prose.WHOLE: self.whole, prose.CLITIC: self.clitics, prose.ELISION: self.elisions}
-        roles = {key: role for role, tokens in known.items() for key in keys_of(tokens)}
-        return character_table(), glue, KeyTable(np.array([*roles], np.uint64), np.array([*roles.values()])).slots
+        return character_table(), glue, _table({key: role for role, tokens in known.items() for key in keys_of(tokens)})
 
-    def cut(self, text: str) -> Tokens:
-        """The tokens and sentences of a text. No sentence is empty, and none runs over a line end."""
-        points = code_points(text + "\n")
-        begins, ends, starts = (np.empty(len(points), np.int64) for _ in range(3))
-        starts = starts[: prose.cut_prose(points, *self._tables, begins, ends, starts) + 1]
-        tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
-        return in_pieces(japanese.joined_into_words(tokens) if self.dictionary else tokens)
+    @functools.cached_property
+    def _split_tables(self) -> tuple[int, np.ndarray]:
+        rules = sum(SPLITS[name] for name in set(self.splits))
+        rules |= subwords.ENDS_SENTENCES * bool(self.stopping) | subwords.LINE_ENDS * (self.line_ends == "tokens")
+        roles = dict.fromkeys(keys_of(self.prefixes), subwords.PREFIX)
+        roles |= {key: roles.get(key, 0) | subwords.SUFFIX for key in keys_of(self.suffixes)}
+        return rules, _table(roles)

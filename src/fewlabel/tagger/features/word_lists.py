@@ -19,6 +19,7 @@ from fewlabel.kernels.words import SPACE
 from fewlabel.limits import MAX_FEATURE_COLUMNS
 from fewlabel.text.characters import character_table
 from fewlabel.text.keys import KeyTable
+from fewlabel.text.normalisation import normalise
 from fewlabel.text.sentences import Sentences
 
 _LONGEST_ENTRY = 200  # characters
@@ -51,7 +52,9 @@ class WordList:
                 raise InputError(f"{label}, line {number}: has over {_LONGEST_ENTRY} characters. Give an entry a line.")
         if not any(entries):
             raise InputError(f"{label} is empty. Give an entry a line.")
+        # Tokens are normalised, except by the models of formats 1 and 2.
         entries += {unicodedata.normalize(form, e) for e in entries if not e.isascii() for form in ("NFC", "NFD")}
+        entries += filter(None, {"".join(normalise(entry).split()) for entry in entries if not entry.isascii()})
         return cls(name, np.unique(_letters(Sentences.of_lists([entries]))[1:, 0]), max(map(len, entries)))
 
     @classmethod

@@ -1,0 +1,266 @@
+"""Line unwrapping: telling the line ends that wrap a sentence from those that end a heading, an item or a record.
+
+A line was probably wrapped if the next word would not have fitted on it. Its *reach* is its width with that word.
+That says little in a list or a table, so a paragraph must first show that it is wrapped prose, mostly by lines that
+start with a small letter. `docs/methods/tokenizer.md` gives the rules in words.
+"""
+
+import numpy as np
+
+from fewlabel.kernels.compiler import helper, kernel, subroutine
+from fewlabel.kernels.words import DIGIT, KIND, LETTER, MARK, SHAPE, SPACE, UNSPACED, property_of
+
+# What a line end is. A BREAK ends a line within a paragraph of ordinary length, and END is any other that is no wrap.
+END, BREAK, NARROW_WRAP, WRAP = range(4)
+# Columns of `lines`. FIRST and LAST bound the line without its outer spaces, and FEED is the place of its line feed.
+# N_FULL counts the lines of its paragraph that are full and go on in the next.
+FIRST, LAST, FEED, VERDICT, N_FULL = range(5)
+_WIDTH, _OPENING, _FIRST_WORD, _IS_STOPPED, _N_STOPS, _N_WORDS, _N_SMALL, N_COLUMNS = range(5, 13)
+SURE_WRAP = ord("\x1f")  # stands before a line feed that markup shows to be a wrap
+# Bits of `marks`.
+STOP, CLOSER, BULLET = 1, 2, 4
+# How a line opens. A BLANK line has no letter or digit, and a FIELD opens like `Subject: `.
+_BLANK, _ITEM, _FIELD, _SMALL, _CASELESS, _OTHER = range(6)
+
+_FEW_LINES, _MANY_LINES = 8, 50
+_NARROW, _WIDE, _MAX_WIDTH = 30, 50, 160  # characters
+_LINE_FEED, _DOT, _COMMA, _COLON, _HYPHEN, _OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = map(ord, "\n.,:-()[]")
+_QUOTE = ord(">")
+_CAPITAL_SHAPE, _SMALL_SHAPE = map(ord, "Xx")
+
+
+@helper
+def _kind(text: np.ndarray, i: int, characters: np.ndarray) -> int:
+    return property_of(characters, text[np.uintp(i)], KIND)
+
+
+@helper
+def _shape(text: np.ndarray, i: int, characters: np.ndarray) -> int:
+    return property_of(characters, text[np.uintp(i)], SHAPE)
+
+
+@helper
+def _bits(text: np.ndarray, i: int, marks: np.ndarray) -> int:
+    return marks[min(np.uintp(text[np.uintp(i)]), np.uintp(len(marks) - 1))]
+
+
+@subroutine
+def _opening(text: np.ndarray, first: int, end: int, characters: np.ndarray, marks: np.ndarray) -> int:
+    """How a line opens, whose first word is `text[first:end]`."""
+    final = text[end - 1]
+    if _bits(text, first, marks) & BULLET and (end == first + 1 or text[first] > 0x2020):
+        return _ITEM
+    number = first + (text[first] == _OPEN or text[first] == _OPEN_SQUARE)
+    if 2 <= end - number <= 3 and _kind(text, number, characters) >= DIGIT:  # 12. or a) or [3]
+        is_number = _kind(text, number, characters) == _kind(text, end - 2, characters) == DIGIT
+        if (final == _DOT and is_number) or (final in (_CLOSE, _CLOSE_SQUARE) and (is_number or end - number == 2)):
+            return _ITEM
+    shape = _shape(text, first, characters)
+    if shape == _CAPITAL_SHAPE:
+        return _FIELD if final == _COLON else _OTHER
+    if shape == _SMALL_SHAPE:
+        return _SMALL
+    return _CASELESS if _kind(text, first, characters) in (LETTER, UNSPACED) else _OTHER
+
+
+@subroutine
+def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.ndarray, line: np.ndarray) -> None:
+    """Fill in the columns of the line at `start`."""
+    feed = first = start
+    while text[np.uintp(feed)] != _LINE_FEED:
+        feed += 1
+    last = feed
+    while first < last and _kind(text, first, characters) <= SPACE:
+        first += 1
+    while first < last and _kind(text, last - 1, characters) <= SPACE:
+        last -= 1
+    line[FIRST], line[LAST], line[FEED], line[_WIDTH] = first, last, feed, last - start
+    line[VERDICT], line[N_FULL], line[_OPENING] = END, 0, _BLANK
+    i = end = first
+    while i < last and _kind(text, i, characters) < UNSPACED:
+        i += 1
+    if i == last:
+        return
+    while _kind(text, end, characters) > SPACE:
+        end += 1
+    line[_OPENING] = _opening(text, first, end, characters, marks)
+    line[_FIRST_WORD] = 1 if _kind(text, first, characters) == UNSPACED else end - first
+    i = last - 1
+    while i > first and (_bits(text, i, marks) & CLOSER or _kind(text, i, characters) == SPACE):
+        i -= 1
+    line[_IS_STOPPED] = _bits(text, i, marks) & STOP
+
+
+@subroutine
+def _count_words(text: np.ndarray, characters: np.ndarray, marks: np.ndarray, line: np.ndarray) -> None:
+    """Count a line's words, those that start with a small letter, and the marks that could end a sentence."""
+    n_words = n_small = 0
+    n_stops, before = line[_IS_STOPPED], SPACE
+    for i in range(line[FIRST], line[LAST]):
+        kind = _kind(text, i, characters)
+        opens = ((kind > SPACE) & (before <= SPACE)) | (kind == UNSPACED)
+        n_words += opens
+        n_small += opens & (_shape(text, i, characters) == _SMALL_SHAPE)
+        if before == MARK and kind in (SPACE, UNSPACED):
+            n_stops += _bits(text, i - 1, marks) & STOP
+        before = kind
+    line[_N_WORDS], line[_N_SMALL], line[_N_STOPS] = n_words, n_small, n_stops
+
+
+@helper
+def _reach(lines: np.ndarray, k: int) -> int:
+    return lines[k, _WIDTH] + 1 + lines[k + 1, _FIRST_WORD]
+
+
+@subroutine
+def _least_reach(lines: np.ndarray, width: int) -> float:
+    """The reach from which these lines count as wrapped, or infinity if they are not wrapped prose."""
+    n_lines = len(lines)
+    n_stops = n_open = n_continued = n_small = n_nearly_full = n_full = n_against = 0
+    shortest = width + 1
+    for k in range(n_lines):
+        n_stops += lines[k, _N_STOPS]
+        opening = lines[k + 1, _OPENING] if k + 1 < n_lines else _BLANK
+        if lines[k, _IS_STOPPED]:
+            n_against += opening == _SMALL
+        elif opening >= _SMALL:
+            n_open += 1
+            reach = _reach(lines, k)
+            if opening == _SMALL or (opening == _CASELESS and (k > 0 or reach > 0.8 * width)):  # else maybe a heading
+                n_continued += 1
+                n_nearly_full += reach > 0.8 * width
+                n_full += reach > width
+                n_small += opening == _SMALL
+                shortest = min(shortest, reach) if opening == _SMALL else shortest
+    for k in range(n_lines):
+        lines[k, N_FULL] = n_full
+    if n_continued == 0:
+        is_wrapped = n_lines <= _FEW_LINES and n_stops > 0 and width >= _NARROW
+    elif n_stops == 0:
+        is_wrapped = n_lines <= _FEW_LINES and n_full == n_continued and width >= _NARROW
+    else:
+        is_justified = 4 * n_nearly_full >= 3 * n_continued and 12 * n_stops >= n_lines and width >= _NARROW // 2
+        is_ragged = 3 * n_small >= n_open and 5 * n_stops >= n_lines and n_against == 0 and width >= _NARROW
+        is_wrapped = is_justified or (is_ragged and n_small >= 3 and lines[0, _OPENING] != _SMALL)
+    if not is_wrapped:
+        return np.inf
+    # Where the sure wraps are ragged, as with a proportional font or markup that was taken out, so are the others.
+    return max(min(shortest - (width + 1 - shortest) / 2, width + 1.0 if n_small > 3 else 0.85 * width), 0.5 * width)
+
+
+@subroutine
+def _dangles(text: np.ndarray, characters: np.ndarray, line: np.ndarray, following: np.ndarray) -> bool:
+    """Whether a line plainly stops in mid-sentence: after a comma or a short word, or between a name's two words."""
+    word = last = line[LAST]
+    while word > line[FIRST] and _kind(text, word - 1, characters) > SPACE:
+        word -= 1
+    if line[_N_WORDS] < 3 or line[_N_SMALL] == 0 or line[_OPENING] <= _FIELD:
+        return False
+    if _kind(text, last - 1, characters) != LETTER:
+        return text[last - 1] in (_COMMA, _HYPHEN)
+    if _shape(text, word, characters) == _SMALL_SHAPE:
+        return last - word <= 3
+    before = word - 1
+    while before > line[FIRST] and _kind(text, before - 1, characters) > SPACE:
+        before -= 1
+    after = following[FIRST]
+    while _kind(text, after, characters) > SPACE:
+        after += 1
+    return (
+        _shape(text, before, characters) == _shape(text, following[FIRST] + 1, characters) == _SMALL_SHAPE
+        and following[_OPENING] == _OTHER
+        and (after == following[LAST] or _shape(text, after + 1, characters) == _SMALL_SHAPE)
+    )
+
+
+@subroutine
+def _judge(
+    text: np.ndarray, characters: np.ndarray, marks: np.ndarray, lines: np.ndarray, n_judged: int, is_whole: bool
+) -> None:
+    """Judge the first `n_judged` ends of `lines`, which are a paragraph or, unless `is_whole`, part of one."""
+    n_lines, n_overlong, width, last_stopped = len(lines), 0, 0, -1
+    for k in range(n_lines):
+        n_overlong += lines[k, _WIDTH] > _MAX_WIDTH
+        lines[k, VERDICT] = BREAK if is_whole and k < n_judged else END
+    if n_lines > _FEW_LINES and 10 * n_overlong > n_lines:
+        return
+    for k in range(n_lines):
+        _count_words(text, characters, marks, lines[k])
+        if lines[k, _N_WORDS] > 1 and (lines[k, _WIDTH] <= _MAX_WIDTH or n_lines <= _FEW_LINES):
+            width = max(width, lines[k, _WIDTH])
+        last_stopped = k if lines[k, _IS_STOPPED] else last_stopped
+    least = _least_reach(lines, width) if width <= _MAX_WIDTH else np.inf
+    for k in range(n_judged):
+        line, following = lines[k], lines[k + 1]
+        if following[_OPENING] == _ITEM or following[_OPENING] == line[_OPENING] == _FIELD:
+            continue
+        reach, final = _reach(lines, k), text[line[LAST] - 1]
+        # The rows of a table and the lines above one are often nearly full by chance.
+        ends_row = final == _COLON or _kind(text, line[LAST] - 1, characters) == DIGIT
+        wraps = reach >= least and (reach > width or not ends_row)
+        is_in_prose = n_lines <= _FEW_LINES and k < last_stopped
+        if following[_OPENING] == _SMALL and not line[_IS_STOPPED] and (line[_N_WORDS] > 1 or k == 0):
+            is_full = is_whole and _NARROW <= width < reach and lines[0, _OPENING] != _SMALL
+            wraps |= least < np.inf or is_in_prose or is_full
+        if wraps or (is_in_prose and _dangles(text, characters, line, following)):
+            line[VERDICT] = WRAP if least < np.inf and width >= _WIDE else NARROW_WRAP
+
+
+@subroutine
+def _measure_in(
+    text: np.ndarray, source: np.ndarray, feeds: np.ndarray, characters: np.ndarray, lines: np.ndarray
+) -> None:
+    """Take the widths of lines and of their first words from the text as it was written."""
+    for k in range(1, len(lines)):
+        if feeds[k] - feeds[k - 1] == lines[k, FEED] - lines[k - 1, FEED]:
+            continue
+        start = end = feeds[k]
+        while start > max(feeds[k] - _MAX_WIDTH - 1, 0) and source[start - 1] != _LINE_FEED:
+            start -= 1
+        lines[k, _WIDTH] = end - start
+        if lines[k, _OPENING] != _BLANK and _kind(text, lines[k, FIRST], characters) != UNSPACED:
+            start = feeds[k - 1] + 1
+            while start < feeds[k] and (source[start] == _QUOTE or _kind(source, start, characters) <= SPACE):
+                start += 1
+            end = start
+            while end < feeds[k] and _kind(source, end, characters) > SPACE:
+                end += 1
+            lines[k, _FIRST_WORD] = end - start
+
+
+@kernel
+def judge_line_ends(
+    text: np.ndarray,
+    characters: np.ndarray,
+    marks: np.ndarray,
+    source: np.ndarray,
+    feeds: np.ndarray,
+    lines: np.ndarray,
+) -> None:
+    """Fill in `lines`, which has a row for each line feed. The text ends with one.
+
+    If there are `feeds`, they are the places of the line feeds in `source`, where lines are then measured.
+    """
+    start = 0
+    for k in range(len(lines)):
+        _describe(text, start, characters, marks, lines[k])
+        start = lines[k, FEED] + 1
+    if len(feeds):
+        _measure_in(text, source, feeds, characters, lines)
+    first = 0
+    while first < len(lines):
+        last = first
+        while last < len(lines) and lines[last, _OPENING] != _BLANK:
+            last += 1
+        is_whole = last - first <= _MANY_LINES
+        while last - first > 1:  # a long paragraph, which may be a whole file, is judged in parts that share a line
+            end = last if last - first < 2 * _MANY_LINES else first + _MANY_LINES
+            _judge(text, characters, marks, lines[first:end], end - first - 1, is_whole)
+            first = end - 1
+        first = last + 1
+    for k in range(1, len(lines) - 1):
+        if (
+            text[lines[k, FEED] - 1] == SURE_WRAP
+            and lines[k, FIRST] < lines[k, LAST] < lines[k + 1, FIRST] < lines[k + 1, LAST]
+        ):
+            lines[k, VERDICT] = WRAP
