@@ -6,7 +6,7 @@ from seqeval.metrics.sequence_labeling import get_entities
 
 from fewlabel.errors import ModelFileError
 from fewlabel.metrics.diagnostics import Curve, Diagnostics
-from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, evaluate, match
 from tests.pages import Parsed
 
@@ -51,7 +51,9 @@ def test_packed_evidence_keeps_the_numbers_and_not_the_items_order():
 
     def evidence(order):
         sides = (Outcomes.of_classes("abc", gold[order], side[order]) for side in probabilities)
-        return Diagnostics(50, Trial(*sides, groups[order]), curves=[Curve("loss", "epoch", 1, {"": [0.5, 0.25]})])
+        return Diagnostics(
+            50, PairedOutcomes(*sides, groups[order]), curves=[Curve("loss", "epoch", 1, {"": [0.5, 0.25]})]
+        )
 
     original = evidence(groups)
     assert original.packed()["evidence"].tobytes() == evidence(rng.permutation(50)).packed()["evidence"].tobytes()

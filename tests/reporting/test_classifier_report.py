@@ -29,7 +29,7 @@ def test_a_fit_in_python_gets_a_verdict_near_that_of_whole_new_fits(model):
     assert found["verdict"] == "The raw text helped."
     assert found["held_out"]["with_raw"]["value"] == pytest.approx(validation.with_raw.mean(), abs=0.07)
     assert found["held_out"]["without_raw"]["value"] == pytest.approx(validation.without_raw.mean(), abs=0.07)
-    assert "flatters" in page(model).section("Did the raw text help?")
+    assert "optimistic" in page(model).section("Did the raw text help?")
     assert Parsed(validation._repr_html_()).within("strong")[2] == f"{100 * validation.gain()[0]:+.1f}"
 
 

@@ -9,7 +9,7 @@ from fewlabel.classifier.options import METHODS
 from fewlabel.cli import main
 from fewlabel.metrics.bootstrap import score
 from fewlabel.reporting.compare.advice import advise
-from fewlabel.reporting.compare.contest import Result
+from fewlabel.reporting.compare.experiment import Result
 from tests.classifier.synthetic import documents
 from tests.classifier.test_commands import write_table
 from tests.pages import Parsed

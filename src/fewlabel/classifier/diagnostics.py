@@ -1,4 +1,4 @@
-"""A classifier together with what its report needs."""
+"""Diagnostics for a classifier's report: held-out outcomes, vocabulary sizes and hashes of the training data."""
 
 from dataclasses import replace
 
@@ -15,18 +15,18 @@ from fewlabel.classifier.weighting import document_frequencies
 from fewlabel.metrics import diagnostics
 from fewlabel.metrics.bloom import bloom_filter
 from fewlabel.metrics.diagnostics import Diagnostics
-from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
 from fewlabel.text.duplicates import document_keys
 
 
 def with_diagnostics(fitted: FittedClassifier, data: Dataset, validation: Validation | None) -> ClassifierModel:
-    """Without a `validation`, the held-out scores are those that cost only one more fit, on the labels alone."""
+    """Without a `validation`, the scores come from the fit's own folds and from one more fit on the labels alone."""
     options, on_dev = ClassifierOptions.from_json(fitted.model.training["options"]), len(data.dev.y) > 0
     if validation:
-        held_out, curves = validation.trial, validation.curves
+        held_out, curves = validation.paired, validation.curves
         source = diagnostics.DEV if on_dev else diagnostics.FOLDS
     else:
-        held_out, curves = _own_trial(fitted, replace(data, raw=data.raw[:0]), options), []
+        held_out, curves = _own_outcomes(fitted, replace(data, raw=data.raw[:0]), options), []
         source = (
             (diagnostics.OWN_DEV if options.method == "auto" else diagnostics.DEV) if on_dev else diagnostics.OWN_FOLDS
         )
@@ -41,22 +41,22 @@ def with_diagnostics(fitted: FittedClassifier, data: Dataset, validation: Valida
     )
 
 
-def _own_trial(fitted: FittedClassifier, data: Dataset, options: ClassifierOptions) -> Trial | None:
-    """On the dev set, or else on the folds that the default keeps while it trains."""
-    judges = data.dev if len(data.dev.y) else fitted.judged and fitted.judged.held_out
-    if not (judges and len(judges.y)):
+def _own_outcomes(fitted: FittedClassifier, data: Dataset, options: ClassifierOptions) -> PairedOutcomes | None:
+    """Score on the dev set, or else on the folds that the default method holds out while it trains."""
+    scored_rows = data.dev if len(data.dev.y) else fitted.judged and fitted.judged.held_out
+    if not (scored_rows and len(scored_rows.y)):
         return None
 
     def outcomes(side: FittedClassifier) -> Outcomes:
-        if side.judged and judges is not data.dev:
+        if side.judged and scored_rows is not data.dev:
             found = side.model.probabilities(side.judged.scores + side.model.bias)
         else:
-            found = probabilities(side.model, data, judges.rows)
-        return Outcomes.of_classes(list(map(str, data.classes.tolist())), judges.y, found)
+            found = probabilities(side.model, data, scored_rows.rows)
+        return Outcomes.of_classes(list(map(str, data.classes.tolist())), scored_rows.y, found)
 
-    groups: np.ndarray = document_keys(judges.rows)
+    groups: np.ndarray = document_keys(scored_rows.rows)
     if not fitted.model.training["n_raw"]:
-        return Trial(outcomes(fitted), None, groups)
+        return PairedOutcomes(outcomes(fitted), None, groups)
     with progress.shown_by(progress.silent):
         alone = fit(data, options.settled(fitted.model.training["findings"]))
-    return Trial(outcomes(alone), outcomes(fitted), groups)
+    return PairedOutcomes(outcomes(alone), outcomes(fitted), groups)

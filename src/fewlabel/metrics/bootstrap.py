@@ -1,4 +1,4 @@
-"""95 % intervals for a score and for the difference of two, by drawing the scored items again and again.
+"""Percentile bootstrap: 95 % intervals for a score, and paired intervals for the difference of two scores.
 
 An item's counts are how many of its answers were correct, predicted and gold. The score is their F1, which for
 plain tags and for classes is the accuracy.
@@ -31,7 +31,7 @@ def f1(totals: np.ndarray) -> np.ndarray:
 
 
 def score(counts: np.ndarray, groups: np.ndarray) -> Interval:
-    """`counts` has a row per item. Items of one group, such as copies of a text, are drawn together."""
+    """`counts` has a row per item. Items of one group, such as duplicates of a text, are drawn together."""
     return _interval(f1(_totals(counts, groups)))
 
 

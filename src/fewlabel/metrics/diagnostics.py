@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.errors import ModelFileError
-from fewlabel.metrics.outcomes import Trial
+from fewlabel.metrics.outcomes import PairedOutcomes
 
 NAME = "evidence"
 # Where the held-out labels come from. With OWN_FOLDS and OWN_DEV they also steered the fit that they score.
 FOLDS, OWN_FOLDS, DEV, OWN_DEV = "folds", "own folds", "dev", "own dev"
-# The `keys`: sketches of the items of this fit and of the one that a warm start went on from; sets of hashed words.
+# The `keys`: Bloom filters of the items of this fit and of a warm start's earlier one, and sets of hashed words.
 TRAINING_ITEMS, DEV_ITEMS, EARLIER_ITEMS = "training_items", "dev_items", "earlier_items"
 LABELLED_WORDS, RAW_WORDS = "labelled_words", "raw_words"
 
@@ -35,7 +35,7 @@ class Curve(NamedTuple):
 @dataclass(frozen=True)
 class Diagnostics:
     n_labelled: int = 0
-    held_out: Trial | None = None
+    held_out: PairedOutcomes | None = None
     source: str = FOLDS
     curves: list[Curve] = field(default_factory=list)
     vocabulary: tuple[int, ...] = ()  # how many words the labelled data has, the raw text, and both
@@ -56,7 +56,7 @@ class Diagnostics:
             fields = json.loads(packed[NAME].tobytes())
             return cls(
                 int(fields["n_labelled"]),
-                fields["held_out"] and Trial.from_dict(fields["held_out"]),
+                fields["held_out"] and PairedOutcomes.from_dict(fields["held_out"]),
                 fields["source"],
                 [_curve(*curve) for curve in fields["curves"]],
                 tuple(map(int, fields["vocabulary"])),
@@ -67,7 +67,7 @@ class Diagnostics:
 
 
 def diagnostics_in(arrays: Packed) -> Packed:
-    """Those of a file's arrays that are evidence, without the lists of words that format 2 spelt out."""
+    """The arrays of a file that hold diagnostics, without the lists of words that format 2 spelt out."""
     packed = {name: array for name, array in arrays.items() if name.startswith(NAME)}
     if NAME in packed and b'"raw_only":' in packed[NAME].tobytes() and (diagnostics := Diagnostics.unpacked(packed)):
         return diagnostics.packed()

@@ -1,4 +1,4 @@
-"""How models did on labelled items, as numbers that hold nothing of the items' text."""
+"""Per-item outcomes of models with and without raw text, for a paired test. They hold none of the items' text."""
 
 import functools
 from collections import Counter
@@ -13,14 +13,14 @@ from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label
 
-_FEW_CHANGES = 6  # fewer could all go the same way by chance
+_FEW_CHANGES = 6  # With fewer changed answers, all could go the same way by chance.
 N_BINS = 10
 
 Label = str | int
 
 
 def confusions_of(names: Sequence[str], gold: np.ndarray, answers: np.ndarray) -> Counter[tuple[Label, Label]]:
-    """From indices into `names`, NO_SPAN and OTHER_ENDS."""
+    """Count each pair of a gold label and an answer. Both are indices into `names`, or NO_SPAN or OTHER_ENDS."""
     labels: list[Label] = [*names, OTHER_ENDS, NO_SPAN]
     n = len(labels)
     pairs, counts = np.unique(gold.astype(np.int64) % n * n + answers % n, return_counts=True)
@@ -35,7 +35,7 @@ def calibration_of(confidence: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """One model's. `counts` has a row per item: its correct, predicted and gold answers. Outcomes add up."""
+    """How one model did. `counts` has a row per item, with its numbers of correct, predicted and gold answers."""
 
     counts: np.ndarray
     confusions: Counter[tuple[Label, Label]]  # of (gold label, answer)
@@ -62,8 +62,8 @@ class Outcomes:
         return Outcomes(counts, self.confusions + other.confusions, self.calibration + other.calibration)
 
     @property
-    def flawless(self) -> np.ndarray:
-        """Per item."""
+    def exact_match(self) -> np.ndarray:
+        """For each item, whether all of its answers are right."""
         return (self.counts == self.counts[:, :1]).all(axis=1)
 
     def per_label(self) -> dict[str, Counts]:
@@ -87,10 +87,10 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The outcomes on the same items, at least one, of models trained without and with raw text.
+class PairedOutcomes:
+    """The outcomes of models trained without and with raw text, on the same items. One side may be missing.
 
-    Per item, `groups` has a key that its copies share. For sentences, `unseen` says whether it has a word that
+    Per item, `groups` has a key that its duplicates share. For sentences, `unseen` says whether it has a word that
     the model's labelled data lacks, and `covered` whether the raw text has all of its words.
     """
 
@@ -103,11 +103,11 @@ class Trial:
     def __len__(self) -> int:
         return len(self.groups)
 
-    def __add__(self, other: "Trial") -> "Trial":
+    def __add__(self, other: "PairedOutcomes") -> "PairedOutcomes":
         def joined(ours: Any, theirs: Any) -> Any:
             return np.concatenate([ours, theirs]) if isinstance(ours, np.ndarray) else ours and ours + theirs
 
-        return Trial(*(joined(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
+        return PairedOutcomes(*(joined(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
 
     def score(self, outcomes: Outcomes) -> Interval:
         return bootstrap.score(outcomes.counts, self.groups)
@@ -120,7 +120,7 @@ class Trial:
 
     @property
     def verdict(self) -> Headline | None:
-        """Whether the raw text helped, if there are both sides."""
+        """Whether the raw text helped, or None if a side is missing."""
         if not (self.with_raw and self.without_raw and (gain := self.gain)):
             return None
         if len(np.unique(self.groups)) < bootstrap.FEW_ITEMS:
@@ -134,7 +134,7 @@ class Trial:
 
     @property
     def sides(self) -> dict[str, Outcomes]:
-        """Those that there are, by their captions."""
+        """The sides that are present, keyed by their captions."""
         sides = {"Without raw text": self.without_raw, "With raw text": self.with_raw}
         return {name: outcomes for name, outcomes in sides.items() if outcomes}
 
@@ -145,7 +145,7 @@ class Trial:
         return Tiles([*tiles, Tile("Difference", signed(gain.value), gain.ends(signed))] if gain else tiles)
 
     def as_dict(self) -> dict[str, Any]:
-        """The items are sorted by their numbers, so that nothing is left of their order or their keys."""
+        """The items are sorted by their counts, so that a file reveals neither their order nor their keys."""
         sides = {"without_raw": self.without_raw, "with_raw": self.with_raw}
         flags = {"unseen": self.unseen, "covered": self.covered}
         columns = [column for side in sides.values() if side for column in side.counts.T]
@@ -158,7 +158,7 @@ class Trial:
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Trial":
+    def from_dict(cls, stored: dict[str, Any]) -> "PairedOutcomes":
         n = len(stored["groups"])
         without, with_raw = (
             Outcomes.from_dict(stored[name], n) if name in stored else None for name in ("without_raw", "with_raw")

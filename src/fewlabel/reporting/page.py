@@ -1,4 +1,4 @@
-"""What a report and a comparison share: each is a page."""
+"""The base class of a report and a comparison, which are both HTML pages."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -33,7 +33,7 @@ class Page:
 
 
 def partly_folded(items: Sequence[Any], block_of: Callable[[Sequence[Any]], Any]) -> list[Any]:
-    """Of a long list, the first items and a fold with the rest."""
+    """Show the first items of a long list, and fold the rest away."""
     if len(items) <= 1.5 * _ITEMS_SHOWN:
         return [block_of(items)]
     rest = items[_ITEMS_SHOWN:]

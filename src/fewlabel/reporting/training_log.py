@@ -92,17 +92,17 @@ def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
     if n_held and not uses_raw(method):
         yield f"The method {method} uses no raw text."
     kept = Diagnostics.unpacked(model.diagnostics)
-    if not (kept and (trial := kept.held_out) and trial.without_raw):
+    if not (kept and (paired := kept.held_out) and paired.without_raw):
         yield "There are too few labels to tell how well it does: a score needs two examples of a class."
         return
-    n, on_dev = len(trial), kept.source == DEV
+    n, on_dev = len(paired), kept.source == DEV
     yield f"Accuracy on {n:,} dev texts" if on_dev else f"Cross-validated accuracy on {n:,} labelled texts"
-    yield f"  without raw text  {100 * trial.without_raw.flawless.mean():5.1f}"
-    if trial.with_raw and (gain := trial.gain) and (verdict := trial.verdict):
+    yield f"  without raw text  {100 * paired.without_raw.exact_match.mean():5.1f}"
+    if paired.with_raw and (gain := paired.gain) and (verdict := paired.verdict):
         change = f"{signed(gain.value)}; {gain.ends(signed)}"
-        yield f"  with raw text     {100 * trial.with_raw.flawless.mean():5.1f}  ({change})"
+        yield f"  with raw text     {100 * paired.with_raw.exact_match.mean():5.1f}  ({change})"
         yield verdict.text
     elif n < FEW_ITEMS:
         yield "There are too few labels to tell whether that score would hold."
     if not on_dev:
-        yield from remarks_on_scores(model, trial)
+        yield from remarks_on_scores(model, paired)

@@ -8,7 +8,7 @@ import numpy as np
 from fewlabel.io.markup.blocks import signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import FEW_ITEMS, Interval
-from fewlabel.reporting.compare.contest import Result
+from fewlabel.reporting.compare.experiment import Result
 from fewlabel.reporting.page import counted
 
 _WORTH_HAVING = 0.03

@@ -22,7 +22,7 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import CLASSIFICATION
 from fewlabel.metrics.classes import label_indices
 from fewlabel.metrics.folds import assign_folds, held_out_masks
-from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
+from fewlabel.reporting.compare.experiment import FitOptions, Setting, duplicates_note, folds_note
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
 
@@ -33,28 +33,30 @@ _CHARACTERS_A_VALUE = 10  # what a value of a matrix counts as
 
 
 @contextmanager
-def prepared(labelled: LabelledData, raw: Any, test: LabelledData | None, rules: Rules) -> Iterator["Classifiers"]:
-    yield Classifiers(labelled, raw, test, rules)
+def prepared(
+    labelled: LabelledData, raw: Any, test: LabelledData | None, fit_options: FitOptions
+) -> Iterator["ClassifierExperiment"]:
+    yield ClassifierExperiment(labelled, raw, test, fit_options)
 
 
-class Classifiers:
+class ClassifierExperiment:
     task, measure, items, raw_items, least_raw = CLASSIFICATION, "accuracy", "texts", "texts", 20
     uses_raw = staticmethod(uses_raw)
 
-    def __init__(self, labelled: LabelledData, raw: Any, test: LabelledData | None, rules: Rules) -> None:
+    def __init__(self, labelled: LabelledData, raw: Any, test: LabelledData | None, fit_options: FitOptions) -> None:
         labelled = replace(labelled, X=_documents(labelled.X))
         classes = gather(labelled.X, labelled.y).classes  # which refuses bad data before any raw text is read
         labelled.y = np.ravel(labelled.y).tolist()
         keys, y = duplicate_keys(labelled.X), np.searchsorted(classes, labelled.y)
         pairs = np.column_stack([y.astype(np.uint64), keys])
         _, distinct, self._weights = np.unique(pairs, axis=0, return_index=True, return_counts=True)
-        self._labelled, self._y, self._rules, keys = (
+        self._labelled, self._y, self._fit_options, keys = (
             labelled.select(distinct.tolist()),
             y[distinct],
-            rules,
+            fit_options,
             keys[distinct],
         )
-        sampler = Sampler(len(classes), rules.seed)
+        sampler = Sampler(len(classes), fit_options.seed)
         raw, size = _raw_sample(labelled, raw, sampler)
 
         self.notes: list[str] = []
@@ -67,21 +69,21 @@ class Classifiers:
             self._folds = [(is_new := ~np.isin(keys, self.groups), replace(test, X=X))]
             if len(np.unique(self._y[is_new])) < 2:
                 raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
-            self.notes += copies_note(int((~is_new).sum()), "labelled texts")
+            self.notes += duplicates_note(int((~is_new).sum()), "labelled texts")
         else:
-            if not (useful := held_out_masks(assign_folds(keys, self._y, rules.seed), _ENOUGH_HELD_OUT)):
+            if not (useful := held_out_masks(assign_folds(keys, self._y, fit_options.seed), _ENOUGH_HELD_OUT)):
                 raise InputError("No label can be held out, since no class has two texts. Label more, or give --test.")
-            parts = useful[: rules.max_folds or max(int(_WORK // max(size * len(classes), 1)), 1)]
+            parts = useful[: fit_options.max_folds or max(int(_WORK // max(size * len(classes), 1)), 1)]
             self.notes += folds_note(len(parts), len(useful))
             self._folds = [(~part, self._labelled.select(np.flatnonzero(part).tolist())) for part in parts]
             self.groups = np.concatenate([keys[part] for part in parts])
 
         is_scored = np.isin(duplicate_keys(raw), self.groups)
-        self.notes += copies_note(int(is_scored.sum()), "raw texts")
+        self.notes += duplicates_note(int(is_scored.sum()), "raw texts")
         if len(is_scored) < sampler.n_given:
             self.notes.append(f"A fit holds a sample of {len(is_scored):,} of the {sampler.n_given:,} raw texts.")
-        rng, self._raw, self.n_folds = np.random.default_rng(rules.seed), raw, len(self._folds)
-        self._label_tickets, self._raw_order = rng.random(len(keys)), rng.permutation(np.flatnonzero(~is_scored))
+        rng, self._raw, self.n_folds = np.random.default_rng(fit_options.seed), raw, len(self._folds)
+        self._priorities, self._raw_order = rng.random(len(keys)), rng.permutation(np.flatnonzero(~is_scored))
 
     def n_labelled(self, fold: int, share: float) -> int:
         return len(self._chosen(fold, share))
@@ -93,15 +95,15 @@ class Classifiers:
         chosen, rows = self._chosen(fold, setting.labels), np.sort(self._raw_order[: self.n_raw(setting.raw)])
         raw = (self._raw[i] for i in rows) if isinstance(self._raw, list) else self._raw[rows]
         data, raw = self._labelled.select(chosen.tolist()), raw if len(rows) else None
-        return self._rules.fit(data, raw, setting.method, sample_weight=self._weights[chosen])
+        return self._fit_options.fit(data, raw, setting.method, sample_weight=self._weights[chosen])
 
     def held_out(self, fold: int) -> LabelledData:
         return self._folds[fold][1]
 
     def _chosen(self, fold: int, share: float) -> np.ndarray:
-        """That share of each class, and at least one."""
+        """The training texts of a fold: this share of each class, and at least one text of each."""
         training = np.flatnonzero(self._folds[fold][0])
-        return training[sample_share(self._label_tickets[training], share, self._y[training])]
+        return training[sample_share(self._priorities[training], share, self._y[training])]
 
 
 def _documents(X: Any) -> Any:

@@ -8,7 +8,7 @@ from fewlabel.io.markup.charts import LineChart, Series, y_ticks_of
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.compare.advice import Advice, advise
-from fewlabel.reporting.compare.contest import Contest, Result, Setting
+from fewlabel.reporting.compare.experiment import Experiment, Result, Setting
 from fewlabel.reporting.page import Page, counted
 
 _HELD_OUT = "Held-out labels"
@@ -71,30 +71,30 @@ class Comparison(Page):
 
     @classmethod
     def of(
-        cls, contest: Contest, plan: Plan, results: dict[Setting, Result], test_name: str | None, seconds: float
+        cls, experiment: Experiment, plan: Plan, results: dict[Setting, Result], test_name: str | None, seconds: float
     ) -> "Comparison":
         def point(setting: Setting) -> Point:
             result, base = results[setting], results[plan.baseline._replace(labels=setting.labels)]
-            gain = None if result is base else bootstrap.difference(result.counts, base.counts, contest.groups)
+            gain = None if result is base else bootstrap.difference(result.counts, base.counts, experiment.groups)
             return Point(setting.method, result.n_labelled, result.n_raw, result.score, gain, result.seconds)
 
         parts = plan.by_labels(plan.first), plan.by_labels(plan.baseline), plan.by_raw()
         by_labels, labels_alone, by_raw = ([results[setting] for setting in part] for part in parts)
-        units = contest.items, contest.raw_items
+        units = experiment.items, experiment.raw_items
         return cls(
-            contest.task,
-            contest.measure,
+            experiment.task,
+            experiment.measure,
             *units,
             test_name or _HELD_OUT,
-            len(contest.groups),
-            contest.n_folds,
+            len(experiment.groups),
+            experiment.n_folds,
             seconds,
             methods=sorted(map(point, plan.table()), key=lambda point: -point.score.value),
             raw_curve=list(map(point, parts[2])),
             label_curve=list(map(point, parts[0])) if plan.first.raw else [],
             label_curve_without_raw=list(map(point, parts[1])),
-            advice=advise(by_labels, labels_alone, by_raw, contest.groups, *units) if by_labels else None,
-            notes=contest.notes,
+            advice=advise(by_labels, labels_alone, by_raw, experiment.groups, *units) if by_labels else None,
+            notes=experiment.notes,
         )
 
     def as_dict(self) -> dict[str, Any]:

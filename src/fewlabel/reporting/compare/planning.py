@@ -13,7 +13,15 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.numerics.seeds import seed_of
 from fewlabel.reporting.compare.comparison import Comparison, Plan
-from fewlabel.reporting.compare.contest import LABEL_SHARES, RAW_SHARES, Contest, Rules, Setting, n_labelled, run
+from fewlabel.reporting.compare.experiment import (
+    LABEL_SHARES,
+    RAW_SHARES,
+    Experiment,
+    FitOptions,
+    Setting,
+    n_labelled,
+    run,
+)
 from fewlabel.reporting.page import caption_of, counted
 
 _LEAST_LABELLED = 4  # for a point on the curve
@@ -69,46 +77,53 @@ def compare(
         raise InputError(f"This task takes no {name!r} in a comparison. It takes {', '.join(task.SETTINGS)}.")
 
     started = time.perf_counter()
-    with task.prepared(labelled, raw, held_out, Rules(folds, seed_of(random_state), n_jobs, settings)) as contest:
+    with task.prepared(
+        labelled, raw, held_out, FitOptions(folds, seed_of(random_state), n_jobs, settings)
+    ) as experiment:
         seconds = time.perf_counter() - started
-        plan = _plan(contest, chosen, curves)
+        plan = _plan(experiment, chosen, curves)
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
-        _announce(contest, plan, len(fits))
-        _warm_up(contest, chosen)
-        return Comparison.of(contest, plan, run(contest, fits), caption_of(held_out) if held_out else None, seconds)
+        _announce(experiment, plan, len(fits))
+        _warm_up(experiment, chosen)
+        return Comparison.of(
+            experiment, plan, run(experiment, fits), caption_of(held_out) if held_out else None, seconds
+        )
 
 
-def _plan(contest: Contest, methods: list[str], curves: bool) -> Plan:
-    has_raw = contest.n_raw(1) > 0
-    if not has_raw and (idle := [method for method in methods[1:] if method != "auto" and contest.uses_raw(method)]):
-        contest.notes.append(f"There is no raw text, so these methods were not run: {', '.join(idle)}.")
+def _plan(experiment: Experiment, methods: list[str], curves: bool) -> Plan:
+    has_raw = experiment.n_raw(1) > 0
+    if not has_raw and (idle := [method for method in methods[1:] if method != "auto" and experiment.uses_raw(method)]):
+        experiment.notes.append(f"There is no raw text, so these methods were not run: {', '.join(idle)}.")
         methods = [method for method in methods if method not in idle]
-    first, *others = (Setting(method, raw=float(has_raw and contest.uses_raw(method))) for method in methods)
+    first, *others = (Setting(method, raw=float(has_raw and experiment.uses_raw(method))) for method in methods)
     baseline = first._replace(raw=0.0)
     if not curves:
         return Plan(first, baseline, others, [], [])
     # Small data may have no smaller share, and then has no point for it.
-    by_labels = {n_labelled(contest, share): share for share in LABEL_SHARES}
+    by_labels = {n_labelled(experiment, share): share for share in LABEL_SHARES}
     labels = [share for n, share in by_labels.items() if n >= _LEAST_LABELLED or share == 1]
-    raws = [share for share in RAW_SHARES if first.raw and (contest.n_raw(share) >= contest.least_raw or share == 1)]
+    raws = [
+        share for share in RAW_SHARES if first.raw and (experiment.n_raw(share) >= experiment.least_raw or share == 1)
+    ]
     return Plan(first, baseline, others, labels, raws)
 
 
-def _announce(contest: Contest, plan: Plan, n_settings: int) -> None:
+def _announce(experiment: Experiment, plan: Plan, n_settings: int) -> None:
     methods = ", ".join(setting.method for setting in (plan.first, *plan.others))
     curves = f", and the learning curves of {plan.first.method}" if plan.label_shares else ""
-    folds = f" on {contest.n_folds} folds" if contest.n_folds > 1 else ""
-    _log.info(f"Comparing {methods}{curves}: {counted(n_settings * contest.n_folds, 'fits')}{folds}.")
+    folds = f" on {experiment.n_folds} folds" if experiment.n_folds > 1 else ""
+    _log.info(f"Comparing {methods}{curves}: {counted(n_settings * experiment.n_folds, 'fits')}{folds}.")
     _log.info(
-        f"A fit has up to {counted(n_labelled(contest, 1), f'labelled {contest.items}')} and "
-        f"{counted(contest.n_raw(1), f'raw {contest.raw_items}')}. --methods, --no-curves and --folds make it fewer."
+        f"A fit has up to {counted(n_labelled(experiment, 1), f'labelled {experiment.items}')} and "
+        f"{counted(experiment.n_raw(1), f'raw {experiment.raw_items}')}. "
+        "--methods, --no-curves and --folds make it fewer."
     )
 
 
-def _warm_up(contest: Contest, methods: list[str]) -> None:
+def _warm_up(experiment: Experiment, methods: list[str]) -> None:
     """A tiny fit of each method loads or compiles its kernels, which must not count as its time."""
-    labels = min(2 * _LEAST_LABELLED / n_labelled(contest, 1), 1)
-    raw = min(contest.least_raw / contest.n_raw(1), 1) if contest.n_raw(1) else 0
+    labels = min(2 * _LEAST_LABELLED / n_labelled(experiment, 1), 1)
+    raw = min(experiment.least_raw / experiment.n_raw(1), 1) if experiment.n_raw(1) else 0
     for method in methods:
-        with suppress(InputError), progress.shown_by(progress.silent):  # so little may hold no word to learn from
-            contest.fit(0, Setting(method, labels, raw * contest.uses_raw(method)))
+        with suppress(InputError), progress.shown_by(progress.silent):  # So few texts may have no words.
+            experiment.fit(0, Setting(method, labels, raw * experiment.uses_raw(method)))

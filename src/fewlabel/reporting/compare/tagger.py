@@ -15,7 +15,7 @@ from fewlabel.corpus.thinning import thinned
 from fewlabel.errors import InputError
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import TAGGING
-from fewlabel.reporting.compare.contest import Rules, Setting, copies_note, folds_note
+from fewlabel.reporting.compare.experiment import FitOptions, Setting, duplicates_note, folds_note
 from fewlabel.tagger import training
 from fewlabel.tagger.data import Tagged, TrainingSentences
 from fewlabel.tagger.features.config import FeatureConfig
@@ -32,15 +32,19 @@ _WORK = 12_000_000  # raw words, over all folds: a few minutes for all of the fi
 
 
 @contextmanager
-def prepared(labelled: LabelledData, raw: Any, test: LabelledData | None, rules: Rules) -> Iterator["Taggers"]:
-    settings = {"splitter": labelled.splitter, **rules.settings}
+def prepared(
+    labelled: LabelledData, raw: Any, test: LabelledData | None, fit_options: FitOptions
+) -> Iterator["TaggerExperiment"]:
+    settings = {"splitter": labelled.splitter, **fit_options.settings}
     config = FeatureConfig.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
     options = TaggerOptions(
-        seed=rules.seed, config=config, places=labelled.feature_columns, n_jobs=rules.n_jobs, **settings
+        seed=fit_options.seed, config=config, places=labelled.feature_columns, n_jobs=fit_options.n_jobs, **settings
     )
     # The user's files are read once for all of the fits.
     lists = {word_list.name: word_list for word_list in config.word_lists}
-    rules = rules._replace(settings=rules.settings | {"templates": config.templates, "word_lists": lists})
+    fit_options = fit_options._replace(
+        settings=fit_options.settings | {"templates": config.templates, "word_lists": lists}
+    )
     labelled, test = (part and replace(part, X=list(part.X), y=list(part.y)) for part in (labelled, test))  # type: ignore
     with ExitStack() as stack:
         data, tokenizer = training.prepare(Tagged.of(labelled.X, labelled.y), None, options)
@@ -50,12 +54,12 @@ def prepared(labelled: LabelledData, raw: Any, test: LabelledData | None, rules:
         shards = None if raw is None else stack.enter_context(training.sharded(raw, data, tokenizer, options))
         if shards and test:  # new text would not be in the raw text either
             shards = shards.without(Overlap(splits[0].held_out.sentences))
-        n_folds = rules.max_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
-        contest = Taggers(labelled, test or labelled, data, splits[:n_folds], shards, rules)
-        contest.notes += folds_note(n_folds, len(splits))
+        n_folds = fit_options.max_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
+        experiment = TaggerExperiment(labelled, test or labelled, data, splits[:n_folds], shards, fit_options)
+        experiment.notes += folds_note(n_folds, len(splits))
         if test:
-            contest.notes += copies_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
-        yield contest
+            experiment.notes += duplicates_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
+        yield experiment
 
 
 def _test_split(data: TrainingSentences, test: LabelledData) -> Split:
@@ -69,7 +73,7 @@ def _test_split(data: TrainingSentences, test: LabelledData) -> Split:
     return Split(others, held_out)
 
 
-class Taggers:
+class TaggerExperiment:
     task, items, raw_items, least_raw = TAGGING, "sentences", "words", 500
 
     def __init__(
@@ -79,13 +83,13 @@ class Taggers:
         data: TrainingSentences,
         splits: Sequence[Split],
         raw: Shards | None,
-        rules: Rules,
+        fit_options: FitOptions,
     ) -> None:
         """The splits train on sentences of `labelled`, which `data` encodes, and hold out sentences of `scored`."""
-        self._labelled, self._scored, self._splits, self._rules = labelled, scored, splits, rules
+        self._labelled, self._scored, self._splits, self._fit_options = labelled, scored, splits, fit_options
         self._origins = np.asarray(data.tagged.origins)
         self._raw = functools.cache(lambda share: thinned(raw, share) if raw and share else None)
-        self._tickets = np.random.default_rng(rules.seed).random(len(data.sentences))
+        self._priorities = np.random.default_rng(fit_options.seed).random(len(data.sentences))
         self.measure = "accuracy" if data.scheme.name == PLAIN else "span F1"
         self.n_folds, self.groups = len(splits), np.concatenate([sentence_keys(s.held_out.sentences) for s in splits])
         self.notes: list[str] = []
@@ -101,18 +105,18 @@ class Taggers:
 
     def fit(self, fold: int, setting: Setting) -> Model:
         pool = self._splits[fold].training
-        chosen = self._origins[pool[sample_share(self._tickets[pool], setting.labels)]]
+        chosen = self._origins[pool[sample_share(self._priorities[pool], setting.labels)]]
         raw = self._raw(setting.raw) if self.n_raw(setting.raw) else None
-        with _tidied(raw):
-            return self._rules.fit(self._labelled.select(chosen.tolist()), raw, setting.method)
+        with _checkpoints_deleted(raw):
+            return self._fit_options.fit(self._labelled.select(chosen.tolist()), raw, setting.method)
 
     def held_out(self, fold: int) -> LabelledData:
         return self._scored.select(np.asarray(self._splits[fold].held_out.origins).tolist())
 
 
 @contextmanager
-def _tidied(raw: Shards | None) -> Iterator[None]:
-    """What a fit keeps to resume from would pile up over many fits."""
+def _checkpoints_deleted(raw: Shards | None) -> Iterator[None]:
+    """Delete a fit's checkpoints afterwards, since they would pile up over many fits."""
     before = set(raw.workspace.folder.iterdir()) if raw else set()
     yield
     for path in set(raw.workspace.folder.iterdir()) - before if raw else ():

@@ -15,7 +15,7 @@ from fewlabel.io.markup.blocks import Heading, signed
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.page import Page, caption_of
 from fewlabel.reporting.report import scores, verdict, words
-from fewlabel.reporting.report.subject import Scored, Subject, Tested, TopWords
+from fewlabel.reporting.report.model_info import ModelInfo, ScoredSet, TestResults, TopWords
 from fewlabel.reporting.report.training import training
 from fewlabel.tagger.model import TaggerModel
 
@@ -42,16 +42,16 @@ def report(model: Any, test: Any = None, *, raw: Raw | None = None, title: str |
     if not isinstance(plain, TaggerModel | ClassifierModel):
         remedy = "Open it with fewlabel.load." if isinstance(model, str | os.PathLike) else "Fit one first."
         raise InputError(f"report got {model!r:.60}, but takes a fitted Tagger or Classifier. {remedy}")
-    # Each side has imports that the other should not wait for.
+    # Only this task's modules are imported, since the other's are slow to load.
     name = f"{__package__}.{'tagger' if isinstance(plain, TaggerModel) else 'classifier'}"
     task, task_words = map(importlib.import_module, (name, f"{name}_words"))
-    subject, tested, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw))
+    info, results, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw))
     if test is not None:
         examples = LabelledData.of(test, "test")
         with examples.named_in_errors():
-            tested, caption = task.test(plain, subject, examples), caption_of(examples)
+            results, caption = task.test(plain, info, examples), caption_of(examples)
         items += list(examples.X) if getattr(plain, "terms", ()) is not None else []  # a matrix has no words
-    return Report(title or subject.kind, subject, tested, caption, task_words.look_up(plain, subject, items))
+    return Report(title or info.kind, info, results, caption, task_words.look_up(plain, info, items))
 
 
 def _start_of(raw: Raw) -> Iterator[str]:
@@ -67,30 +67,30 @@ class Report(Page):
     """Shows itself in a notebook. `print` gives its verdict, `as_dict()` the numbers, and `save(path)` the page."""
 
     title: str
-    _subject: Subject = field(compare=False)
-    _tested: Tested | None = field(compare=False)
+    _info: ModelInfo = field(compare=False)
+    _results: TestResults | None = field(compare=False)
     _test_name: str
     _words: TopWords = field(compare=False)
 
     def blocks(self) -> list[Any]:
-        subject, tested, (held_out, test) = self._subject, self._tested, self._scored()
+        info, results, (held_out, test) = self._info, self._results, self._scored()
         sources = [scored for scored in (test, held_out) if scored]
-        if test and verdict.share_trained_on(subject, test.trial):
+        if test and verdict.share_trained_on(info, test.paired):
             sources.reverse()
         test_name = test.name if test else ""
         return [
-            Heading(self.title, subject.facts),
-            verdict.verdict(subject, held_out),
-            *([verdict.on_test_data(subject, test, list(tested.remarks))] if test and tested else []),
-            training(subject),
-            scores.section("Scores per label", scores.per_label, subject, sources),
-            scores.section("Confusions", scores.confusions, subject, sources),
-            scores.section("Calibration", scores.calibration, subject, sources),
-            words.mistakes(subject, tested, test_name),
-            words.strongest(subject, self._words),
-            words.raw_only(subject, self._words),
-            *([self._unseen_words(sources)] if subject.kind == "Tagger" else []),
-            words.overlaps(subject),
+            Heading(self.title, info.facts),
+            verdict.verdict(info, held_out),
+            *([verdict.on_test_data(info, test, list(results.remarks))] if test and results else []),
+            training(info),
+            scores.section("Scores per label", scores.per_label, info, sources),
+            scores.section("Confusions", scores.confusions, info, sources),
+            scores.section("Calibration", scores.calibration, info, sources),
+            words.mistakes(info, results, test_name),
+            words.strongest(info, self._words),
+            words.raw_only(info, self._words),
+            *([self._unseen_words(sources)] if info.kind == "Tagger" else []),
+            words.overlaps(info),
         ]
 
     def as_dict(self) -> dict[str, Any]:
@@ -99,44 +99,44 @@ class Report(Page):
         def numbers(**intervals: Interval | None) -> dict[str, Any]:
             return {name: interval and interval._asdict() for name, interval in intervals.items()}
 
-        subject, (held_out, test) = self._subject, self._scored()
+        info, (held_out, test) = self._info, self._scored()
         result: dict[str, Any] = {
-            "verdict": verdict.headline(subject).text,
-            "measure": subject.measure,
+            "verdict": verdict.headline(info).text,
+            "measure": info.measure,
             "held_out": None,
             "test": None,
         }
         if held_out:
-            trial = held_out.trial
-            without, with_raw = (trial.score(side) if side else None for side in (trial.without_raw, trial.with_raw))
-            result["held_out"] = {"n": len(trial), **numbers(without_raw=without, with_raw=with_raw, gain=trial.gain)}
+            paired = held_out.paired
+            without, with_raw = (paired.score(side) if side else None for side in (paired.without_raw, paired.with_raw))
+            result["held_out"] = {"n": len(paired), **numbers(without_raw=without, with_raw=with_raw, gain=paired.gain)}
         if test:
             result["test"] = {
-                "n": len(test.trial),
-                **numbers(score=test.trial.score(test.outcomes)),
-                "warnings": verdict.flattery(subject, test.trial),
+                "n": len(test.paired),
+                **numbers(score=test.paired.score(test.outcomes)),
+                "warnings": verdict.leakage_warnings(info, test.paired),
             }
         return result
 
     def __repr__(self) -> str:
-        subject = self._subject
-        lines = [verdict.headline(subject).text]
-        if subject.held_out and (gain := subject.held_out.gain):
-            lines[0] += f" Held-out {subject.measure} changed by {gain.ends(signed)} points (95 % interval)."
-        if self._tested:
-            lines += (f"{self._test_name}. {text}" for text in verdict.flattery(subject, self._tested.trial))
+        info = self._info
+        lines = [verdict.headline(info).text]
+        if info.held_out and (gain := info.held_out.gain):
+            lines[0] += f" Held-out {info.measure} changed by {gain.ends(signed)} points (95 % interval)."
+        if self._results:
+            lines += (f"{self._test_name}. {text}" for text in verdict.leakage_warnings(info, self._results.paired))
         return "\n".join(lines)
 
-    def _scored(self) -> tuple[Scored | None, Scored | None]:
-        own, held_out, test = self._subject.own, self._subject.held_out, self._tested
+    def _scored(self) -> tuple[ScoredSet | None, ScoredSet | None]:
+        own, held_out, test = self._info.own, self._info.held_out, self._results
         return (
-            Scored("Held-out labels" + " of the earlier fit" * self._subject.is_inherited, held_out, own(held_out))
+            ScoredSet("Held-out labels" + " of the earlier fit" * self._info.is_inherited, held_out, own(held_out))
             if held_out
             else None,
-            Scored(self._test_name, test.trial, own(test.trial)) if test else None,
+            ScoredSet(self._test_name, test.paired, own(test.paired)) if test else None,
         )
 
-    def _unseen_words(self, sources: list[Scored]) -> Any:
+    def _unseen_words(self, sources: list[ScoredSet]) -> Any:
         # The held-out labels lead here, since only they have both sides of the paper's table.
-        sources = sorted(sources, key=lambda scored: not (scored.trial.with_raw and scored.trial.without_raw))
-        return scores.section("Sentences with unseen words", scores.unseen_words, self._subject, sources)
+        sources = sorted(sources, key=lambda scored: not (scored.paired.with_raw and scored.paired.without_raw))
+        return scores.section("Sentences with unseen words", scores.unseen_words, self._info, sources)

@@ -13,7 +13,7 @@ from fewlabel.metrics.classes import label_indices
 from fewlabel.metrics.diagnostics import FOLDS, OWN_FOLDS, Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes
 from fewlabel.reporting.page import counted
-from fewlabel.reporting.report.subject import Subject, Tested, sureness, worst_first
+from fewlabel.reporting.report.model_info import ModelInfo, TestResults, confidence_text, worst_first
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.terms import located_terms
 
@@ -21,7 +21,7 @@ _CHARACTERS_QUOTED = 420
 _WORDS_MARKED = 4
 
 
-def describe(model: ClassifierModel) -> Subject:
+def describe(model: ClassifierModel) -> ModelInfo:
     record, diagnostics = model.training, Diagnostics.unpacked(model.diagnostics)
     method, n_raw = record["options"]["method"], record["n_raw"]
     how_to_hold_out = "There were too few labels to hold any out: a score needs two examples of two classes."
@@ -34,7 +34,7 @@ def describe(model: ClassifierModel) -> Subject:
     if diagnostics and diagnostics.held_out and diagnostics.source in (FOLDS, OWN_FOLDS):
         remarks += remarks_on_scores(model, diagnostics.held_out)
     curves = [*(diagnostics.curves if diagnostics else ()), *accuracy_curves([history])]
-    return Subject(
+    return ModelInfo(
         kind="Classifier",
         facts=[
             f"Classifier, method {method}",
@@ -69,22 +69,24 @@ def _on_curves(method: str, n_rounds: int, accuracies: list[Curve]) -> list[Text
     return [Text(halves, "note")] if len(accuracies[0].lines) > 1 else []
 
 
-def test(model: ClassifierModel, subject: Subject, examples: LabelledData) -> Tested:
+def test(model: ClassifierModel, info: ModelInfo, examples: LabelledData) -> TestResults:
     probabilities = model.probabilities(task.scores(model, examples.X))
     names, gold = label_indices(model.classes.tolist(), examples.y, len(probabilities))
     texts, groups = [] if model.terms is None else list(examples.X), task.duplicate_keys(examples.X)
     answers = probabilities.argmax(axis=1)
 
     def quote(i: int) -> Quote:
-        details = [f"Gold: {names[gold[i]]}", f"Answer: {names[answers[i]]}", sureness(probabilities[i].max())]
+        details = [f"Gold: {names[gold[i]]}", f"Answer: {names[answers[i]]}", confidence_text(probabilities[i].max())]
         lines = [("", _marked(model, texts[i], answers[i], gold[i]))] if texts else []
         return Quote(lines, [*details, examples.place(i)])
 
     remarks = []
-    if n_alien := int((gold >= len(model.classes)).sum()):
-        remarks.append(f"The model has no class for the label of {counted(n_alien, 'texts')}, which count as mistakes.")
-    return Tested(
-        subject.trial_of(Outcomes.of_classes(names, gold, probabilities), groups),
+    if n_unknown := int((gold >= len(model.classes)).sum()):
+        remarks.append(
+            f"The model has no class for the label of {counted(n_unknown, 'texts')}, which count as mistakes."
+        )
+    return TestResults(
+        info.paired_of(Outcomes.of_classes(names, gold, probabilities), groups),
         [quote(i) for i in worst_first(probabilities.max(axis=1) * (answers != gold), groups)],
         remarks,
     )
@@ -113,7 +115,7 @@ def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[T
 
 
 def _joined(extents: list[list[int]]) -> Iterator[list[int]]:
-    """Pairs of characters may overlap."""
+    """Merge the extents that overlap, as pairs of characters do."""
     for extent, following in zip(extents, [*extents[1:], None], strict=False):
         if following and following[0] <= extent[1]:
             following[:] = extent[0], max(extent[1], following[1])

@@ -6,12 +6,19 @@ import numpy as np
 
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.metrics.diagnostics import LABELLED_WORDS
-from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, TopWords, WordLists, strongest_first, top_words
+from fewlabel.reporting.report.model_info import (
+    LONGEST_WORD,
+    ModelInfo,
+    TopWords,
+    WordLists,
+    strongest_first,
+    top_words,
+)
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.terms import located_terms
 
 
-def look_up(model: ClassifierModel, subject: Subject, items: Sequence[str]) -> TopWords:
+def look_up(model: ClassifierModel, info: ModelInfo, items: Sequence[str]) -> TopWords:
     """A model of matrices needs no texts, since its features are column numbers."""
     if model.terms is None:
         n, sides = model.n_features, ("",) if model.weighting.centre is None else ("high", "low")
@@ -22,9 +29,9 @@ def look_up(model: ClassifierModel, subject: Subject, items: Sequence[str]) -> T
     is_shown = (features >= 0) & (np.diff(extents)[:, 0] <= LONGEST_WORD)
     features, firsts = np.unique(features[is_shown], return_index=True)
     names = [(text[begin:end].lower(), "") for begin, end in extents[is_shown][firsts].tolist()]
-    if LABELLED_WORDS not in subject.keys:
+    if LABELLED_WORDS not in info.keys:
         return TopWords(_by_class(model, features, names), None)
-    is_new = ~np.isin(model.terms[features].astype(np.uint32), subject.keys[LABELLED_WORDS])
+    is_new = ~np.isin(model.terms[features].astype(np.uint32), info.keys[LABELLED_WORDS])
     return TopWords(_by_class(model, features, names), _by_class(model, features, names, is_new))
 
 

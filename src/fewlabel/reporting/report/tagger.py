@@ -11,7 +11,14 @@ from fewlabel.metrics.diagnostics import Diagnostics
 from fewlabel.metrics.tagging import Matching, counterparts
 from fewlabel.numerics.ragged import ranges
 from fewlabel.reporting.page import counted
-from fewlabel.reporting.report.subject import NOT_KEPT, Recorded, Subject, Tested, sureness, worst_first
+from fewlabel.reporting.report.model_info import (
+    NOT_KEPT,
+    ModelInfo,
+    StoredScores,
+    TestResults,
+    confidence_text,
+    worst_first,
+)
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.diagnostics import word_sets
 from fewlabel.tagger.diagnostics.reading import Decoded, read
@@ -23,7 +30,7 @@ from fewlabel.text.schemes import PLAIN, Spans
 _TOKENS_QUOTED = 50
 
 
-def describe(model: TaggerModel) -> Subject:
+def describe(model: TaggerModel) -> ModelInfo:
     summary, scheme, kept = model.summary, model.scheme, Diagnostics.unpacked(model.diagnostics)
     is_plain, has_raw, uses_raw = scheme.name == PLAIN, summary.n_raw_tokens > 0, summary.stage != LABELS_ONLY
     measure, remarks = "accuracy" if is_plain else "span F1", []
@@ -39,7 +46,7 @@ def describe(model: TaggerModel) -> Subject:
         remarks.append("No stage clearly beat the labels alone, so the model leaves the raw text out.")
     elif not has_raw:
         remarks.append("To see what some would bring, train with `--raw`, or run `fewlabel compare`.")
-    return Subject(
+    return ModelInfo(
         kind="Tagger",
         facts=[
             f"Tagger, method {summary.method}",
@@ -58,7 +65,9 @@ def describe(model: TaggerModel) -> Subject:
             "sentences. For held-out scores, train afresh with `--dev FILE`."
         ),
         remarks=remarks,
-        recorded=Recorded(summary.n_held_out, summary.without_raw, summary.with_raw) if summary.scores else None,
+        stored_scores=StoredScores(summary.n_held_out, summary.without_raw, summary.with_raw)
+        if summary.scores
+        else None,
         curves=kept.curves if kept else (),
         stages=summary.stage_table() if len(summary.scores) > 1 else None,
         on_curves=[on_curve] if kept else [Text(NOT_KEPT.format("its training curve"), "missing")],
@@ -66,14 +75,14 @@ def describe(model: TaggerModel) -> Subject:
     )
 
 
-def test(model: TaggerModel, subject: Subject, examples: LabelledData) -> Tested:
+def test(model: TaggerModel, info: ModelInfo, examples: LabelledData) -> TestResults:
     gold, scheme, scorer = Tagged.of(examples.X, examples.y), model.scheme, model.scorer
     gold.check_fits(scheme)
     gold.check_columns(len(scorer.features.config.columns), "X")
     sentences, groups = gold.sentences, sentence_keys(gold.sentences)
     (reading,) = read([scorer], scheme, sentences)
     matching = gold.match(scheme, reading.labels)
-    flags = word_sets.flags(sentences, subject.keys.get(stored.LABELLED_WORDS), subject.keys.get(stored.RAW_WORDS))
+    flags = word_sets.flags(sentences, info.keys.get(stored.LABELLED_WORDS), info.keys.get(stored.RAW_WORDS))
     severities = _severities(matching, reading)
     spellings, positions, starts = sentences.spellings(), sentences.positions(), sentences.starts
 
@@ -83,15 +92,16 @@ def test(model: TaggerModel, subject: Subject, examples: LabelledData) -> Tested
         last = min(first + _TOKENS_QUOTED, starts[i + 1])
         words = [spellings[word] for word in sentences.words[positions[first:last]]]
         before, after = [TextRun("… ")] * int(first > starts[i]), [TextRun(" …")] * int(last < starts[i + 1])
-        lines = [(name, before + pieces + after) for name, pieces in _readings(words, first, matching, subject)]
+        lines = [(name, before + pieces + after) for name, pieces in _readings(words, first, matching, info)]
         origin = i if gold.origins is None else gold.origins[i]
-        return Quote(lines, [sureness(severities[focus]), examples.place(int(origin))])
+        return Quote(lines, [confidence_text(severities[focus]), examples.place(int(origin))])
 
-    alien = sorted({matching.kinds[kind] for kind in np.unique(matching.gold.kinds)} - set(scheme.kinds))
-    return Tested(
-        subject.trial_of(reading.outcomes(matching, gold), groups, *flags),
+    unknown = sorted({matching.kinds[kind] for kind in np.unique(matching.gold.kinds)} - set(scheme.kinds))
+    return TestResults(
+        info.paired_of(reading.outcomes(matching, gold), groups, *flags),
         [quote(i) for i in worst_first(np.maximum.reduceat(severities, starts[:-1]), groups)],
-        [f"The model does not know {counted(len(alien), 'labels')} of this data, and gets them wrong."] * bool(alien),
+        [f"The model does not know {counted(len(unknown), 'labels')} of this data, and gets them wrong."]
+        * bool(unknown),
     )
 
 
@@ -108,9 +118,7 @@ def _severities(matching: Matching, reading: Decoded) -> np.ndarray:
     return severities
 
 
-def _readings(
-    words: list[str], first: int, matching: Matching, subject: Subject
-) -> Iterator[tuple[str, list[TextRun]]]:
+def _readings(words: list[str], first: int, matching: Matching, info: ModelInfo) -> Iterator[tuple[str, list[TextRun]]]:
     """The words, which begin at token `first`, with the gold spans and with the model's."""
     kinds, gold, found, _ = matching
     text, extents = joined(words)
@@ -120,6 +128,6 @@ def _readings(
         marks = [
             (extents[max(begin - first, 0)][0], extents[min(end - first, len(words) - 1)][1], kinds[kind], how)
             for begin, end, kind, other in zip(*spans, counterparts(spans, others), strict=True)
-            if (how := "agreed" if kind == other else tone) == tone or subject.answers == "spans"
+            if (how := "agreed" if kind == other else tone) == tone or info.answers == "spans"
         ]
         yield name, pieces_of(text, marks)

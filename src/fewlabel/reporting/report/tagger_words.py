@@ -11,7 +11,14 @@ from fewlabel.kernels import words as attributes
 from fewlabel.kernels.rows import WINDOW
 from fewlabel.kernels.words import FORM, GAP, LOWERED
 from fewlabel.metrics.diagnostics import LABELLED_WORDS, RAW_WORDS
-from fewlabel.reporting.report.subject import LONGEST_WORD, Subject, TopWords, WordLists, strongest_first, top_words
+from fewlabel.reporting.report.model_info import (
+    LONGEST_WORD,
+    ModelInfo,
+    TopWords,
+    WordLists,
+    strongest_first,
+    top_words,
+)
 from fewlabel.tagger.diagnostics import word_sets
 from fewlabel.tagger.features.index import Encoded
 from fewlabel.tagger.model import TaggerModel
@@ -24,14 +31,14 @@ _WORDS_AN_AFFIX = 3  # an affix of fewer words would only repeat them
 _PLACES = {-2: "2 after", -1: "after", 0: "", 1: "before", 2: "2 before"}  # where the token stands, from the word
 
 
-def look_up(model: TaggerModel, subject: Subject, items: Sequence[Any]) -> TopWords:
+def look_up(model: TaggerModel, info: ModelInfo, items: Sequence[Any]) -> TopWords:
     """`items` are texts and token lists."""
     text = "\n".join(item for item in items if isinstance(item, str))
     tokens = model.tokenizer.cut(text)
     counts = Counter(text[begin:end] for begin, end in zip(tokens.begins.tolist(), tokens.ends.tolist(), strict=True))
     counts.update(t if isinstance(t, str) else t[0] for item in items if not isinstance(item, str) for t in item)
     words = [word for word, _ in counts.most_common() if len(word) <= LONGEST_WORD]
-    n, keys = _CANDIDATES + _CANDIDATES_A_LABEL * len(model.scheme.kinds), subject.keys
+    n, keys = _CANDIDATES + _CANDIDATES_A_LABEL * len(model.scheme.kinds), info.keys
     if RAW_WORDS not in keys:
         return TopWords(_strongest_features(model, words[:n]), None)
     is_new = word_sets.holds(keys[RAW_WORDS], cell_keys(words))

@@ -5,13 +5,13 @@ from typing import Any
 from fewlabel.io.markup.blocks import Section, SideBySide
 from fewlabel.io.markup.charts import LineChart, Series
 from fewlabel.metrics.diagnostics import Curve
-from fewlabel.reporting.report.subject import Subject
+from fewlabel.reporting.report.model_info import ModelInfo
 
 
-def training(subject: Subject) -> Section:
-    parts: list[Any] = [_chart(curve) for curve in subject.curves if any(curve.lines.values())]
-    parts += [subject.stages] if subject.stages else []
-    return Section("Training curve", [*([SideBySide(parts)] if parts else []), *subject.on_curves])
+def training(info: ModelInfo) -> Section:
+    parts: list[Any] = [_chart(curve) for curve in info.curves if any(curve.lines.values())]
+    parts += [info.stages] if info.stages else []
+    return Section("Training curve", [*([SideBySide(parts)] if parts else []), *info.on_curves])
 
 
 def _chart(curve: Curve) -> LineChart:

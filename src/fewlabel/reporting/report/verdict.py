@@ -6,96 +6,96 @@ from typing import Any
 from fewlabel.io.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
 from fewlabel.metrics import diagnostics
 from fewlabel.metrics.bloom import share_seen
-from fewlabel.metrics.outcomes import Trial
+from fewlabel.metrics.outcomes import PairedOutcomes
 from fewlabel.reporting.page import counted
-from fewlabel.reporting.report.subject import NOT_KEPT, Scored, Subject
+from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, ScoredSet
 
 _SOURCES = {
     diagnostics.FOLDS: "They are part of the labelled data, and each was answered by a new fit without its label.",
     diagnostics.OWN_FOLDS: (
         "They are part of the labelled data, and each was answered by a model trained without its label. "
-        "The same labels also steered a few choices of the fit, which flatters the scores slightly."
+        "The same labels also steered a few choices of the fit, so the scores are slightly optimistic."
     ),
     diagnostics.DEV: "They are the dev set, and no answer comes from a fit that saw its label.",
-    diagnostics.OWN_DEV: "They are the dev set, which also steered the fit. That flatters the scores slightly.",
+    diagnostics.OWN_DEV: "They are the dev set, which also steered the fit, so the scores are slightly optimistic.",
 }
 
 
-def headline(subject: Subject) -> Headline:
-    trial, recorded = subject.held_out, subject.recorded
-    if not subject.has_raw:
+def headline(info: ModelInfo) -> Headline:
+    paired, stored_scores = info.held_out, info.stored_scores
+    if not info.has_raw:
         return Headline("This model learnt from no raw text.", "unsure")
-    if trial and (found := trial.verdict):
+    if paired and (found := paired.verdict):
         return found
-    if recorded and recorded.with_raw is not None and recorded.without_raw is not None:
-        change = signed(recorded.with_raw - recorded.without_raw)
+    if stored_scores and stored_scores.with_raw is not None and stored_scores.without_raw is not None:
+        change = signed(stored_scores.with_raw - stored_scores.without_raw)
         return Headline(f"The raw text changed the held-out score by {change} points.", "unsure")
     return Headline("This model cannot tell whether its raw text helped.", "unsure")
 
 
-def verdict(subject: Subject, held_out: Scored | None) -> Section:
-    blocks: list[Any] = [headline(subject)]
-    if held_out and subject.diagnostics:
-        trial = held_out.trial
-        bootstrap = "paired bootstrap" if trial.with_raw and trial.without_raw else "bootstrap"
+def verdict(info: ModelInfo, held_out: ScoredSet | None) -> Section:
+    blocks: list[Any] = [headline(info)]
+    if held_out and info.diagnostics:
+        paired = held_out.paired
+        bootstrap = "paired bootstrap" if paired.with_raw and paired.without_raw else "bootstrap"
         blocks += [
-            trial.tiles(),
+            paired.tiles(),
             Text(
-                f"Scores are {subject.measure} on {counted(len(trial), f'held-out {subject.items}')}, with 95 % "
-                f"intervals from a {bootstrap}. {_SOURCES.get(subject.diagnostics.source, '')}",
+                f"Scores are {info.measure} on {counted(len(paired), f'held-out {info.items}')}, with 95 % "
+                f"intervals from a {bootstrap}. {_SOURCES.get(info.diagnostics.source, '')}",
                 "note",
             ),
         ]
-    elif recorded := subject.recorded:
-        scores = {"Without raw text": recorded.without_raw, "With raw text": recorded.with_raw}
+    elif stored_scores := info.stored_scores:
+        scores = {"Without raw text": stored_scores.without_raw, "With raw text": stored_scores.with_raw}
         blocks += [
             Tiles([Tile(name, percent(score)) for name, score in scores.items() if score is not None]),
-            Text(f"Scores are {subject.measure} on {counted(recorded.n_items, f'held-out {subject.items}')}.", "note"),
+            Text(f"Scores are {info.measure} on {counted(stored_scores.n_items, f'held-out {info.items}')}.", "note"),
             Text(NOT_KEPT.format("the counts that an interval needs"), "missing"),
         ]
     else:
-        blocks.append(subject.nothing_held_out())
-    return Section("Did the raw text help?", [*blocks, *map(Text, subject.remarks)], held_out.name if held_out else "")
+        blocks.append(info.nothing_held_out())
+    return Section("Did the raw text help?", [*blocks, *map(Text, info.remarks)], held_out.name if held_out else "")
 
 
-def _share_in(subject: Subject, name: str, trial: Trial) -> float:
-    sketch = subject.keys.get(name)
-    return 0.0 if sketch is None else share_seen(sketch, trial.groups)
+def _share_in(info: ModelInfo, name: str, paired: PairedOutcomes) -> float:
+    bloom = info.keys.get(name)
+    return 0.0 if bloom is None else share_seen(bloom, paired.groups)
 
 
-def share_trained_on(subject: Subject, trial: Trial) -> float:
-    """About what share of the trial's items the model was trained on."""
+def share_trained_on(info: ModelInfo, paired: PairedOutcomes) -> float:
+    """An estimate of the share of these items that the model was trained on."""
     return min(
-        sum(_share_in(subject, name, trial) for name in (diagnostics.TRAINING_ITEMS, diagnostics.EARLIER_ITEMS)), 1
+        sum(_share_in(info, name, paired) for name in (diagnostics.TRAINING_ITEMS, diagnostics.EARLIER_ITEMS)), 1
     )
 
 
-def flattery(subject: Subject, trial: Trial) -> list[str]:
-    """Warnings for test data that the model has met before."""
+def leakage_warnings(info: ModelInfo, paired: PairedOutcomes) -> list[str]:
+    """Warnings about test data that the model was trained or tuned on."""
     shares = {
-        "trained on, so their scores are too high. Judge it on other data": share_trained_on(subject, trial),
-        "given as its dev set, so they are no second opinion": _share_in(subject, diagnostics.DEV_ITEMS, trial),
+        "trained on, so their scores are too high. Judge it on other data": share_trained_on(info, paired),
+        "given as its dev set, so they are no second opinion": _share_in(info, diagnostics.DEV_ITEMS, paired),
     }
     return [
-        f"{'All' if share > 0.97 else f'About {100 * share:.0f} %'} of these {subject.items} seem to be ones that "
+        f"{'All' if share > 0.97 else f'About {100 * share:.0f} %'} of these {info.items} seem to be ones that "
         f"the model was {use}."
         for use, share in shares.items()
         if share
     ]
 
 
-def on_test_data(subject: Subject, test: Scored, remarks: list[str]) -> Section:
-    trial, outcomes = test.trial, test.outcomes
-    score = trial.score(outcomes)
-    tiles = [Tile(subject.measure[0].upper() + subject.measure[1:], percent(score.value), score.ends())]
-    if subject.kind == "Tagger":
-        tiles.append(Tile("Sentence accuracy", percent(outcomes.flawless.mean())))
+def on_test_data(info: ModelInfo, test: ScoredSet, remarks: list[str]) -> Section:
+    paired, outcomes = test.paired, test.outcomes
+    score = paired.score(outcomes)
+    tiles = [Tile(info.measure[0].upper() + info.measure[1:], percent(score.value), score.ends())]
+    if info.kind == "Tagger":
+        tiles.append(Tile("Sentence accuracy", percent(outcomes.exact_match.mean())))
     else:
         tiles.append(Tile("Macro-F1", percent(fmean(counts.f1 for counts in outcomes.per_label().values()))))
-    note = f"The model itself on {counted(len(trial), subject.items)}, with a 95 % bootstrap interval."
-    if subject.uses_raw:
+    note = f"The model itself on {counted(len(paired), info.items)}, with a 95 % bootstrap interval."
+    if info.uses_raw:
         note += " For the score without raw text on them, run `fewlabel compare` with `--test`."
-    if not subject.diagnostics:
+    if not info.diagnostics:
         note += " This model file cannot tell whether it was trained on them."
-    warnings = [Text(warning, "warning") for warning in (*flattery(subject, trial), *remarks)]
+    warnings = [Text(warning, "warning") for warning in (*leakage_warnings(info, paired), *remarks)]
     return Section("Score on the test data", [*warnings, Tiles(tiles), Text(note, "note")], test.name)

@@ -5,7 +5,7 @@ from typing import Any
 from fewlabel.io.markup import blocks
 from fewlabel.io.markup.blocks import Section, Table, Text, percent
 from fewlabel.reporting.page import counted, partly_folded
-from fewlabel.reporting.report.subject import NOT_KEPT, Subject, Tested, TopWords, WordLists
+from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, TestResults, TopWords, WordLists
 
 _NEEDS_TEXT = (
     "The model file spells no word of your data, so this section needs text to look words up from: "
@@ -13,27 +13,27 @@ _NEEDS_TEXT = (
 )
 
 
-def mistakes(subject: Subject, tested: Tested | None, source: str) -> Section:
+def mistakes(info: ModelInfo, results: TestResults | None, source: str) -> Section:
     title = "Worst mistakes"
-    if tested is None:
+    if results is None:
         needed = (
             "The model file holds no text of your data, so quoting mistakes needs a labelled file that the model "
             "was not trained on: `fewlabel report MODEL FILE`, or `report(model, test)` in Python."
         )
         return Section(title, [Text(needed, "missing")])
-    if not (n_wrong := int((~subject.own(tested.trial).flawless).sum())):
+    if not (n_wrong := int((~info.own(results.paired).exact_match).sum())):
         return Section(title, [Text("There were no mistakes.")], source)
-    marks = "Green was missed, and red is wrong." if subject.kind == "Tagger" else "Marked words pushed most."
+    marks = "Green was missed, and red is wrong." if info.kind == "Tagger" else "Marked words pushed most."
     note = (
-        f"Of {counted(n_wrong, subject.items)} with a mistake, those that the model was surest of. "
+        f"Of {counted(n_wrong, info.items)} with a mistake, those that the model was surest of. "
         f"Here the gold label is often the wrong one, so check it. {marks}"
     )
-    return Section(title, [Text(note, "note"), *tested.mistakes], source)
+    return Section(title, [Text(note, "note"), *results.mistakes], source)
 
 
-def strongest(subject: Subject, words: TopWords) -> Section:
+def strongest(info: ModelInfo, words: TopWords) -> Section:
     note = "Per label, strongest first, among the words of the text that this report was given."
-    if subject.kind == "Tagger":
+    if info.kind == "Tagger":
         note += (
             " A word marked after or before is a neighbour of the token, and … stands for the rest of a word. "
             "Word pairs, vectors, clusters and extra columns count too, but are not listed."
@@ -41,9 +41,9 @@ def strongest(subject: Subject, words: TopWords) -> Section:
     return Section("Strongest features", _lists(words.strongest, note))
 
 
-def raw_only(subject: Subject, words: TopWords) -> Section:
+def raw_only(info: ModelInfo, words: TopWords) -> Section:
     title = "Words known only from raw text"
-    if not subject.uses_raw:
+    if not info.uses_raw:
         return Section(title, [Text("None: the model uses no raw text.")])
     if words.raw_only is None:
         return Section(title, [Text(NOT_KEPT.format("the hashes of its labelled words"), "missing")])
@@ -51,14 +51,14 @@ def raw_only(subject: Subject, words: TopWords) -> Section:
     return Section(title, _lists(words.raw_only, note))
 
 
-def overlaps(subject: Subject) -> Section:
+def overlaps(info: ModelInfo) -> Section:
     """MHLE's table 2."""
     title = "Vocabulary overlap"
-    if not subject.has_raw:
+    if not info.has_raw:
         return Section(title, [Text("There is no raw text to compare the labelled words with.")])
-    if not (subject.diagnostics and subject.diagnostics.vocabulary):
+    if not (info.diagnostics and info.diagnostics.vocabulary):
         return Section(title, [Text(NOT_KEPT.format("the counts of its words"), "missing")])
-    labelled, raw, shared = subject.diagnostics.vocabulary
+    labelled, raw, shared = info.diagnostics.vocabulary
     sizes = {"the labelled data (r_l)": labelled, "the raw text (r_u)": raw, "either (r_a)": labelled + raw - shared}
     note = (
         f"The labelled data and the raw text share {counted(shared, 'words')}. A low r_l means that the raw text is "

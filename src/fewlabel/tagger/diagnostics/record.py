@@ -17,7 +17,7 @@ from fewlabel.metrics.diagnostics import (
     Curve,
     Diagnostics,
 )
-from fewlabel.metrics.outcomes import Trial
+from fewlabel.metrics.outcomes import PairedOutcomes
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.diagnostics import word_sets
 from fewlabel.tagger.diagnostics.reading import Decoded
@@ -74,7 +74,7 @@ def with_diagnostics(
     if record.held_out and record.source != OWN_FOLDS:
         keys[DEV_ITEMS] = bloom_filter(sentence_keys(record.held_out[0].split.held_out.sentences))
 
-    trials = [_trial(part, model.scheme, labelled, raw_words) for part in record.held_out]
+    trials = [_paired_outcomes(part, model.scheme, labelled, raw_words) for part in record.held_out]
     held_out = sum(trials[1:], trials[0]) if trials else None
     diagnostics = Diagnostics(len(labelled), held_out, record.source, [record.curve], vocabulary, keys)
     if model.summary.is_inherited:
@@ -83,7 +83,11 @@ def with_diagnostics(
     return replace(model, diagnostics=diagnostics.packed())
 
 
-def _trial(part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None) -> Trial:
+def _paired_outcomes(
+    part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None
+) -> PairedOutcomes:
     gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
     without, with_raw = (side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:])
-    return Trial(without, with_raw, sentence_keys(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words))
+    return PairedOutcomes(
+        without, with_raw, sentence_keys(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words)
+    )

@@ -1,4 +1,4 @@
-"""What a comparison needs of a task, and the fits that it runs."""
+"""Cross-validated experiments: what a comparison needs from a task, and the loop that fits and scores."""
 
 import time
 from collections.abc import Sequence
@@ -24,8 +24,8 @@ class Setting(NamedTuple):
     raw: float = 1.0
 
 
-class Rules(NamedTuple):
-    """What holds for every fit. `settings` are more of the estimator's parameters."""
+class FitOptions(NamedTuple):
+    """The options that all of a comparison's fits share. `settings` holds further parameters of the estimator."""
 
     max_folds: int | None
     seed: int
@@ -37,16 +37,16 @@ class Rules(NamedTuple):
         return api.fit(data, raw, method=method, random_state=self.seed, n_jobs=self.n_jobs, **parameters)
 
 
-class Contest(Protocol):
+class Experiment(Protocol):
     """Labelled data cut into folds, and raw text that has been read. No fold trains on what it is scored on."""
 
     task: str
     measure: str
     items: str  # what is labelled
     raw_items: str  # what raw text is counted in
-    least_raw: int  # for a point on the curve
+    least_raw: int  # the least raw text that gets a point on the curve
     n_folds: int
-    groups: np.ndarray  # per held-out item, fold after fold: a key that its copies share
+    groups: np.ndarray  # per held-out item, fold after fold: a key that its duplicates share
     notes: list[str]
 
     def uses_raw(self, method: str) -> bool: ...
@@ -61,7 +61,7 @@ class Contest(Protocol):
 
 
 class Result(NamedTuple):
-    """Of one setting. Sizes and seconds are those of one fit, as a mean over the folds."""
+    """How one setting scored. The sizes and the seconds are those of one fit, averaged over the folds."""
 
     n_labelled: int
     n_raw: int
@@ -70,8 +70,8 @@ class Result(NamedTuple):
     score: Interval
 
 
-def copies_note(n: int, what: str) -> list[str]:
-    return [f"Left out of training, as copies of what is scored: {counted(n, what)}."] if n else []
+def duplicates_note(n: int, what: str) -> list[str]:
+    return [f"Left out of training, as duplicates of what is scored: {counted(n, what)}."] if n else []
 
 
 def folds_note(n_run: int, n_useful: int) -> list[str]:
@@ -80,25 +80,25 @@ def folds_note(n_run: int, n_useful: int) -> list[str]:
     return [f"To save time, {n_run} of the folds ran. With --folds {n_useful} the intervals would be narrower."]
 
 
-def n_labelled(contest: Contest, share: float) -> int:
-    return round(np.mean([contest.n_labelled(fold, share) for fold in range(contest.n_folds)]))
+def n_labelled(experiment: Experiment, share: float) -> int:
+    return round(np.mean([experiment.n_labelled(fold, share) for fold in range(experiment.n_folds)]))
 
 
-def run(contest: Contest, settings: Sequence[Setting]) -> dict[Setting, Result]:
+def run(experiment: Experiment, settings: Sequence[Setting]) -> dict[Setting, Result]:
     # A fit's time is taken to grow with the labels and the raw text alike, which is enough for a progress bar.
     costs = {setting: setting.labels + 3 * setting.raw for setting in settings}
     results = {}
-    with progress.task("Comparing", len(settings) * contest.n_folds, "fits") as advance:
+    with progress.task("Comparing", len(settings) * experiment.n_folds, "fits") as advance:
         for setting in settings:
             seconds, counts = 0.0, []
-            for fold in range(contest.n_folds):
+            for fold in range(experiment.n_folds):
                 with progress.shown_by(progress.silent):
                     started = time.perf_counter()
-                    model = contest.fit(fold, setting)
-                    seconds += (time.perf_counter() - started) / contest.n_folds
-                    counts.append(api.evaluate(model, contest.held_out(fold), check_labels=False).item_counts)
+                    model = experiment.fit(fold, setting)
+                    seconds += (time.perf_counter() - started) / experiment.n_folds
+                    counts.append(api.evaluate(model, experiment.held_out(fold), check_labels=False).item_counts)
                 advance(costs[setting] * len(costs) / sum(costs.values()))
             table = np.vstack(counts)
-            sizes = n_labelled(contest, setting.labels), contest.n_raw(setting.raw)
-            results[setting] = Result(*sizes, seconds, table, bootstrap.score(table, contest.groups))
+            sizes = n_labelled(experiment, setting.labels), experiment.n_raw(setting.raw)
+            results[setting] = Result(*sizes, seconds, table, bootstrap.score(table, experiment.groups))
     return results

@@ -1,4 +1,4 @@
-"""What a report knows of a model and of its test data, in terms that suit both tasks."""
+"""What a report knows about a model and its test data, in a form that suits both tasks."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from fewlabel.io.markup.blocks import Quote, Table, Text
 from fewlabel.metrics.diagnostics import Curve, Diagnostics
-from fewlabel.metrics.outcomes import Outcomes, Trial
+from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
 
 MISTAKES_SHOWN, _WORDS_A_LABEL = 12, 10
 LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
@@ -21,8 +21,8 @@ NOT_KEPT = (
 )
 
 
-class Recorded(NamedTuple):
-    """Bare held-out scores, which a tagger's file has even without its evidence."""
+class StoredScores(NamedTuple):
+    """Held-out scores without intervals, which a tagger's file has even if it keeps no diagnostics."""
 
     n_items: int
     without_raw: float | None
@@ -30,48 +30,52 @@ class Recorded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subject:
+class ModelInfo:
     kind: str  # "Tagger" or "Classifier"
     facts: Sequence[str]
     measure: str  # "span F1" or "accuracy"
     items: str  # "sentences" or "texts"
     answers: str  # what a confidence is given for: "spans", "tags" or "answers"
-    has_raw: bool  # training read some
-    uses_raw: bool  # and the model kept what it taught
+    has_raw: bool  # Training read raw text.
+    uses_raw: bool  # The saved model is the one that learnt from it.
     diagnostics: Diagnostics | None
     how_to_hold_out: str  # why no labels were held out, if so, and how to get some
     remarks: Sequence[str] = ()
-    recorded: Recorded | None = None
+    stored_scores: StoredScores | None = None
     curves: Sequence[Curve] = ()
     on_curves: Sequence[Text] = ()  # what they mean, or why some are missing
     stages: Table | None = None
     is_inherited: bool = False  # the held-out numbers are those of an earlier fit
 
     @property
-    def held_out(self) -> Trial | None:
+    def held_out(self) -> PairedOutcomes | None:
         return self.diagnostics.held_out if self.diagnostics else None
 
     @property
     def keys(self) -> dict[str, np.ndarray]:
         return self.diagnostics.keys if self.diagnostics else {}
 
-    def own(self, trial: Trial) -> Outcomes:
-        """The side of a trial that stands for this model."""
-        outcomes = trial.with_raw if self.uses_raw else trial.without_raw
-        return outcomes or trial.with_raw or trial.without_raw  # type: ignore[return-value]
+    def own(self, paired: PairedOutcomes) -> Outcomes:
+        """The outcomes, with or without raw text, that stand for the saved model."""
+        outcomes = paired.with_raw if self.uses_raw else paired.without_raw
+        return outcomes or paired.with_raw or paired.without_raw  # type: ignore[return-value]
 
-    def trial_of(self, outcomes: Outcomes, groups: np.ndarray, *flags: np.ndarray | None) -> Trial:
-        return Trial(None, outcomes, groups, *flags) if self.uses_raw else Trial(outcomes, None, groups, *flags)
+    def paired_of(self, outcomes: Outcomes, groups: np.ndarray, *flags: np.ndarray | None) -> PairedOutcomes:
+        return (
+            PairedOutcomes(None, outcomes, groups, *flags)
+            if self.uses_raw
+            else PairedOutcomes(outcomes, None, groups, *flags)
+        )
 
     def nothing_held_out(self) -> Text:
         return Text(self.how_to_hold_out if self.diagnostics else NOT_KEPT.format("its held-out counts"), "missing")
 
 
 @dataclass(frozen=True)
-class Tested:
-    """The model on the test data."""
+class TestResults:
+    """The model's outcomes on the test data, and its worst mistakes there."""
 
-    trial: Trial
+    paired: PairedOutcomes
     mistakes: Sequence[Quote]
     remarks: Sequence[str] = ()
 
@@ -83,15 +87,15 @@ class TopWords(NamedTuple):
     raw_only: WordLists | None
 
 
-class Scored(NamedTuple):
+class ScoredSet(NamedTuple):
     """Some labelled items with the model's outcomes. `name` says which, wherever their numbers are shown."""
 
     name: str
-    trial: Trial
+    paired: PairedOutcomes
     outcomes: Outcomes
 
 
-def sureness(probability: float) -> str:
+def confidence_text(probability: float) -> str:
     return "over 99 % sure" if probability > 0.99 else f"{100 * probability:.0f} % sure"
 
 
@@ -110,6 +114,6 @@ def top_words(features: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
 
 
 def worst_first(severities: np.ndarray, groups: np.ndarray) -> list[int]:
-    """The items to quote: the wrong ones, whose severity is positive, without their copies."""
+    """The mistakes to quote, worst first and without duplicates. A mistake has a positive severity."""
     order = np.argsort(-severities, kind="stable")[: np.count_nonzero(severities > 0)]
     return order[np.sort(np.unique(groups[order], return_index=True)[1])][:MISTAKES_SHOWN].tolist()
