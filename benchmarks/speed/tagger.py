@@ -13,7 +13,7 @@ import fewlabel
 from benchmarks.speed.bench import Bench, cell, print_columns
 from benchmarks.speed.peer import splitter
 from benchmarks.tagger.crfsuite import Crfsuite, features
-from benchmarks.tagger.data import Rows, Split, read
+from benchmarks.tagger.data import Split, TokenRows, read
 
 N_SMALL, N_SINGLE, N_RAW, N_DETAILED = 200, 500, 4000, 1000
 
@@ -115,7 +115,7 @@ def in_python(bench: Bench, case: Case, model: Path) -> dict[str, str]:
     }
 
 
-def scores(gold: Rows, found: Rows) -> object:
+def scores(gold: TokenRows, found: TokenRows) -> object:
     """By seqeval, or for plain tags, the count of each confusion."""
     if "O" in gold[0]:
         return classification_report(gold, found)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import fewlabel
 from benchmarks.tagger.crfsuite import Crfsuite
-from benchmarks.tagger.data import Rows, Split, arguments, print_head, print_row, read, score, subset
+from benchmarks.tagger.data import Split, TokenRows, arguments, print_head, print_row, read, score, subset
 from benchmarks.timing import timed
 from fewlabel import Corpus, Tagger
 
@@ -25,7 +25,7 @@ TASKS = [
 HARM_TASKS = [("conll2003", None, "bio", "ja"), ("conll2003", 200, "bio", "ja"), ("bc5cdr", 500, "social", "ja")]
 
 
-def fit(data: Path, train, kinds: list[str], more: Rows = (), method: str = "auto") -> Tagger:
+def fit(data: Path, train, kinds: list[str], more: TokenRows = (), method: str = "auto") -> Tagger:
     with tempfile.TemporaryDirectory() as folder:
         extra = Path(folder, "more.txt")
         extra.write_text("\n".join(map(" ".join, more)), encoding="utf-8")
