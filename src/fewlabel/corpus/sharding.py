@@ -41,7 +41,7 @@ def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspa
 
         def cut(texts: _Texts) -> Tokens:
             if not is_tokenised:
-                return tokenizer.segment(texts).tokens
+                return tokenizer.cut(tokenizer.cleaned(texts).text)  # as `segment`, without the offsets
             return tokens_of_lines(normalise("\n".join(texts)) if tokenizer.normalises else "\n".join(texts))
 
         def write(batch: _Texts | list[Sequence[Any]]) -> Shard:

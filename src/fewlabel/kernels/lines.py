@@ -93,10 +93,13 @@ def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.nd
 
 @subroutine
 def _count_words(text: np.ndarray, characters: np.ndarray, marks: np.ndarray, line: np.ndarray) -> None:
-    """Count a line's words, those that start with a small letter, and the marks that could end a sentence."""
+    """Count a line's words, those that start with a small letter, and the marks that could end a sentence.
+
+    A line that is too wide to be wrapped needs only a glance.
+    """
     n_words = n_small = 0
     n_stops, before = line[_IS_STOPPED], SPACE
-    for i in range(line[FIRST], line[LAST]):
+    for i in range(line[FIRST], line[LAST] if line[_WIDTH] <= _MAX_WIDTH else min(line[FIRST] + _NARROW, line[LAST])):
         kind = _kind(text, i, characters)
         opens = ((kind > SPACE) & (before <= SPACE)) | (kind == UNSPACED)
         n_words += opens

@@ -21,7 +21,7 @@ MAX_AFFIX, MIN_STEM = 10, 2  # characters
 _MAX_WORDS = 50  # characters of two words that lack a space
 KEPT_LINE_END = ord("\v")  # stands for a line end that is a token
 _NO_CUT, _CUT, _NEW_SENTENCE = range(3)
-_STOP, _APOSTROPHE, _AT, _SLASH, _COLON, _N, _S, _T, _JOINER = map(ord, ".'@/:nst\u200d")
+_STOP, _APOSTROPHE, _AT, _SLASH, _COLON, _A, _N, _S, _T, _JOINER = map(ord, ".'@/:anst\u200d")
 _STOPS = tuple(map(ord, ".!?"))
 _CAPITAL, _SMALL, _NUMBER = map(ord, "Xxd")  # shapes
 
@@ -127,6 +127,17 @@ def _stays_whole(text: np.ndarray, begin: int, end: int, rules: int, characters:
 
 
 @helper
+def _is_plain(text: np.ndarray, begin: int, end: int, characters: np.ndarray) -> bool:
+    """Whether a token is one character, or a letter and then small letters or caseless ones. Most are."""
+    for i in range(begin + 1, end):
+        if np.uint32(text[np.uintp(i)] - _A) >= 26 and (
+            _kind(text, i, characters) != LETTER or _shape(text, i, characters) == _CAPITAL
+        ):
+            return False
+    return end == begin + 1 or _kind(text, begin, characters) == LETTER
+
+
+@helper
 def _ends_unspaced(text: np.ndarray, i: int, characters: np.ndarray) -> bool:
     """Whether a sentence ends before i in a script without spaces, whose wide marks have been normalised."""
     follows_stop = text[i - 1] in _STOPS and _kind(text, i - 2, characters) == UNSPACED
@@ -166,18 +177,18 @@ def split_tokens(
                 if rules & (SPACES | LINE_ENDS) and gap < begin:
                     new_begins[n_tokens], new_ends[n_tokens] = gap, gap + 1
                     n_tokens += 1
-            is_plain = rules & _IN_PLAIN_WORDS == 0 and (end == begin + 1 or _kind(text, begin, characters) == LETTER)
-            for i in range(begin + 1, end):  # most words go on in small letters, and need no rule
-                is_plain &= _shape(text, i, characters) == _SMALL
-            if not is_plain and not _stays_whole(text, begin, end, rules, characters, known):
-                for i in range(begin + 1, end):
-                    cut = _cut_before(text, begin, i, end, rules, characters, known, affixes)
-                    if cut != _NO_CUT:
-                        new_begins[n_tokens], new_ends[n_tokens], piece = piece, i, i
-                        n_tokens += 1
-                    if cut == _NEW_SENTENCE and rules & ENDS_SENTENCES:
-                        n_sentences += 1
-                        new_starts[n_sentences] = n_tokens
+            is_plain = rules & _IN_PLAIN_WORDS == 0 and _is_plain(text, begin, end, characters)
+            for i in range(end if is_plain else begin + 1, end):
+                cut = _cut_before(text, begin, i, end, rules, characters, known, affixes)
+                if cut == _NO_CUT:
+                    continue
+                if piece == begin and _stays_whole(text, begin, end, rules, characters, known):
+                    break
+                new_begins[n_tokens], new_ends[n_tokens], piece = piece, i, i
+                n_tokens += 1
+                if cut == _NEW_SENTENCE and rules & ENDS_SENTENCES:
+                    n_sentences += 1
+                    new_starts[n_sentences] = n_tokens
             new_begins[n_tokens], new_ends[n_tokens] = piece, end
             n_tokens += 1
         n_sentences += 1

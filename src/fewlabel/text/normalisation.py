@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 import regex
 
-from fewlabel.kernels.normalisation import COMBINING, RESIZED, replace_characters
+from fewlabel.kernels.rewriting import COMBINING, RESIZED, replace_characters
 from fewlabel.text.characters import code_points, string_of
 from fewlabel.text.rewriting import Edit, Rewrite
 

@@ -98,6 +98,10 @@ def keys_of(tokens: Iterable[str | int]) -> tuple[int, ...]:
     return tuple(distinct)
 
 
+def _buffers(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+
+
 def _table(values: dict[int, int]) -> np.ndarray:
     return KeyTable(np.array([*values], np.uint64), np.array([*values.values()])).slots
 
@@ -155,7 +159,9 @@ class Tokenizer:
         offsets = joined_starts(texts)
         token_starts = begins.searchsorted(offsets)
         offsets = np.repeat(offsets[:-1], np.diff(token_starts))
-        return Segmentation(tokens, begins - offsets, ends - offsets, tokens.starts.searchsorted(token_starts))
+        begins -= offsets
+        ends -= offsets
+        return Segmentation(tokens, begins, ends, tokens.starts.searchsorted(token_starts))
 
     def cleaned(self, texts: Sequence[str]) -> Rewrite:
         """The texts as one, without markup, normalised, and with their wrapped lines joined."""
@@ -165,7 +171,10 @@ class Tokenizer:
         markup.strip_markup(rewrite, self.markup)
         if self.normalises:
             normalise_in(rewrite)
-        if self.line_ends != "end" and rewrite.text.count("\n") > 2 * len(texts):
+        has_lines = "\n" in "".join(texts) or (
+            rewrite.text is not rewrite.source and rewrite.text.count("\n") > 2 * len(texts)
+        )
+        if self.line_ends != "end" and has_lines:
             lines.unwrap(rewrite, keeps_line_ends=self.line_ends == "tokens")
         return rewrite
 
@@ -173,14 +182,14 @@ class Tokenizer:
         """The tokens and sentences of a text that is clean already, in which every line feed ends a sentence."""
         points = code_points(text + "\n")
         characters, glue, known = self._tables
-        begins, ends, starts = np.empty((3, len(points)), np.int64)
+        begins, ends, starts = _buffers(len(points))
         starts = starts[: prose.cut_prose(points, characters, glue, known, begins, ends, starts) + 1]
         tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
         if self.dictionary:
             tokens = japanese.joined_into_words(tokens)
         if self.normalises or self.splits:
             rules, affixes = self._split_tables
-            begins, ends, starts = np.empty((3, len(points)), np.int64)
+            begins, ends, starts = _buffers(len(points))
             n_sentences = subwords.split_tokens(*tokens, rules, characters, known, affixes, begins, ends, starts)
             starts = starts[: n_sentences + 1]
             tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)

@@ -1,4 +1,4 @@
-"""Table-driven replacement of characters, the inner loop of Unicode normalisation."""
+"""Table-driven replacement of characters, and offset mapping between a text and its rewritten form."""
 
 import numpy as np
 
@@ -31,3 +31,25 @@ def replace_characters(
             places[n_places] = i
             n_places += 1
     return n_places, replaced, combines
+
+
+@kernel
+def move_ranges(begins: np.ndarray, ends: np.ndarray, source: np.ndarray, target: np.ndarray) -> None:
+    """Move ranges, in place, to the other side of some edits. A range that holds part of an edit gets all of it.
+
+    Edit k lies at `source[k, 0] : source[k, 1]` and at `target[k, 0] : target[k, 1]`. Edit 0 is before the text.
+    Time is linear if the ranges are about in order.
+    """
+    k = 0
+    for i in range(len(begins)):
+        while source[k, 0] > begins[i]:
+            k -= 1
+        while k + 1 < len(source) and source[k + 1, 0] <= begins[i]:
+            k += 1
+        past = begins[i] - source[k, 1]
+        begins[i] = target[k, 0] if past < 0 else target[k, 1] + past
+        while source[k, 0] >= ends[i]:
+            k -= 1
+        while k + 1 < len(source) and source[k + 1, 0] < ends[i]:
+            k += 1
+        ends[i] = target[k, 1] + max(ends[i] - source[k, 1], 0)
