@@ -1,4 +1,4 @@
-"""The command line. Only this package prints or exits, and it imports the rest only once a command runs."""
+"""The command line. Only this package prints or exits, and it imports the library only once a command runs."""
 
 import gc
 import importlib
@@ -16,7 +16,7 @@ from fewlabel.cli.output import PrintableFormatter
 from fewlabel.errors import FewlabelError, OptionError
 from fewlabel.io.writers.terminal import printable
 
-_FLAGS = {"word_lists": "word-list", "warm_start": "from"}  # the others are spelt as in Python
+_FLAGS = {"word_lists": "word-list", "warm_start": "from"}  # parameters whose flag is not spelt as in Python
 
 app = App(
     name="fewlabel",
@@ -42,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"The command has no use for {' '.join(error.unused_tokens or ())}. See fewlabel --help.", 2)
     except CycloptsError as error:
         return _fail(f"{error} See fewlabel --help.", 2)
-    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+    except BrokenPipeError:  # the program that reads the output, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OptionError as error:
@@ -63,12 +63,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main` as a process of its own, which may handle signals and set the garbage collector's pace."""
-    # Imports and records make many objects and hardly any cycles. Searching those took a third of a short run.
+    """Run `main` as the process's entry point, which may handle signals and tune the garbage collector."""
+    # Imports and records make many objects and hardly any cycles. Collecting them took a third of a short run.
     gc.set_threshold(200_000)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts of outputs are cleared away
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinding removes the drafts of outputs
     status = main()
-    gc.freeze()  # nor need Python search them on its way out
+    gc.freeze()  # skip the collection at exit
     return status
 
 

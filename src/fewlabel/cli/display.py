@@ -1,4 +1,4 @@
-"""Progress on standard error: bars on a terminal, and now and then a line anywhere else."""
+"""Progress on standard error: bars on a terminal, and an occasional line anywhere else."""
 
 import sys
 import threading
@@ -11,7 +11,7 @@ from typing import Any
 from fewlabel import progress
 from fewlabel.io.writers.terminal import printable
 
-_QUIET_SECONDS = 0.5  # quick work shows nothing, and does not wait for the display to load
+_QUIET_SECONDS = 0.5  # work that ends sooner shows nothing, and does not wait for Rich to load
 _SECONDS_BETWEEN_LINES = 5.0
 
 
@@ -63,7 +63,7 @@ def _draw_bars(tasks: list[_Task], finished: threading.Event) -> None:
 
 
 def _print_lines(tasks: list[_Task], finished: threading.Event) -> None:
-    shown = [task for task in tasks[:1] if task.done]  # this soon, "starting" would only be noise
+    shown = [task for task in tasks[:1] if task.done]  # the first line is skipped if it would only say "starting"
     while not finished.is_set():
         for task in shown:
             print(f"{task.description}: {task.pace()}", file=sys.stderr)

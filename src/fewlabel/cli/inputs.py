@@ -1,4 +1,4 @@
-"""The labelled data and the raw text that a command is given."""
+"""Reading the labelled data and the raw text that a command is given."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from fewlabel.io.readers.options import CLASSIFICATION, NEXT_SPARE, FeatureColum
 def raw_corpus(
     raw: Sequence[str], others: Sequence[str | None], tokenized: bool, format: Format, reading: ReadingOptions
 ) -> Corpus | None:
-    """`others` are the command's other inputs."""
+    """The corpus of the raw files, if any. `others` are the command's other inputs, which may also be `-`."""
     if [*others, *raw].count("-") > 1:
         raise InputError("Standard input (-) can be read only once. Put the other data in files.")
     if not raw:
@@ -31,7 +31,7 @@ def training_data(
     reading: ReadingOptions,
     parameters: dict[str, Any],
 ) -> tuple[LabelledData, LabelledData | None]:
-    """The labelled files as one, and the dev or test file. `parameters` are those of the fit."""
+    """Read the labelled files as one data set, and the dev or test file. `parameters` are those of the fit."""
     options, earlier, templates = reading.options(), parameters.get("warm_start"), parameters.get("templates")
     # Unless they are named, the feature columns are the earlier model's, or as many as the templates read.
     if earlier and not options.feature_columns:

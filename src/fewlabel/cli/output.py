@@ -17,7 +17,7 @@ class PrintableFormatter(logging.Formatter):
 
 
 def show(lines: Iterable[str], output: Path | None = None) -> None:
-    """Print what is meant for a person. It is escaped in a pipe too, since that often ends in a terminal.
+    """Print lines that are meant for a person. They are escaped in a pipe too, since that often ends in a terminal.
 
     If the command's `output` is standard output, the lines go to standard error, so as not to spoil a model or a page.
     """
@@ -29,14 +29,14 @@ def show(lines: Iterable[str], output: Path | None = None) -> None:
 
 
 @contextmanager
-def answers_file(output: Path | None, maker: str | None) -> Iterator[BinaryIO]:
-    """The output, or else standard output. For `maker`, see `output_file`."""
+def answers_file(output: Path | None, command: str | None) -> Iterator[BinaryIO]:
+    """Open the output, or standard output if there is none. For `command`, see `output_file`."""
     from fewlabel.io.writers.destination import output_file
 
     if output is None:
         yield sys.stdout.buffer
         return
-    with output_file(output, maker) as file:
+    with output_file(output, command) as file:
         yield file
 
 
@@ -47,6 +47,6 @@ def would_mix_with_progress(file: BinaryIO) -> bool:
     return False
 
 
-def save_page(html: str, output: Path, maker: str) -> None:
-    with answers_file(output, maker) as file:
+def save_page(html: str, output: Path, command: str) -> None:
+    with answers_file(output, command) as file:
         file.write((printable(html) if file.isatty() else html).encode())

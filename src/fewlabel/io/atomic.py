@@ -1,4 +1,4 @@
-"""Writing an output so that it is either whole or not there, and an older file survives a failure."""
+"""Atomic writes: an output is either whole or absent, and an older file survives a failure."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def is_stream(path: Path) -> bool:
 
 
 def _as_descriptor(path: Path) -> re.Match[str] | None:
-    """The process and the number of the open file that a path leads to. The process is None if it is not named."""
+    """Match the process id and the descriptor that a path such as /dev/stdout leads to. The id may be None."""
     for _ in range(_MAX_LINKS):
         path = path.parent.resolve() / path.name
         if (match := _DESCRIPTOR.fullmatch(str(path))) or not path.is_symlink():
@@ -42,7 +42,7 @@ def _as_descriptor(path: Path) -> re.Match[str] | None:
 
 
 def _opened_stream(path: Path) -> BinaryIO:
-    """Opening /dev/stdout afresh would empty the log behind it, or lose the shell's position there."""
+    """Reuse the descriptor, since reopening /dev/stdout would truncate a log or lose the shell's position in it."""
     match = _as_descriptor(path)
     if match and match[1] in (None, str(os.getpid())):
         return os.fdopen(os.dup(int(match[2])), "wb")
@@ -50,7 +50,7 @@ def _opened_stream(path: Path) -> BinaryIO:
 
 
 def _mode_for(target: Path) -> int:
-    """That of the file which is replaced, or else what any new file gets in that folder."""
+    """The permissions of the file that is replaced, or else those that any new file gets in that folder."""
     if target.exists():
         return stat.S_IMODE(target.stat().st_mode)
     with (probe := draft_name(target.parent)).open("xb") as file:
@@ -63,9 +63,10 @@ def _mode_for(target: Path) -> int:
 def atomic_writer(
     path: str | os.PathLike[str], scratch: bool = False, before_replacing: Callable[[Path, Path], None] | None = None
 ) -> Iterator[BinaryIO]:
-    """A `scratch` file stays private, and need not outlast a power cut.
+    """Write to a draft beside `path`, and rename it to `path` if the block succeeds.
 
-    `before_replacing` is given the finished draft, and the path that it is about to take.
+    A `scratch` file stays private and is not synced to disk. `before_replacing` is called with the finished draft and
+    the path that it is about to replace.
     """
     check_destination(path)
     try:

@@ -1,4 +1,4 @@
-"""Temporary files and folders that only their owner can read, and that a later run clears if this one is killed.
+"""Private temporary files and folders, which a later run removes if this one is killed.
 
 A run holds a lock on each of them. The system releases it when the process dies, so one without a lock is abandoned.
 """
@@ -41,7 +41,7 @@ def scratch_folder() -> Iterator[Path]:
 def clear_abandoned(folder: Path) -> None:
     """Remove the drafts and scratch folders that this user's killed runs have left in a folder."""
     for path in [*folder.glob(_DRAFT), *folder.glob(_FOLDER)]:
-        with suppress(OSError), ExitStack() as held:  # which a live run's lock raises too
+        with suppress(OSError), ExitStack() as held:  # locking raises OSError if a live run holds the lock
             if sys.platform == "win32":
                 if time.time() - path.lstat().st_mtime > _ABANDONED_SECONDS:
                     _remove(path)
@@ -60,9 +60,9 @@ def _held(folder: Path, pattern: str) -> Iterator[Path]:
             else:
                 path.touch(0o600, exist_ok=False)
             if sys.platform != "win32":
-                with suppress(OSError):  # where a file system has no locks, nothing is cleared either
+                with suppress(OSError):  # a file system without locks is never cleared, so no lock is needed
                     fcntl.flock(_open(path, held), fcntl.LOCK_EX)
-            if path.exists():  # or else another run cleared it just before it was locked
+            if path.exists():  # another run may have removed it just before it was locked
                 break
         yield path
 

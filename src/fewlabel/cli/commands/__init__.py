@@ -1,1 +1,1 @@
-"""A module per command, with its options. Each imports the library only once it runs."""
+"""One module per command, with its options. Each imports the library only once it runs."""

@@ -1,4 +1,4 @@
-"""`fewlabel compare`"""
+"""The `compare` command."""
 
 from json import dumps
 from pathlib import Path

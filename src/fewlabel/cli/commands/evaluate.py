@@ -1,4 +1,4 @@
-"""`fewlabel evaluate`"""
+"""The `evaluate` command."""
 
 from json import dumps
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`fewlabel predict`"""
+"""The `predict` command."""
 
 import logging
 from contextlib import closing, nullcontext

@@ -1,4 +1,4 @@
-"""`fewlabel report`"""
+"""The `report` command."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`fewlabel suggest`"""
+"""The `suggest` command."""
 
 import logging
 from dataclasses import replace
@@ -72,7 +72,7 @@ def suggest(
         chosen = api.suggest(opened, Traced(pool), n, exclude=labelled, n_jobs=threads)
     if len(chosen) < n:
         _log.info(f"Found only {len(chosen):,} distinct items that are not labelled yet.")
-    # One at a time, since the files may differ in their columns, and in whether they hold texts or tokens.
+    # Each item is a batch of its own, since the files may differ in their columns, and hold texts or tokens.
     batches = [*map(batch_of, chosen)] or [Batch(PLAIN_TEXT, [])]
     # Earlier suggestions that needed no correction are labels too, so they are never replaced.
     with answers_file(output, None) as file:

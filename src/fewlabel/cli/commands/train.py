@@ -1,4 +1,4 @@
-"""`fewlabel train`"""
+"""The `train` command."""
 
 import logging
 from functools import partial

@@ -1,1 +1,1 @@
-"""Records to labelled data that a model can learn from, and what the user should know about it."""
+"""Turning records into labelled data that a model can learn from, with notes on its problems."""

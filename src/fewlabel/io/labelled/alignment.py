@@ -1,4 +1,4 @@
-"""From texts with spans at character offsets to sentences with IOB2 tags. No span is changed or lost in silence."""
+"""Offset alignment: from spans at character offsets to IOB2 tags. Every span that changes or is lost gets a note."""
 
 import itertools
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ def as_sentences(records: list[Record], splitter: str, tokenizer: Tokenizer | No
 def _placed(
     marks: list[Mark], edges: np.ndarray, tokens: Tokens, text: str, notes: Notes
 ) -> Iterator[tuple[int, int, str]]:
-    """Each span that is kept, as its first token, the token after its last, and its label."""
+    """Yield each span that is kept, as its first token, the token after its last, and its label."""
     firsts = np.searchsorted(tokens.ends, edges[:, 0], "right").tolist()
     lasts = np.searchsorted(tokens.begins, edges[:, 1]).tolist()
     owners = np.full(len(tokens.begins), -1)
@@ -55,7 +55,7 @@ def _placed(
         mark, first, last = marks[index], firsts[index], lasts[index]
         if last <= first or mark.start == mark.end:
             notes.add("Spans that cover no token, and are left out", f"{mark.place}: {shown(mark)}")
-        # Those placed so far are no shorter, so any that overlaps this one holds one of its ends.
+        # Spans are placed longest first, so an earlier one that overlaps this span covers one of its ends.
         elif (rival := max(owners[first], owners[last - 1])) >= 0:
             if marks[rival][:3] != mark[:3]:
                 notes.add(

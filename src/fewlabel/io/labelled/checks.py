@@ -1,4 +1,4 @@
-"""What will hurt a model or flatter its score. Each finding is a note; the data is left as it is."""
+"""Checks for labels that would hurt a model or flatter its score. They add notes and never change the data."""
 
 import itertools
 import unicodedata
@@ -27,21 +27,21 @@ def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: N
     for label, n in counts.items():
         sizes[names[label]] += n
     spellings: dict[str, str] = {}
-    odd = {}
+    misspelt = {}
     for name, _ in sizes.most_common():
         plain = "".join(unicodedata.normalize("NFKC", name).casefold().split())
         if (usual := spellings.setdefault(plain.rstrip(".") or plain, name)) != name:
-            odd[name] = usual
-    for row, place in zip(rows, places, strict=True) if odd else ():
-        for name in (names[label] for label in row if names.get(label) in odd):
+            misspelt[name] = usual
+    for row, place in zip(rows, places, strict=True) if misspelt else ():
+        for name in (names[label] for label in row if names.get(label) in misspelt):
             notes.add(
                 "Labels that differ only in case or spacing, and stay apart (if they are one, spell them alike)",
-                f"{place}: the label {name!r} looks like {odd.pop(name)!r}",
+                f"{place}: the label {name!r} looks like {misspelt.pop(name)!r}",
             )
 
 
 def note_marks(y: Sequence[Any], places: Sequence[str], marks: set[str], notes: Notes) -> None:
-    """Among plain tags, what elsewhere stands for "not labelled" may be a tag like any other."""
+    """Note the plain tags, such as `_`, that would mean "not labelled" among span tags."""
     for mark in sorted(marks):
         if place := next((place for tags, place in zip(y, places, strict=True) if mark in tags), None):
             notes.add(
@@ -80,7 +80,7 @@ def note_overlap(dev: Sequence[Any], places: Sequence[str], training: Sequence[A
 
 
 def note_lines(notes: Notes) -> Iterator[str]:
-    """Each topic with its count and first cases. More spans are listed, since each needs its own repair."""
+    """Yield each topic with its count and its first cases. More spans are listed, since each needs its own repair."""
     for topic, cases in notes.items():
         n_shown = _SPANS_SHOWN if topic.startswith("Spans") else _CASES_SHOWN
         yield f"Warning: {topic} ({len(cases):,}):"

@@ -1,4 +1,4 @@
-"""Labelled data from a file in any format, or from Python."""
+"""Reading labelled data from a file in any format, or from Python objects."""
 
 import functools
 import logging
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class LabelledData:
-    """`X` and `y` are what `fit` takes: token lists and tag lists, or texts and labels.
+    """Labelled data. `X` and `y` are what `fit` takes: token lists and tag lists, or texts and labels.
 
     Attributes
     ----------
@@ -57,7 +57,7 @@ class LabelledData:
 
     @classmethod
     def of(cls, data: Any, name: str, task: str = "") -> "LabelledData":
-        """From a pair `(X, y)`, which the model checks; or from what `read` returned."""
+        """Wrap a pair `(X, y)`, which the model validates later. What `read` returned is passed through."""
         if isinstance(data, LabelledData):
             return data
         if not (isinstance(data, tuple | list) and len(data) == 2):
@@ -67,19 +67,19 @@ class LabelledData:
 
     @property
     def is_read(self) -> bool:
-        """Whether it came through `read`, and was not given as a pair."""
+        """Whether the data came from `read`, as opposed to a pair `(X, y)`."""
         return bool(self.format)
 
     @property
     def short_name(self) -> str:
-        """The name without its folder, for pages that get passed on."""
+        """The name without its folder, for pages that may be shared."""
         return PurePath(self.name).name or self.name
 
     def place(self, index: int) -> str:
         return self.places[index].replace(self.name, self.short_name, 1) if self.places else f"item {index}"
 
     def select(self, indices: Sequence[int]) -> "LabelledData":
-        """These labelled items only."""
+        """A copy with only these labelled items."""
         X = self.X[indices] if getattr(self.X, "ndim", 1) == 2 else [self.X[i] for i in indices]  # type: ignore
         places = self.places and [self.places[i] for i in indices]
         return replace(self, X=X, y=[self.y[i] for i in indices], places=places, unlabelled=[])
@@ -93,14 +93,14 @@ class LabelledData:
 
     @functools.cached_property
     def tokenizer(self) -> "Tokenizer":
-        """The one that a tagger learns from these sentences."""
+        """The tokenizer that a tagger would learn from these sentences."""
         from fewlabel.text.cells import sentences_of
         from fewlabel.text.conventions import learn_tokenizer
 
         return learn_tokenizer(sentences_of(self.X), self.splitter)
 
     def learnt_columns(self) -> list[FeatureColumn]:
-        """The feature columns, as other files are searched for them."""
+        """The feature columns with their values, by which they are recognised in other files."""
         tokens = (
             [token for row in self.X for token in row if not isinstance(token, str)] if self.feature_columns else []
         )
@@ -112,7 +112,7 @@ class LabelledData:
             _log.warning(line)
 
     def inspect(self) -> None:
-        """Add notes on the labels."""
+        """Check the labels, and add a note for each problem."""
         checks.note_lookalikes(self.y, self.places, self.task, self.notes)
         if self.task == TAGGING:
             checks.note_marks(self.y, self.places, schemes.UNKNOWN_MARKS, self.notes)
@@ -207,7 +207,7 @@ def gather(
 
 
 def _within_limits(records: Iterable[Record], name: str) -> list[Record]:
-    """The records that hold something. Labels are counted on the way, so that too many are refused at once."""
+    """Collect the non-empty records. Labels are counted on the way, so that too many are refused at once."""
     kept: list[Record] = []
     tags: set[str | None] = set()
     classes: set[object] = set()
@@ -232,7 +232,7 @@ def _check_limit(found: set[Any], most: int, kind: str, name: str) -> None:
 
 
 def _first_note(notes: Notes) -> str:
-    """For an error, since a note may tell why nothing is left."""
+    """The first note, as a sentence for an error message, since it may tell why no data is left."""
     return next((f" {topic} ({len(cases):,}), such as {cases[0]}." for topic, cases in notes.items()), "")
 
 
@@ -248,14 +248,14 @@ def _add_documents(data: LabelledData, records: list[Record]) -> None:
 
 
 def alike(labels: list[Any]) -> list[Any]:
-    """Of one type. A CSV cannot tell 1 from "1", and data frames write 1.0, so whole numbers are always numbers."""
+    """Give the labels one type. Whole numbers become ints, since a CSV cannot tell 1 from "1" and frames write 1.0."""
     if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in set(labels)):
         return [int(str(label).removesuffix(".0")) for label in labels]
     return labels if all(isinstance(label, bool) for label in labels) else list(map(str, labels))
 
 
 def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
-    """Put None for the tags that say "not labelled"."""
+    """Replace the tags that mean "not labelled" with None."""
     tags = {tag for record in records for tag in record.tags or ()} - {None}
     marks = {unknown_tag} | schemes.unknown_marks(tags - {unknown_tag})
     for record in records if tags & marks else ():
@@ -265,7 +265,7 @@ def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
 def _add_sentences(
     data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None", known: frozenset[str]
 ) -> None:
-    """`known` are the tags of the model or the data that these sentences go with."""
+    """Add the labelled records to `data`. `known` are the tags of the model or the data that they go with."""
     labelled = []
     for record in records:
         if record.marks is not None or any(tag is not None for tag in record.tags or ()):
@@ -273,7 +273,8 @@ def _add_sentences(
         else:
             data.notes.add("Texts with no labels, which are left out", record.place)
     if any(record.marks is not None for record in labelled):
-        from fewlabel.io.labelled.alignment import as_sentences  # a bad file should not wait for Numba
+        # Imported late, so that an error need not wait for Numba.
+        from fewlabel.io.labelled.alignment import as_sentences
 
         labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
         if known - {"O"} and not schemes.marks_spans(list(known)):  # annotation tools show plain tags as spans

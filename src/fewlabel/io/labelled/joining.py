@@ -1,4 +1,4 @@
-"""Labelled files that go together, each in its own format: one that is read like another, and several as one."""
+"""Reading labelled files that belong together, each in its own format: dev files, and more training files."""
 
 import itertools
 from collections.abc import Sequence
@@ -17,13 +17,13 @@ def _tags(data: LabelledData) -> frozenset[str]:
 
 
 def read_like(path: str, data: LabelledData, options: ReadOptions) -> LabelledData:
-    """With the task, tags, columns and tokenizer of the training data."""
+    """Read a file with the task, tags, feature columns and tokenizer of the training data."""
     options = replace(options, task=data.task, tags=_tags(data), feature_columns=data.learnt_columns())
     return gather(path, options, tokenizer=data.tokenizer if data.task == TAGGING else None)
 
 
 def with_more(data: LabelledData, paths: Sequence[str], options: ReadOptions) -> LabelledData:
-    """`data` and then these files. What `options` say of the layout holds for files of the first one's ending."""
+    """Append more files to `data`. The layout in `options` applies only to those with the first file's suffix."""
     by_content = ReadOptions(label_names=options.label_names, unknown_tag=options.unknown_tag)
     first = data
     for path in paths:

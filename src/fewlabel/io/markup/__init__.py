@@ -1,1 +1,1 @@
-"""Tables, charts and highlighted text as HTML, for pages and notebooks. Users' text stays text in all of it."""
+"""Tables, charts and highlighted text as HTML, for pages and notebooks. Users' text is always escaped."""

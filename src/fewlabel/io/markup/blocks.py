@@ -1,4 +1,4 @@
-"""What a page is made of, as plain data. `blocks.html.j2` has a macro of the same name for each block."""
+"""The blocks of a page, as plain data. `blocks.html.j2` has a macro of the same name for each block."""
 
 import re
 import zlib
@@ -10,7 +10,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff01-\uff9f]")
 
 
 def shortened(text: str, most: int = _LONGEST_NAME) -> str:
-    """Both ends are kept, since names that are cut often differ only at their ends."""
+    """Cut out the middle of a long text. Both ends are kept, since long names often differ only at their ends."""
     return text if len(text) <= most else f"{text[: most * 2 // 3]} … {text[-(most // 3) :]}"
 
 
@@ -19,7 +19,7 @@ def percent(share: float | None) -> str:
 
 
 def signed(share: float) -> str:
-    """A difference, in points."""
+    """Format a difference between two shares in percentage points, with its sign."""
     return f"{100 * share:+z.1f}".replace("-", "−")
 
 
@@ -31,7 +31,7 @@ class Text(NamedTuple):
 
 
 class Headline(NamedTuple):
-    """The tone is "good", "bad" or "unsure"."""
+    """A page's main finding. The tone is "good", "bad" or "unsure"."""
 
     text: str
     tone: str
@@ -48,7 +48,7 @@ class Tiles(NamedTuple):
 
 
 class Bar(NamedTuple):
-    """A table's cell: a bar of this length or, given an interval, a dot on a line. All run from 0 to 1."""
+    """A table cell that is drawn as a bar or, given an interval, as a dot on a line. Values run from 0 to 1."""
 
     value: float
     low: float | None = None
@@ -56,7 +56,7 @@ class Bar(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The first `n_names` columns hold words, and the others figures."""
+    """A table whose first `n_names` columns hold words, and whose other columns hold figures."""
 
     head: Sequence[str]
     rows: Sequence[Sequence[str | Bar]]
@@ -73,7 +73,7 @@ class Table(NamedTuple):
 
 
 class Heatmap(NamedTuple):
-    """A square of counts, of which those on the diagonal are right and the others wrong."""
+    """A confusion matrix. The counts on the diagonal are right answers, and the others are errors."""
 
     corner: str
     names: Sequence[str]
@@ -85,7 +85,7 @@ class Heatmap(NamedTuple):
 
 
 class TextRun(NamedTuple):
-    """Some of a text. With a label it is highlighted, in the colour of its tone or else of its label."""
+    """A stretch of text. With a label it is highlighted, in the colour of its tone or else of its label."""
 
     text: str
     label: str | None = None
@@ -97,7 +97,7 @@ class TextRun(NamedTuple):
 
 
 def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[TextRun]:
-    """`marks` are (start, end, label, tone), in order."""
+    """Split a text into plain and highlighted runs. `marks` are (start, end, label, tone), in order."""
     pieces, done = [], 0
     for start, end, label, tone in marks:
         pieces += [TextRun(text[done:start]), TextRun(text[start:end], label, tone)]
@@ -107,7 +107,7 @@ def pieces_of(text: str, marks: Iterable[tuple[int, int, str, str]]) -> list[Tex
 
 
 def joined(tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
-    """Tokens as a text, and where each lies in it. Japanese and Chinese get no spaces."""
+    """Join tokens into a text, and return each token's offsets too. Japanese and Chinese get no spaces."""
     text, extents = "", []
     for token in tokens:
         text += " " if text and not (_UNSPACED.match(text[-1]) and _UNSPACED.match(token)) else ""
@@ -117,14 +117,14 @@ def joined(tokens: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
 
 
 class Quote(NamedTuple):
-    """Users' text: a line per reading of it, each with a heading, which may be empty."""
+    """A quotation of the user's text, with one line per labelling of it. A line's heading may be empty."""
 
     lines: Sequence[tuple[str, Sequence[TextRun]]]
     details: Sequence[str] = ()
 
 
 class Words(NamedTuple):
-    """Per label, words with a remark on each."""
+    """A list of words for each label, with a remark on each word."""
 
     lists: Sequence[tuple[str, Sequence[tuple[str, str]]]]
 
@@ -134,14 +134,14 @@ class SideBySide(NamedTuple):
 
 
 class Folded(NamedTuple):
-    """Shown on a click."""
+    """Blocks that stay hidden until the summary is clicked."""
 
     summary: str
     blocks: Sequence[Any]
 
 
 class Section(NamedTuple):
-    """`source` says whose numbers these are."""
+    """A titled group of blocks. `source` says which data its numbers come from."""
 
     title: str
     blocks: Sequence[Any]

@@ -1,4 +1,4 @@
-"""Line charts: where each point and tick goes in an SVG picture that is narrow enough to read on a phone."""
+"""Line charts: the positions of points and ticks in an SVG picture that is narrow enough for a phone."""
 
 import itertools
 import math
@@ -10,7 +10,7 @@ _MAX_DOTS = 16
 
 
 class Series(NamedTuple):
-    """`bands` has a low and a high value per point, or nothing."""
+    """One line of a chart. `bands` has a low and a high value for each point, or is empty."""
 
     name: str
     xs: Sequence[float]
@@ -41,7 +41,7 @@ def amount(value: float, digits: int = 3) -> str:
 
 @dataclass(frozen=True)
 class LineChart:
-    """On a log axis the ticks stand at the first series' points. `y_ticks` fixes the other axis."""
+    """A line chart. On a log axis the ticks stand at the first series' points. `y_ticks` fixes the y axis."""
 
     title: str
     x_title: str
@@ -53,7 +53,7 @@ class LineChart:
     left, right, top, bottom = 44, 342, 10, 184
 
     def layout(self) -> dict[str, list]:
-        """Ticks as (position, text), and per series its line, band and dots."""
+        """The ticks as (position, text), and each series with its line, its band and its dots."""
         xs = [x for series in self.series for x in series.xs]
         x_ticks = self.series[0].xs if self.log_x else round_ticks(min(xs), max(xs), least_step=1)
         y_ticks = self.y_ticks or y_ticks_of(self.series)

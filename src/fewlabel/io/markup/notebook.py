@@ -1,4 +1,4 @@
-"""How results show in a notebook. Nothing here loads the templates until something is shown."""
+"""Showing results in a notebook. The templates are loaded only once something is shown."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ def html(*blocks: Any) -> str:
 
 
 class Shown(list):
-    """An ordinary list, to programs and to pickle, that a notebook shows with the help of its `source`."""
+    """A list that a notebook shows as HTML, with the help of its `source`. It pickles as a plain list."""
 
     __slots__ = ("source",)
     source: Any
@@ -26,7 +26,7 @@ class Shown(list):
         return list, (), None, iter(self)
 
     def _repr_html_(self) -> str | None:
-        """Helpers that copy a list by calling its type leave the source behind, and the copy shows as any list."""
+        """Code that copies a list by calling its type loses `source`. Such a copy is shown as a plain list."""
         return html(*self.blocks()) if hasattr(self, "source") else None
 
 

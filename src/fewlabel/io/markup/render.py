@@ -1,4 +1,4 @@
-"""Blocks to HTML that needs no script and no network."""
+"""Rendering blocks with Jinja, as HTML that needs no script and no network."""
 
 import functools
 import re
@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from fewlabel.io.markup.blocks import shortened
 
-# HTML may hold neither controls nor surrogates, and an override of direction would make a text read as another.
+# HTML may not hold control characters or surrogates, and a direction override could disguise a text.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202d\u202e]")
 
 
@@ -36,7 +36,7 @@ def _render(template: str, **values: Any) -> str:
 
 
 def fragment(blocks: Sequence[Any]) -> str:
-    """For a notebook: one element, whose styles reach nothing outside it."""
+    """Render blocks for a notebook, as one element whose styles affect nothing outside it."""
     return _render("blocks.html.j2", blocks=blocks)
 
 

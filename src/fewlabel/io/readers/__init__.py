@@ -1,1 +1,1 @@
-"""Files to records. `opening` recognises a file, and hands it to its adapter in `formats`."""
+"""Reading files as records. `opening` recognises a file's format, and hands it to its adapter in `formats`."""

@@ -1,4 +1,4 @@
-"""Records in batches for a model to answer. A batch from a pipe ends as soon as the next record has not come yet."""
+"""Reading records in batches for prediction. A batch from a pipe ends whenever the next record has yet to arrive."""
 
 import queue
 import threading
@@ -24,9 +24,9 @@ class Batch(NamedTuple):
 
 
 def read_batches(paths: Sequence[str], options: ReadOptions) -> Generator[Batch, None, None]:
-    """Every input gives at least one batch, which may be empty."""
+    """Yield the inputs' batches. Every input gives at least one, which may be empty."""
     for path in paths:
-        # Someone may be typing, or reading the answers as they come, so only files show their progress.
+        # Only files show their progress. With a pipe, someone may be typing or reading the answers as they come.
         size, file = size_of(path), name_of(path) if len(paths) > 1 else None
         task = (progress.task if size else progress.silent)(name_of(path), size, "B")
         with task as advance, opened(path, options, advance) as reading:
@@ -53,11 +53,11 @@ def start_alike(paths: Sequence[str]) -> bool:
     for path in paths:
         with Path(path).open("rb") as file:
             lines.add(file.readline(_MAX_CHARACTERS))
-    return len(lines) == 1 and all(suffix_of(path) == Path(path).suffix.lower() for path in paths)  # not compressed
+    return len(lines) == 1 and all(suffix_of(path) == Path(path).suffix.lower() for path in paths)  # none is compressed
 
 
 def _with_ends(records: Iterator[Record]) -> Iterator[Record | None]:
-    """The records, with None after each full batch."""
+    """Yield the records, with None after each full batch."""
     n_records = n_characters = 0
     for record in records:
         yield record
@@ -69,7 +69,7 @@ def _with_ends(records: Iterator[Record]) -> Iterator[Record | None]:
 
 
 def _with_pauses(items: Iterator[Record | None]) -> Iterator[Record | None]:
-    """Also None wherever the next record must be waited for. A thread does the waiting, at most one batch ahead."""
+    """Also yield None wherever the next record has yet to arrive. A thread reads at most one batch ahead."""
     arrived: queue.SimpleQueue[Record | BaseException | None] = queue.SimpleQueue()
     taken = threading.Semaphore(0)
 

@@ -1,4 +1,4 @@
-"""Telling binary files from text by their first bytes, and naming them."""
+"""File type detection by magic bytes, so that a binary file is refused by name."""
 
 import codecs
 import re
@@ -7,7 +7,7 @@ from fewlabel.errors import InputError
 from fewlabel.io.readers.remarks import Remarks
 
 _START_BYTES = 1 << 16
-# Python's own formats, which chardet does not know, and Office's, which may need a longer look than it takes.
+# chardet does not know Python's own formats, and reads too little of a file to tell Office's formats apart.
 _SIGNATURES = {
     rb'.{4}\0{4}\{"__metadata__":\{"fewlabel"': "a fewlabel model",
     rb'.{4}\0{4}\{"': "a safetensors file",
@@ -20,7 +20,7 @@ _SIGNATURES = {
     rb"\xd0\xcf\x11\xe0.*?_\0_\0s\0u\0b\0s\0t\0g\0": "an Outlook message",
     rb"\xd0\xcf\x11\xe0": "a Microsoft Office file",
 }
-_NAMES = {  # by a part of the media type
+_NAMES = {  # keyed by a part of the media type
     "pdf": "a PDF document",
     "wordprocessingml": "a Word document",
     "presentationml": "a PowerPoint presentation",
@@ -37,7 +37,7 @@ _OFFICE_PART = re.compile(rb"PK\x03\x04.{26}(?:(xl/|mimetype.{0,60}?\.spreadshee
 
 
 class BinaryFileError(InputError):
-    """`kind` says what the file is, as in "a PDF document"."""
+    """A file is not text. `kind` says what it is, as in "a PDF document"."""
 
     def __init__(self, name: str, kind: str) -> None:
         super().__init__(name, kind)
@@ -49,7 +49,7 @@ class BinaryFileError(InputError):
 
 
 class BinarySkipper:
-    """A context for reading each of several files. A binary one is passed over, unless all of them are binary."""
+    """A context manager for reading each of several files. A binary file is skipped, unless all of them are binary."""
 
     def __init__(self, n_files: int, remarks: Remarks) -> None:
         self._n_left, self._remarks = n_files, remarks
@@ -66,7 +66,7 @@ class BinarySkipper:
 
 
 def may_be_workbook(start: bytes, suffix: str) -> bool:
-    """Workbooks share their containers, zip and OLE, with other documents."""
+    """Whether a zip or OLE container may be a workbook. Other documents use the same containers."""
     if not start.startswith(b"PK"):
         return kind_of(start) == "a Microsoft Office file" or suffix == ".xls"
     part = _OFFICE_PART.search(start)
@@ -74,7 +74,7 @@ def may_be_workbook(start: bytes, suffix: str) -> bool:
 
 
 def kind_of(start: bytes) -> str | None:
-    """What a file that begins so is, or None if it is text."""
+    """Name the kind of file that starts with these bytes, or return None if it is text."""
     sample = start[:_START_BYTES]
     if not sample.startswith(b"%PDF-") and not _CONTROL.search(sample, 0, 4096):
         return None

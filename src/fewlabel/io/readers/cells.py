@@ -1,4 +1,4 @@
-"""Cells and their quotes; adding a cell to a row, and leaving the rest of its line alone."""
+"""CSV cells: quoting, guarding against formula injection, and appending a cell to a line."""
 
 import re
 
@@ -12,33 +12,37 @@ _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 
 class Typed(str):
-    """A workbook's cell as the sheet shows it. Its `value` is the number, date or truth value, or None if empty."""
+    """A workbook's cell as the sheet shows it. Its `value` is the number, date or Boolean, or None if it is empty."""
 
     value: object
 
 
-def as_text(text: str) -> str:
-    """A leading apostrophe makes a spreadsheet show what it would otherwise run."""
+def with_guard(text: str) -> str:
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def without_guard(label: str) -> str:
-    """A label that `as_text` wrote."""
-    return label[1:] if label[:1] == "'" and as_text(label[1:]) == label else label
+    """Undo `with_guard`."""
+    return label[1:] if label[:1] == "'" and with_guard(label[1:]) == label else label
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
 
 
 def unquoted(cell: str) -> str:
-    """What a cell in CSV's quotes holds. Any other stays as it is."""
+    """Remove a cell's CSV quotes, if it has them."""
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def as_cell(text: str) -> str:
-    """For CSV."""
-    text = as_text(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    """Guard a text and, where necessary, quote it for CSV."""
+    text = with_guard(text)
+    return quoted(text) if _NEEDS_QUOTES.search(text) else text
 
 
 def extended(line: str, ending: str, dropped: str = "") -> str:
-    """`line` with `ending` before its carriage return, in place of any `dropped` characters there."""
+    """Append `ending` to a line, before any carriage return, after stripping the characters in `dropped`."""
     body = line.rstrip("\r")
     return body.rstrip(dropped) + ending + line[len(body) :]

@@ -1,4 +1,4 @@
-"""A text's class, from a name, a list of names, or spaCy's scores for each name."""
+"""Reading a text's class from a name, a list of names, or spaCy's scores for each name."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from fewlabel.io.readers.records import Notes, Record, brief
 
 
 def set_labels(records: list[Record], values: list[Any], names: Sequence[str], notes: Notes) -> None:
-    """If the whole file scores one name, the texts without it are a class too."""
+    """Set each record's label. If the file scores only one name, the texts without it form the class NOT_<name>."""
     scored = {name for value in values if isinstance(value, dict) and _is_scores(value) for name in value}
     for record, value in zip(records, values, strict=True):
         if isinstance(value, dict) and _is_scores(value):
@@ -20,7 +20,7 @@ def set_labels(records: list[Record], values: list[Any], names: Sequence[str], n
             elif scores and not value:
                 notes.add("Texts that are in none of the classes, and count as raw text", record.place)
         if isinstance(value, list):
-            value = _only(value, record.place)
+            value = only_label(value, record.place)
         record.label = fields.as_label(_name(value) if isinstance(value, dict) else value, names, record.place)
 
 
@@ -32,7 +32,7 @@ def _name(value: Any) -> Any:
     return value.get("label", value) if isinstance(value, dict) else value
 
 
-def _only(labels: list[Any], place: str) -> Any:
+def only_label(labels: list[Any], place: str) -> Any:
     if len(labels) > 1 and any(_name(label) != _name(labels[0]) for label in labels[1:]):
         raise InputError(f"{place}: has the labels {brief(labels)}. Give each text one label.")
     return labels[0] if labels else None

@@ -6,20 +6,20 @@ import re
 
 from fewlabel.errors import InputError
 
-UNDECODED = "\udcff"  # stands for bytes that the codec refuses. No valid text holds a lone surrogate.
-BYTE_ORDER_MARKS = {  # UTF-32's begins like UTF-16's
+UNDECODED = "\udcff"  # marks bytes that the codec refuses; no valid text holds a lone surrogate
+BYTE_ORDER_MARKS = {  # UTF-32 comes before UTF-16, whose mark is a prefix of it
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-# What Windows, Excel and older systems save. Rarer code pages would win on short texts by chance.
+# These are the encodings that Windows, Excel and older systems save. Rarer ones would win on short texts by chance.
 _CANDIDATES = [f"cp{number}" for number in (*range(1250, 1258), 850, 866, 874, 932, 949)]
 _CANDIDATES += ["gb18030", "big5hkscs", "euc_jis_2004", "iso2022_jp_2", "koi8-r", "iso8859-2", "mac-roman"]
 _CANDIDATES += ["utf-16-le", "utf-16-be"]
 _WESTERN_PRIOR = 1.2  # a lone £ or é fits many code pages, and cp1252 is by far the commonest
-_CONTROLS = bytes([*range(9), *range(14, 32)])  # such as a log's colours, which chardet takes for binary data
+_CONTROLS = bytes([*range(9), *range(14, 32)])  # chardet takes these, such as a log's colours, for binary data
 _LONG_ASCII = re.compile(rb"([ -~\s]{16})[ -~\s]+([ -~\s]{16})")
 _WESTERN_UTF8 = re.compile("Ã[\xa0-\xbc]|â€[™œ“”¦]")  # é, ü, ’ and the like, as cp1252 shows their UTF-8
 
@@ -27,15 +27,15 @@ codecs.register_error("fewlabel.mark", lambda error: (UNDECODED, error.end))
 
 
 def _guess(data: bytes) -> str:
-    import chardet  # valid UTF-8 never waits for this
+    import chardet  # imported late, since valid UTF-8 never needs it
 
     found = chardet.detect_all(data, ignore_threshold=True, include_encodings=_CANDIDATES, compat_names=False)
     best = max(found, key=lambda one: one["confidence"] * (_WESTERN_PRIOR if one["encoding"] == "cp1252" else 1))
     return codecs.lookup(best["encoding"] or "utf-8").name
 
 
-def _balance(text: str) -> tuple[int, int]:
-    """How many characters beyond ASCII were decoded, and how many were not."""
+def _count_decoded(text: str) -> tuple[int, int]:
+    """Count the characters beyond ASCII that were decoded, and those that were not."""
     n_undecoded = text.count(UNDECODED)
     return len(text) - len(text.encode("ascii", "ignore")) - n_undecoded, n_undecoded
 
@@ -45,10 +45,10 @@ def _is_wide(encoding: str) -> bool:
 
 
 class TextDecoder:
-    """Decodes a file block by block, since one that begins as ASCII may go on as anything.
+    """Decodes a file block by block, since a file that begins as ASCII may continue in any encoding.
 
-    One `named` encoding serves all the files of a command, so it yields to a byte order mark and to valid UTF-8.
-    With `lenient` it also yields to the guess in a file that it plainly does not fit.
+    One `named` encoding serves all the files of a command, so a byte order mark or valid UTF-8 overrides it. With
+    `lenient`, so does the guess, in a file that the named encoding plainly does not fit.
     """
 
     def __init__(self, start: bytes, named: str | None, lenient: bool) -> None:
@@ -58,10 +58,10 @@ class TextDecoder:
             raise InputError(f"Unknown encoding {named!r}. Use a name such as utf-8 or latin-1.") from None
         self._named, self._lenient = named and codecs.lookup(named).name.removesuffix("-sig"), lenient
         self.encoding = "utf-8"
-        self.doubt = ""  # why the encoding may be the wrong one, as the end of a sentence
-        self.invalid_line = 0  # counted within its block, the line that showed the file not to be UTF-8
+        self.caveat = ""  # why the encoding may be the wrong one, as the end of a sentence
+        self.invalid_line = 0  # the line that was not UTF-8, counted within its block
         self._other: codecs.IncrementalDecoder | None = None
-        self._unfinished, self._n_valid = b"", 0  # of UTF-8: a character cut by a block's end, and the evidence so far
+        self._unfinished, self._n_valid = b"", 0  # a UTF-8 character cut by a block's end; valid UTF-8 seen so far
         marked = next((name for mark, name in BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
         self._is_settled = bool(marked)
         if marked:
@@ -86,15 +86,15 @@ class TextDecoder:
         if not named or _is_wide(named):
             return guess
         text = data.decode(named, "fewlabel.mark")
-        n_decoded, n_undecoded = _balance(text)
+        n_decoded, n_undecoded = _count_decoded(text)
         if self._lenient and n_undecoded > max(1, n_decoded / 20):
             return guess
         if not n_undecoded and text != data.decode(guess, "fewlabel.mark"):
-            self.doubt = f", as asked, though it looks like {guess}"
+            self.caveat = f", as asked, though it looks like {guess}"
         return named
 
     def decode(self, data: bytes, is_last: bool) -> str:
-        """The text has `UNDECODED` in place of any bytes that are no character."""
+        """Decode one block. Bytes that form no character become `UNDECODED`."""
         if self._other and (self._is_settled or self._other.getstate()[0]):
             return self._other.decode(data, is_last)
         data, self._unfinished = self._unfinished + data, b""
@@ -103,12 +103,12 @@ class TextDecoder:
             self._n_valid += n_used - len(text)
         except UnicodeDecodeError as error:
             text, n_used = codecs.utf_8_decode(data, "replace", is_last)
-            n_valid, n_invalid = _balance(text.replace("\ufffd", UNDECODED))
-            if self._n_valid + n_valid < n_invalid:  # more than stray bytes
+            n_valid, n_invalid = _count_decoded(text.replace("\ufffd", UNDECODED))
+            if self._n_valid + n_valid < n_invalid:  # too many to be stray bytes in a UTF-8 file
                 self.invalid_line = data.count(b"\n", 0, error.start) + 1
                 text = (self._other or self._take(self._choose(data))).decode(data, is_last)
                 if self.encoding == "cp1252" and _WESTERN_UTF8.search(text):
-                    self.doubt = self.doubt or ", though parts of it look like UTF-8"
+                    self.caveat = self.caveat or ", though parts of it look like UTF-8"
                 return text
             text, n_used = codecs.utf_8_decode(data, "fewlabel.mark", is_last)
             self._n_valid += n_valid

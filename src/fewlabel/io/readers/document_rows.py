@@ -1,4 +1,4 @@
-"""Tables with a document a row."""
+"""Reading tables that have one document per row."""
 
 from collections.abc import Iterable, Iterator
 
@@ -16,9 +16,9 @@ def read(grid: Grid, separator: str) -> Reading:
     names, options, layout = grid.names, grid.options, grid.take_heading()
     if not names:
         return Reading(grid.format, iter(()), layout=layout)
-    rows: Iterable[Row] = _squared(grid, separator)
+    rows: Iterable[Row] = _padded(grid, separator)
     sample = grid.sample[grid.header + 1 :]
-    if options.labelled:  # a file that is sorted by class shows only one in its first rows
+    if options.labelled:  # a file that is sorted by class shows only one class in its first rows
         rows = sample = list(rows)
 
     def values(column: int) -> list[str]:
@@ -39,7 +39,7 @@ def read(grid: Grid, separator: str) -> Reading:
 
 
 def _holds_objects(names: list[str], values: fields.Values, nested: list[str], options: ReadOptions) -> bool:
-    """Whether the table is an annotation tool's export, or has its labels in lists, and so is read as JSON is."""
+    """Whether the table is an annotation tool's export or has lists as labels. Such a table is read like JSON."""
     if label_studio.is_flat(names) or any(prodigy.are_answers(values(i)) for i in fields.named(names, {"answer"})):
         return True
     if not nested or options.label_column is not None or options.task == TAGGING:
@@ -50,16 +50,15 @@ def _holds_objects(names: list[str], values: fields.Values, nested: list[str], o
 def _items(grid: Grid, rows: Iterable[Row]) -> Iterator[objects.Item]:
     if twice := [name for name in grid.names if name and grid.names.count(name) > 1]:
         raise InputError(f"{grid.name}: has two columns named {fields.listed(twice[:1])}. Rename one.")
-    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
     texts = fields.named(grid.names, fields.TEXT_NAMES)
     for number, cells, _ in rows:
-        if not is_blank(cells) and cells != heading:
+        if not is_blank(cells) and cells != grid.header_cells:
             cells = [cell if i in texts else without_guard(cell) for i, cell in enumerate(cells)]
             yield f"{grid.name}, line {number}", Object(dict(zip(grid.names, cells, strict=True)), None)
 
 
-def _squared(grid: Grid, separator: str) -> Iterator[Row]:
-    """Rows as wide as the header, so that an added cell lands under its name. A blank line has no cells."""
+def _padded(grid: Grid, separator: str) -> Iterator[Row]:
+    """Pad or trim rows to the header's width, so that an added cell lands under its name. Blank lines stay empty."""
     width = len(grid.names)
     n_named = max((i + 1 for i, name in enumerate(grid.names) if name), default=0)
     for number, cells, line in grid.rows:
@@ -78,10 +77,9 @@ def _squared(grid: Grid, separator: str) -> Iterator[Row]:
 
 
 def _documents(grid: Grid, rows: Iterable[Row], text: int, label: int | None) -> Iterator[Record]:
-    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
     for number, cells, line in rows:
         record = Record(f"{grid.name}, line {number}")
-        is_document = bool(cells) and cells != heading
+        is_document = bool(cells) and cells != grid.header_cells
         record.original = Lines(number, [line], [0] * is_document, [cells])
         if is_document:
             record.text = str(cells[text])

@@ -1,10 +1,10 @@
-"""Which column of a table, or key of an object, holds the texts and which the labels."""
+"""Column detection: which column of a table, or key of an object, holds the texts and which holds the labels."""
 
 import functools
 import re
 import statistics
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fewlabel.errors import InputError
@@ -19,7 +19,7 @@ ENTITY_NAMES = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", 
 TAG_NAMES = ENTITY_NAMES | {"chunk", "chunk_tags", "pos", "pos_tags", "upos", "xpos"}
 SENTENCE_NAMES = {"sentence", "sentence_id", "sentence_idx", "sentence_no", "sentence_number", "sent", "sent_id"}
 
-# How a cell starts that holds a list or an object.
+# This matches the start of a cell that holds a list or an object.
 NESTED = re.compile(r"""\[\s*(?:['"{\[(]|-?\d+(?:\.\d*)?(?:,|\s+-?\d)|(?:-?\d+)?\s*\]$)|\{\s*(?:['"]|\}$)""")
 
 _IDS_AND_TIMES = re.compile(
@@ -48,12 +48,20 @@ def is_number(asked: Column) -> bool:
     return bool(_NUMBER.fullmatch(str(asked)))
 
 
+def as_integer(value: Any) -> int | None:
+    """Read a whole number, which a data frame may have written as 1.0. Anything else is None."""
+    if type(value) is int:
+        return value
+    digits = str(value).removesuffix(".0")
+    return int(digits) if is_number(digits) else None
+
+
 def is_unspaced(text: str) -> bool:
     return bool(_UNSPACED.search(text))
 
 
 def is_inside_word(pair: str) -> bool:
-    """Whether two neighbouring characters belong to one word. Scripts without spaces do not show that."""
+    """Whether two neighbouring characters belong to one word. It is False in scripts without spaces."""
     if len(pair) < 2 or pair.isascii():
         return len(pair) == 2 and pair.isalnum()
     return not is_unspaced(pair) and all(
@@ -94,7 +102,7 @@ def position(asked: Column, names: Sequence[str], option: str, file: str) -> int
 
 
 def asked_text(names: Sequence[str], options: ReadOptions, file: str) -> int | None:
-    """Raw files need not all have the column that was named for the labelled one."""
+    """The index of the text column that the user named, if any. A raw file need not have that column."""
     if options.text_column is None:
         return None
     try:
@@ -106,7 +114,7 @@ def asked_text(names: Sequence[str], options: ReadOptions, file: str) -> int | N
 
 
 def only(candidates: Sequence[int], names: Sequence[str], role: str, file: str) -> int:
-    """The one candidate for `role`, which is text or label."""
+    """Return the only candidate, or raise an error that lists them. `role` is "text" or "label"."""
     if len(candidates) == 1:
         return candidates[0]
     found = (
@@ -115,6 +123,11 @@ def only(candidates: Sequence[int], names: Sequence[str], role: str, file: str) 
         else f"found no {role} column among {listed(names)}"
     )
     raise InputError(f"{file}: {found}. Choose it with --{role}-column (in Python, {role}_column=).")
+
+
+def as_rows(columns: Mapping[Any, Any]) -> list[dict[str, Any]]:
+    """Turn a dict of columns into a dict for each row."""
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def named(names: Sequence[str], wanted: set[str]) -> list[int]:
@@ -130,7 +143,7 @@ def _of_content(names: Sequence[str], *taken: int) -> list[int]:
 
 
 def text_column(names: Sequence[str], values: Values, options: ReadOptions, file: str) -> int:
-    """The name `text` settles it. Any other name is only one more candidate, beside the columns of prose."""
+    """Find the text column. The name `text` decides; otherwise usual names and columns of prose are candidates."""
     if (asked := asked_text(names, options, file)) is not None:
         return asked
     if exact := named(names, {"text"}) or named(names, {"full_text"}):
@@ -138,7 +151,7 @@ def text_column(names: Sequence[str], values: Values, options: ReadOptions, file
     labels = named(names, LABEL_NAMES)
     if options.label_column is not None and options.labelled:
         labels = [position(options.label_column, names, "--label-column", file)]
-    # In a chat's log, `user` holds the texts.
+    # In a chat log, the column `user` holds the texts.
     spoken = [i for i, name in enumerate(names) if _OF_ANNOTATING.fullmatch(plain_name(name)) and is_prose(values(i))]
     cells = {i: _filled(values(i)) for i in sorted(_of_content(names, *labels) + spoken) if i not in labels}
     cells = {i: texts for i, texts in cells.items() if any(map(_LETTER.search, texts))}
@@ -157,8 +170,12 @@ def _hold_spans(cells: list[str]) -> bool:
 
 
 def may_be_classes(cells: list[str]) -> bool:
-    """Among a handful of rows, classes need not repeat."""
-    return _repeats(cells) or (len(set(cells)) <= 10 and not is_prose(cells))
+    """Whether the cells repeat or are few and short. Among a handful of rows, classes need not repeat."""
+    return _repeats(cells) or _are_few(cells)
+
+
+def _are_few(cells: list[str]) -> bool:
+    return len(set(cells)) <= 10 and not is_prose(cells)
 
 
 def _repeats(cells: list[str]) -> bool:
@@ -166,7 +183,7 @@ def _repeats(cells: list[str]) -> bool:
 
 
 def label_column(names: Sequence[str], values: Values, text: int, options: ReadOptions, file: str) -> int:
-    """The name `label` settles it. Any other name is only one more candidate, beside the columns that repeat."""
+    """Find the label column. The name `label` decides; otherwise usual names and repeating columns are candidates."""
     if options.label_column is not None:
         if (asked := position(options.label_column, names, "--label-column", file)) == text:
             raise InputError(f"{file}: the column {brief(names[text])} holds the text. Choose another --label-column.")
@@ -177,13 +194,12 @@ def label_column(names: Sequence[str], values: Values, text: int, options: ReadO
     usual = named(names, LABEL_NAMES)
     cells = {i: labels for i, labels in cells.items() if i in usual or not all(map(_TIME_OR_ADDRESS.fullmatch, labels))}
     candidates = [i for i, labels in cells.items() if i in usual or (len(set(labels)) > 1 and _repeats(labels))]
-    # Among a handful of rows, labels need not repeat.
-    few = [i for i, labels in cells.items() if len(set(labels)) <= 10 and not is_prose(labels)]
+    few = [i for i, labels in cells.items() if _are_few(labels)]
     return only(candidates or few, names, "label", file)
 
 
 def as_label(value: Any, names: Sequence[str], place: str) -> Label | None:
-    """A class or a tag, or None if there is none. With `names`, a number stands for one, or for none if negative."""
+    """Read a class or a tag, or None if it is empty. A number is an index into any `names`; a negative one is None."""
     if not names and type(value) is str:
         return value.strip() or None
     if isinstance(value, float):

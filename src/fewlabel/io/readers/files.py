@@ -1,4 +1,4 @@
-"""Bytes to text, as a stream, for files and pipes that may be compressed and in any common encoding."""
+"""Streaming text from files and pipes, which may be compressed and in any common encoding."""
 
 import functools
 import itertools
@@ -20,13 +20,14 @@ from fewlabel.io.readers.remarks import Remarks
 from fewlabel.limits import MAX_LINE_CHARACTERS
 
 STANDARD_INPUT = "-"
-_COMPRESSED = {".gz", ".bz2", ".xz", ".zst"}
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _SYSTEM_FILES = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 _BLOCK_BYTES = 1 << 22
 _HEAD_CHARACTERS, _HEAD_LINES = 1 << 20, 1000
 _MAX_LINES_NAMED = 10
 _UNDECODED_TO_LINE_END = re.compile(f"{UNDECODED}.*")
-# Seconds of silence after which a pipe's lines are handed on. The first lines settle the format, so they wait longer.
+# A pipe's lines are handed on after this many seconds of silence. The first lines wait longer, since they decide the
+# format.
 _FIRST_PAUSE, _LATER_PAUSE = 0.5, 0.005
 
 PathLike = str | os.PathLike[str]
@@ -38,18 +39,18 @@ def name_of(path: PathLike) -> str:
 
 
 def suffix_of(path: PathLike) -> str:
-    """A file name's ending, in lower case and before any compression."""
+    """A file's suffix in lower case, ignoring any suffix of compression."""
     path = Path(str(path).lower())
-    return Path(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+    return Path(path.stem).suffix if path.suffix in COMPRESSED else path.suffix
 
 
 def size_of(path: PathLike) -> int:
-    """In stored bytes, or 0 for a pipe or a folder."""
+    """The size on disk in bytes, or 0 for a pipe or a folder."""
     return Path(path).stat().st_size if str(path) != STANDARD_INPUT and Path(path).is_file() else 0
 
 
 def files_under(entry: Path) -> list[Path]:
-    """A folder's files at any depth, without hidden ones; or the file itself."""
+    """List a folder's files at any depth, without hidden ones. A file lists itself."""
     if str(entry) == STANDARD_INPUT or not entry.is_dir():
         return [entry]
     found = ((path, path.relative_to(entry).parts) for path in entry.rglob("*"))
@@ -58,10 +59,10 @@ def files_under(entry: Path) -> list[Path]:
 
 
 class Source:
-    """An open file that is read once, though its start can be looked at first.
+    """An open file that is read once, though its start can be inspected first.
 
-    With `lenient`, a stray byte costs one character and a warning, not the run. With `live`, a pause in a pipe ends
-    a block. `on_block` hears of each block that has been used up, with the stored bytes that it took.
+    With `lenient`, an undecodable byte becomes U+FFFD with a warning, instead of an error. With `live`, a pause in a
+    pipe ends a block. `on_block` is called after each block, with the number of stored bytes that it took.
     """
 
     def __init__(
@@ -86,7 +87,7 @@ class Source:
             self.is_live = live and self._file is self._stored and not self._stored.seekable() and os.name == "posix"
             self._read_some = getattr(self._file, "read1" if self.is_live else "read")
             self.start = self._read(_FIRST_PAUSE)
-            if self.is_live:  # the buffer is empty now, and a thread that waited in it would hold up Python's exit
+            if self.is_live:  # bypass the buffer, since a thread that waits in it would block Python's exit
                 self._read_some = getattr(self._file, "raw", self._file).read
             stack.callback(self._remark_on_damage)
             self.close = stack.pop_all().close
@@ -123,7 +124,7 @@ class Source:
     @property
     def encoding(self) -> str:
         """Python's name for the codec that the text is read with, such as `utf-8`, `utf-16` or `cp1252`."""
-        _ = self.head  # the first block has to be decoded
+        _ = self.head  # this decodes the first block
         return self._decoder.encoding
 
     @property
@@ -138,7 +139,7 @@ class Source:
         return TextDecoder(self.start, self._named, self._lenient)
 
     def _repaired(self, text: str, line: int) -> str:
-        """`text`, which starts on `line`, with U+FFFD for the bytes that could not be decoded."""
+        """Replace the undecoded bytes with U+FFFD, or refuse them. `text` starts on `line`."""
         position = 0
         for match in _UNDECODED_TO_LINE_END.finditer(text):
             line, position = line + text.count("\n", position, match.start()), match.start()
@@ -161,7 +162,7 @@ class Source:
             )
 
     def _texts(self) -> Iterator[str]:
-        """The text in pieces. A carriage return stays, unless the file has no other kind of line end."""
+        """Yield the text in pieces. Carriage returns stay, unless the file has no other kind of line end."""
         decoder, n_lines, n_characters, only_returns, told = self._decoder, 0, 0, None, "utf-8"
         for data in itertools.chain(self.chunks(), [b""]):
             text = decoder.decode(data, self._ended)
@@ -170,7 +171,7 @@ class Source:
             text = text.replace("\r", "\n") if only_returns else text
             if UNDECODED in text:
                 text = self._repaired(text, n_lines + 1)
-            if (taken := decoder.encoding + decoder.doubt) != told:
+            if (taken := decoder.encoding + decoder.caveat) != told:
                 told, place = taken, f", line {n_lines + decoder.invalid_line}" * bool(decoder.invalid_line)
                 remedy = "" if self.has_bom or self._named else " If that is wrong, name the encoding with --encoding."
                 message = f"{self.name}{place}: is not UTF-8, so the file is read as {taken}.{remedy}"
@@ -193,7 +194,7 @@ class Source:
 
     @functools.cached_property
     def head(self) -> list[str]:
-        """The first lines, to tell the format by."""
+        """The first lines, from which the format is recognised."""
         text = self._decoded[0]
         *lines, rest = text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES)
         is_whole = len(lines) < _HEAD_LINES and len(text) <= _HEAD_CHARACTERS
@@ -203,7 +204,7 @@ class Source:
         return "".join([self._decoded[0], *self._decoded[1]])
 
     def blocks(self) -> Iterator[str]:
-        """Runs of whole lines, each without its last line feed."""
+        """Yield runs of whole lines, each without its last line feed."""
         unfinished: list[str] = []
         for text in itertools.chain(self._decoded[:1], self._decoded[1]):
             lines, newline, rest = text.rpartition("\n")
@@ -215,11 +216,11 @@ class Source:
             yield last
 
     def lines(self) -> Iterator[str]:
-        """Cut at line feeds only, since other separators occur inside tokens. A carriage return stays on its line."""
+        """Split at line feeds only, since other separators occur inside tokens. Carriage returns are kept."""
         return itertools.chain.from_iterable(block.split("\n") for block in self.blocks())
 
 
 def read_text(path: PathLike, encoding: str | None = None, remarks: Remarks | None = None) -> str:
-    """A whole file, or standard input for `-`."""
+    """Read a whole file, or standard input for `-`."""
     with closing(Source(path, encoding, remarks=remarks)) as source:
         return source.text()

@@ -1,4 +1,4 @@
-"""Rows of cells, from any kind of table: where the header is, and whether a row is a token or a document."""
+"""Header detection for any kind of table, and whether its rows are tokens or documents."""
 
 import collections
 import functools
@@ -26,7 +26,7 @@ def is_blank(cells: list[str]) -> bool:
 
 
 def are_span_tags(values: Sequence[str]) -> bool:
-    """Nearly all, so that a slip in one gets a message of its own."""
+    """Whether nearly all the values are span tags. A few may be typos, which get an error of their own later."""
     known = [value for value in map(str.strip, values) if value not in ("_", "?")]
     tags = [value for value in known if schemes.parse(value)]
     return len(tags) >= 0.8 * len(known) and any(tag == "O" or len(tag) > 2 for tag in tags)
@@ -38,7 +38,10 @@ def _commonest(counts: Iterator[int]) -> int:
 
 @dataclass
 class Grid:
-    """`sample` repeats the first of `rows`. In a `spreadsheet`, as against a column file, a cell may be empty."""
+    """A table's rows of cells. `sample` repeats the first of `rows`, and `put` adds a prediction to a line.
+
+    A `spreadsheet` may have empty cells, unlike a column file.
+    """
 
     name: str
     format: str
@@ -60,8 +63,12 @@ class Grid:
 
     @functools.cached_property
     def header(self) -> int:
-        """The index of the row of names, or -1. Above it is a title."""
+        """The index of the header row, or -1 if there is none. Any rows above it are a title."""
         return next(itertools.chain(self._named_headers(), self._unnamed_headers()), -1)
+
+    @functools.cached_property
+    def header_cells(self) -> list[str] | None:
+        return self.sample[self.header][1] if self.header >= 0 else None
 
     @functools.cached_property
     def has_known_names(self) -> bool:
@@ -69,7 +76,7 @@ class Grid:
 
     @functools.cached_property
     def names(self) -> list[str]:
-        """Without a header, the columns' numbers."""
+        """The columns' names, or their numbers if there is no header."""
         if self.header < 0:
             return [str(number) for number in range(1, self._usual_width + 1)]
         return [cell.strip() for cell in self.sample[self.header][1]]
@@ -92,7 +99,7 @@ class Grid:
 
     @property
     def regularity(self) -> float:
-        """The share of the sample's rows that have the usual cells."""
+        """The share of the sample's rows that have the usual number of cells."""
         n_rows = sum(self.spreadsheet or len(row) == len(self.names) or row[0][0] != "#" for row in self._body)
         return self.n_rows / n_rows if n_rows else 1
 
@@ -104,8 +111,9 @@ class Grid:
 
     @functools.cached_property
     def has_tags(self) -> bool:
-        """Whether a column beside the words holds span tags, or the model's."""
-        tags = {tag for tag in self.options.tags if tag[:1].isalnum()}  # tokenised text ends in the tag "." too
+        """Whether a column beside the words holds span tags, or the model's tags."""
+        # "." may be a tag, but tokenised text also ends in it.
+        tags = {tag for tag in self.options.tags if tag[:1].isalnum()}
         if any(are_span_tags(c) or 2 * sum(cell in tags for cell in c) > len(c) for c in self.columns[1:]):
             return True
         return len(self.columns) > 1 and set(self.columns[0]) != {"O"} and are_span_tags(self.columns[0])
@@ -155,13 +163,13 @@ class Grid:
         return self.has_short_cells and fewest <= self.n_breaks <= self.n_rows / 2
 
     def take_heading(self) -> Layout:
-        """Move past the title and the header."""
+        """Consume the title and the header, and return the layout that they show."""
         lines = [line for _, _, line in itertools.islice(self.rows, self.header + 1)]
         return Layout(self.put, tuple(lines[:-1]), lines[-1], tuple(self.names)) if lines else Layout(self.put)
 
     @functools.cached_property
     def _name_rows(self) -> list[tuple[int, set[str]]]:
-        """The first rows that could be names, going by their form."""
+        """Those of the first rows whose cells have the form of column names."""
         found = []
         for index, (_, cells, _) in enumerate(self.sample[:_MAX_TITLE_ROWS]):
             if self.spreadsheet or len(cells) == self._usual_width:
@@ -184,7 +192,7 @@ class Grid:
                 yield index
 
     def _unnamed_headers(self) -> Iterator[int]:
-        """Names that we do not know stand out: they are short above prose, or words above numbers."""
+        """Find headers with unknown names, which stand out by being short above prose, or words above numbers."""
         for index, names in self._name_rows if self.spreadsheet else ():
             if index in self._starts and len(names) > 1 and self._is_unique(index):
                 pairs = [(cell.strip(), self._below(index, i)) for i, cell in enumerate(self.sample[index][1])]
@@ -193,7 +201,7 @@ class Grid:
 
     @functools.cached_property
     def _starts(self) -> list[int]:
-        """Where a table could begin: at the first row of several cells, or at one after a blank row."""
+        """The rows where a table could begin: the first with several cells, or one after a blank row."""
         sizes = [sum(bool(cell.strip()) for cell in cells) for _, cells, _ in self.sample]
         enough = min(2, _commonest(filter(None, sizes)))
         full = [index for index, size in enumerate(sizes[:_MAX_TITLE_ROWS]) if size >= enough]
@@ -205,7 +213,7 @@ class Grid:
         return [cell for cells in rows if (cell := cells[column].strip())]
 
     def _is_unique(self, index: int) -> bool:
-        """No name comes again in its column, as a label would. Words and sentences, though, can be anything."""
+        """Whether no name recurs in its column, as a label would. A column of words or texts may hold anything."""
         cells = [cell.strip() for cell in self.sample[index][1][:50]]
         return not any(
             cell in self._below(index, i) and fields.plain_name(cell) not in fields.WORD_NAMES | {"text"}

@@ -1,4 +1,4 @@
-"""Data that is in Python already: a list of dicts, a data frame, or a Hugging Face dataset."""
+"""Reading data from Python objects: a list of dicts, a data frame, or a Hugging Face dataset."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -35,7 +35,7 @@ def _is_dataset(data: Any) -> bool:
 
 
 def _rows(data: Any) -> tuple[str, Iterable[Any], dict[str, list[str]]]:
-    """What the data is, its rows, and the names of any numbered labels."""
+    """Return a description of the data, its rows, and the names of any numbered labels."""
     import narwhals
 
     if _is_dataset(data):
@@ -48,7 +48,7 @@ def _rows(data: Any) -> tuple[str, Iterable[Any], dict[str, list[str]]]:
         columns = [_plain(column) for column in data.values()]
         if not all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
             raise InputError(f"{NAME}: is a dict, but not of lists of one length. Give a list with a dict a row.")
-        return "a dict of columns", (dict(zip(data, row, strict=True)) for row in zip(*columns, strict=True)), {}
+        return "a dict of columns", fields.as_rows(dict(zip(data, columns, strict=True))), {}
     try:
         frame = narwhals.from_native(data, pass_through=True)
     except narwhals.exceptions.DuplicateError:
@@ -64,7 +64,7 @@ def _rows(data: Any) -> tuple[str, Iterable[Any], dict[str, list[str]]]:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON would give it, with None for every kind of missing value."""
+    """Convert a value to JSON's types, with None for every kind of missing value."""
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, Mapping):
@@ -81,7 +81,7 @@ def _plain(value: Any) -> Any:
 
 
 def _token_table(rows: list[keys.Row], format: str, options: ReadOptions) -> Grid | None:
-    """The rows as a table, if each holds one token."""
+    """The rows as a table, if each row holds one token."""
     names = keys.names_in(rows)
     words = [names[i] for i in fields.named(names, fields.WORD_NAMES)]
     if not words or any(isinstance(value, list | dict) for row in rows[:_SAMPLE_ROWS] for value in row.values()):

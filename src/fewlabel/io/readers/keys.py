@@ -1,11 +1,11 @@
-"""Which keys of JSON objects hold the text or tokens, the labels, and the features."""
+"""Key detection: which keys of JSON objects hold the text or tokens, the labels, and the features."""
 
 import itertools
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from fewlabel.io.readers import feature_columns, fields, span_shapes
-from fewlabel.io.readers.feature_columns import fit_model
+from fewlabel.io.readers.feature_columns import match_tags
 from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, ReadOptions
 from fewlabel.io.readers.records import Notes
 
@@ -17,7 +17,7 @@ Row = dict[str, Any]
 
 
 class Keys(NamedTuple):
-    """With `is_tokens` and `is_spans`, the spans count tokens, as GLiNER's do."""
+    """The keys to read. If both `is_tokens` and `is_spans` hold, the spans count tokens, as GLiNER's do."""
 
     text: str
     is_tokens: bool
@@ -26,19 +26,19 @@ class Keys(NamedTuple):
     features: Sequence[str | None] = ()
 
 
-def listed(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def field(row: Row, key: str, missing: Any = None) -> Any:
-    """A row may write a key in another case."""
+    """Look up a key, which this row may spell in another letter case."""
     if key in row:
         return row[key]
     return next((value for name, value in row.items() if fields.plain_name(name) == fields.plain_name(key)), missing)
 
 
 def respelt(rows: list[Row], wanted: set[str]) -> list[Row]:
-    """With these keys as a tool spells them, where a table's header was given capitals or spaces since."""
+    """Restore a tool's own spelling of the `wanted` keys, where a header was retyped with capitals or spaces."""
     new = {name: plain for name in rows[0] if (plain := fields.plain_name(name)) in wanted and plain not in rows[0]}
     return [{new.get(name, name): value for name, value in row.items()} for row in rows] if new else rows
 
@@ -76,10 +76,12 @@ def find(rows: list[Row], file: str, options: ReadOptions, notes: Notes) -> Keys
         if names[tokens] == "tokenized_text":
             for i in lists_of(list, allowed if column is not None else fields.named(names, {"ner"})):
                 return Keys(names[tokens], True, names[i], True)
-        tags = [i for i in lists_of(str | int | float, allowed) if i != tokens and _runs_beside(rows, names, tokens, i)]
+        tags = [
+            i for i in lists_of(str | int | float, allowed) if i != tokens and _is_per_token(rows, names, tokens, i)
+        ]
         tags = feature_columns.tag_candidates(names, cells, tags, options)
         usual = [i for i in fields.named(names, fields.ENTITY_NAMES) if i in lists_of(str | int | float, allowed)]
-        known = [i for i in tags if fit_model(cells(i), options.tags)]
+        known = [i for i in tags if match_tags(cells(i), options.tags)]
         known = feature_columns.with_rivals(cells, known, usual or tags, options)
         if tags or not has_text:
             return Keys(names[tokens], True, names[fields.only(known or usual or tags, names, "label", file)])
@@ -92,7 +94,7 @@ def find(rows: list[Row], file: str, options: ReadOptions, notes: Notes) -> Keys
 def _label_of_texts(
     rows: list[Row], names: list[str], values: fields.Values, text: int, file: str, options: ReadOptions, notes: Notes
 ) -> tuple[int, bool]:
-    """The key, and whether it holds spans. The usual names come first, and then any key with plain spans in it."""
+    """Find the label key, and whether it holds spans. The usual names come first, then any key that holds spans."""
     firsts = [next((v for row in rows if (v := row.get(name)) not in (None, "", [], {})), None) for name in names]
     if (column := options.label_column) is not None:
         span_keys = class_keys = [fields.position(column, names, "--label-column", file)]
@@ -109,7 +111,8 @@ def _label_of_texts(
         spans = spans or others or [i for i in span_keys if i not in classes][:1]
         classes = [] if spans else classes
     elif options.task is None and not (spans or classes or any(firsts[i] is not None for i in usual)):
-        spans = others or [i for i in span_keys if isinstance(firsts[i], list)]  # whose fault is named later
+        # These are malformed, which is reported later.
+        spans = others or [i for i in span_keys if isinstance(firsts[i], list)]
     if spans or classes:
         label = fields.only([*spans, *classes], names, "label", file)
     else:
@@ -121,14 +124,14 @@ def _label_of_texts(
 
 
 def with_features(keys: Keys, rows: list[Row], file: str, options: ReadOptions) -> tuple[Keys, list[str]]:
-    """And the keys that could be features: the others with an entry per token."""
+    """Add the feature keys to `keys`. Also return all keys that could be features, which have an entry per token."""
     if not keys.is_tokens:
         return keys, []
     names = list(dict.fromkeys([keys.text, *itertools.chain.from_iterable(rows[:200])]))[:_MAX_KEYS]
     lists = [
         i for i, name in enumerate(names) if any(_is_list_of(row.get(name), str | int | float) for row in rows[:200])
     ]
-    spare = [i for i in lists if names[i] not in (keys.text, keys.label) and _runs_beside(rows, names, 0, i)]
+    spare = [i for i in lists if names[i] not in (keys.text, keys.label) and _is_per_token(rows, names, 0, i)]
     found = feature_columns.find(names, lambda i: _sampled(rows, names[i]), spare, options, file)
     return keys._replace(features=[None if i is None else names[i] for i in found]), [names[i] for i in spare]
 
@@ -138,10 +141,10 @@ def _is_list_of(value: Any, kinds: Any) -> bool:
 
 
 def _sampled(rows: list[Row], key: str) -> list[str]:
-    return [str(cell) for row in rows[:200] for cell in listed(row.get(key)) if cell is not None]
+    return [str(cell) for row in rows[:200] for cell in as_list(row.get(key)) if cell is not None]
 
 
-def _runs_beside(rows: list[Row], names: list[str], tokens: int, tags: int) -> bool:
-    """Whether a field mostly has an entry per token."""
-    pairs = [(listed(row.get(names[tokens])), listed(row.get(names[tags]))) for row in rows[:200]]
+def _is_per_token(rows: list[Row], names: list[str], tokens: int, tags: int) -> bool:
+    """Whether the key `tags` has one entry per token in most rows."""
+    pairs = [(as_list(row.get(names[tokens])), as_list(row.get(names[tags]))) for row in rows[:200]]
     return 2 * sum(len(a) == len(b) for a, b in pairs if b) >= sum(bool(b) for _, b in pairs)

@@ -1,4 +1,4 @@
-"""Small inputs with an item a line, such as templates and word lists."""
+"""Reading small inputs with one item per line, such as templates and word lists."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ Listing = PathLike | Iterable[str]
 
 
 def lines_of(source: Listing, name: str) -> Iterator[str]:
-    """A file's lines, or the given strings."""
+    """Yield a file's lines, or the given strings."""
     if isinstance(source, str | os.PathLike):
         with closing(Source(source, None)) as file:
             yield from (unquoted(line.strip()) for line in file.lines())  # a spreadsheet quotes a line with a comma

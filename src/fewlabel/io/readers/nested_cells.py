@@ -1,4 +1,4 @@
-"""Lists and objects that stand as text in a table's cells: as JSON, or as Python and NumPy print them."""
+"""Parsing the lists and objects in a table's cells, which are written as JSON or as Python and NumPy print them."""
 
 import ast
 import json
@@ -14,12 +14,12 @@ from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import brief
 
 _LABEL_NAMES = keys.SPAN_NAMES | keys.CHOICE_NAMES | fields.LABEL_NAMES
-# An item of a list, and the space after it if another follows with no comma, as NumPy prints them.
+# This matches a list's item, and the space after it if the next follows without a comma, as in NumPy's output.
 _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d.}\]])(\s++(?=['"\d{\[-]))?""")
 
 
 def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -> list[str]:
-    """Those whose cells are to be parsed. A text stays text, whatever it looks like."""
+    """The columns whose cells are to be parsed. A text column is never parsed, whatever it looks like."""
     texts = fields.named(names, fields.TEXT_NAMES | {fields.plain_name(str(options.text_column))})
     texts = [i for i in texts if i not in fields.named(names, fields.WORD_NAMES)]
     labels = fields.named(names, _LABEL_NAMES | {fields.plain_name(str(options.label_column))})
@@ -34,14 +34,14 @@ def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -
 
 
 def parsed(rows: list[Row], options: ReadOptions) -> list[Row]:
-    """A cell that cannot be parsed becomes a `Broken`, which is an error only where it is needed."""
+    """Parse the nested cells. One that fails becomes a `Broken`, which is an error only if it is used."""
     names = keys.names_in(rows)
     nested = columns(names, lambda i: [row.get(names[i]) for row in rows], options)
     return [row | {name: _parsed(row.get(name)) for name in nested} for row in rows] if nested else rows
 
 
 class Broken(str):
-    """A cell that starts as a list or an object does, and is none."""
+    """A cell that starts like a list or an object, but cannot be parsed."""
 
     def error(self, place: str) -> InputError:
         return InputError(f"{place}: the cell {brief(str(self))} is not a whole list or object. Write it as JSON.")
@@ -55,7 +55,7 @@ def _parsed(cell: Any) -> Any:
     except (ValueError, RecursionError):
         pass
     try:
-        with warnings.catch_warnings(action="ignore"):  # of odd escapes
+        with warnings.catch_warnings(action="ignore"):  # Python warns of invalid escapes
             value = ast.literal_eval(_ITEM.sub(lambda item: item[1] + "," * bool(item[2]), cell))
         return json.loads(json.dumps(value))
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):

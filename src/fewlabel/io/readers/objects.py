@@ -1,4 +1,4 @@
-"""Rows with named fields, from JSON, Parquet or Python: documents, token lists, and annotation tools' exports."""
+"""Reading rows with named fields, from JSON, Parquet or Python: documents, token lists and tools' exports."""
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,12 +7,12 @@ from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import classes, fields, nested_cells, spans
-from fewlabel.io.readers.keys import Keys, Row, field, find, listed, respelt, with_features
+from fewlabel.io.readers.keys import Keys, Row, as_list, field, find, respelt, with_features
 from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import Notes, Object, Reading, Record, check_length
 from fewlabel.io.readers.tools import doccano, label_studio, prodigy
 
-Item = tuple[str, Object]  # with its place
+Item = tuple[str, Object]  # a row's place, and the row
 
 
 def read(
@@ -23,7 +23,11 @@ def read(
     options: ReadOptions,
     stored_names: Mapping[str, Sequence[str]] | None = None,
 ) -> Reading:
-    """`n_ready` items can be looked at without a wait. `stored_names` has the names of numbered labels, by field."""
+    """Read rows as records.
+
+    The first `n_ready` items can be inspected without waiting. `stored_names` has the names of each field's numbered
+    labels.
+    """
     items = iter(items)
     first = list(itertools.islice(items, None if options.labelled else max(n_ready, 1)))
     if not first:
@@ -53,7 +57,7 @@ def _labelled(
 ) -> Reading:
     notes, places = Notes(), [place for place, _ in items]
     rows = respelt(nested_cells.parsed([item.fields for _, item in items], options), {"answer"})
-    kept: Sequence[Row | None] = rows  # with None for those that the tool's answers rule out
+    kept: Sequence[Row | None] = rows  # None stands for a row that the tool's answers rule out
     if is_label_studio := label_studio.is_task(rows[0]) or label_studio.is_flat(rows[0]):
         format = "a Label Studio export"
         keys, kept = label_studio.labelled(rows, places, file, options, notes)
@@ -106,13 +110,13 @@ def _record(place: str, item: Object, row: Row, keys: Keys) -> Record:
 
 
 def _cells(row: Row, key: str, n_tokens: int, place: str) -> list[str | None] | None:
-    if (cells := listed(field(row, key))) and len(cells) != n_tokens:
+    if (cells := as_list(field(row, key))) and len(cells) != n_tokens:
         raise InputError(f"{place}: has {n_tokens} tokens, but {len(cells)} values under {key!r}. Give one per token.")
     return [None if cell is None or cell != cell else str(cell).strip() for cell in cells] or None
 
 
 def _tags(tokens: list[str], value: Any, names: Sequence[str], place: str, notes: Notes) -> list[Any]:
-    if len(tags := listed(value)) != len(tokens):
+    if len(tags := as_list(value)) != len(tokens):
         raise InputError(f"{place}: has {len(tokens)} tokens, but {len(tags)} tags. Give one tag per token.")
     if not names and set(map(type, tags)) <= {str}:
         return list(map(str.strip, tags))

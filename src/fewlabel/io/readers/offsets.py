@@ -1,4 +1,4 @@
-"""Character offsets as annotation tools count them, turned into code points."""
+"""Converting character offsets, which tools may count in UTF-16 units or without CRs, to code points."""
 
 import enum
 import functools
@@ -18,17 +18,17 @@ _CODE_POINTS, _UTF16 = "code points", "UTF-16 units"
 
 
 class Utf16(enum.Enum):
-    """Whether a file's offsets count UTF-16 units, in which an emoji is two, as browsers do."""
+    """Whether a file's offsets count UTF-16 units, as browsers do, so that an emoji counts as two."""
 
     RULED_OUT = enum.auto()
     UNLIKELY = enum.auto()
     LIKELY = enum.auto()
     KNOWN = enum.auto()
-    DECLARED = enum.auto()  # by the file itself
+    DECLARED = enum.auto()  # the file itself says so
 
 
 def counting_of(documents: Iterable[tuple[str, list[Mark]]], expected: Utf16) -> Utf16:
-    """How a whole file counts. Word edges settle it, or else the tool that wrote it, or else changes of script."""
+    """Decide how a whole file counts: by word edges, or else by the tool that wrote it, or else by script changes."""
     if expected is Utf16.DECLARED:
         return Utf16.KNOWN
     by_words, by_script = [], 0
@@ -54,7 +54,10 @@ def checked_marks(
     notes: Notes,
     utf16: Utf16 = Utf16.UNLIKELY,
 ) -> list[Mark]:
-    """`quotes` holds each span's own text, where the file gives it. Without any, word edges show how to count."""
+    """Return the spans with offsets in code points, or raise an error if they do not fit the text.
+
+    `quotes` holds each span's own text, where the file gives it. Without quotes, word edges show how to count.
+    """
     fault = _fault(text, marks, quotes)
     if any(quotes):
         ways = [way for way in _all_counts(text, marks) if not _fault(text, way, quotes)] if fault else [marks]
@@ -68,7 +71,7 @@ def checked_marks(
 
 
 def _best_fit(text: str, marks: list[Mark], place: str, notes: Notes, utf16: Utf16) -> list[Mark] | None:
-    """The way of counting under which the spans fit the words best. The file's own way wins a tie."""
+    """Recount the spans in the way that fits the word edges best. The file's usual way wins a tie."""
     others = {way: recounted for way, recounted in _other_counts(text, marks) if recounted != marks}
     ways = {_CODE_POINTS: marks} | others
     usual = _UTF16 if _UTF16 in ways and utf16 in (Utf16.LIKELY, Utf16.KNOWN) else _CODE_POINTS
@@ -91,7 +94,7 @@ def _best_fit(text: str, marks: list[Mark], place: str, notes: Notes, utf16: Utf
 
 
 def _squeezed(text: str) -> str:
-    """Tools quote a line break as a space, or as a backslash and an n."""
+    """Remove white space. Tools quote a line break as a space, or as a backslash and an n."""
     return "".join(text.replace("\\n", "").split())
 
 
@@ -105,14 +108,14 @@ def _fault(text: str, marks: list[Mark], quotes: Sequence[str | None]) -> str | 
 
 
 def _misfit(text: str, marks: list[Mark]) -> int:
-    """How many edges lie inside a word, or on the wrong side of a space. More than all, if one is impossible."""
+    """Count the edges that lie inside a word or on the wrong side of a space. An impossible span scores worst."""
     if _fault(text, marks, [None] * len(marks)):
         return 2 * len(marks) + 1
     return sum(inside.isspace() or is_inside_word(inside + outside) for inside, outside in _edges(text, marks))
 
 
 def _n_unlikely(text: str, marks: list[Mark]) -> int:
-    """In text without spaces, a span seldom ends in punctuation or an emoji, or within a run of one script."""
+    """Score unlikely edges in text without spaces: those at punctuation or an emoji, or within a run of one script."""
 
     def script(character: str) -> str:
         return unicodedata.name(character, "")[:4] if character else ""
@@ -129,7 +132,7 @@ def _edges(text: str, marks: list[Mark]) -> Iterator[tuple[str, str]]:
 
 @functools.lru_cache(maxsize=1)  # brat's spans come one by one, for the same text
 def _countings(text: str) -> dict[str, Sequence[int]]:
-    """For each other way of counting that makes a difference here, the offset of every character."""
+    """The offset of every character, under each other way of counting that makes a difference for this text."""
     astral, returns = bool(_ASTRAL.search(text)), "\r\n" in text
     ways = {
         _UTF16: (astral, 2, 1),
@@ -143,18 +146,18 @@ def _countings(text: str) -> dict[str, Sequence[int]]:
     }
 
 
-def _moved(marks: list[Mark], move: Callable[[int], int]) -> list[Mark]:
+def _shifted(marks: list[Mark], move: Callable[[int], int]) -> list[Mark]:
     return [mark._replace(start=move(mark.start), end=move(mark.end)) for mark in marks]
 
 
 def _recounted(marks: list[Mark], counts: Sequence[int]) -> list[Mark]:
-    """An offset that lies outside the text, or in the middle of an emoji, becomes -1."""
+    """Convert offsets to code points. One that lies outside the text, or in the middle of an emoji, becomes -1."""
 
     def position(offset: int) -> int:
         found = bisect_left(counts, offset)
         return found if found < len(counts) and counts[found] == offset else -1
 
-    return _moved(marks, position)
+    return _shifted(marks, position)
 
 
 def _from_utf16(text: str, marks: list[Mark]) -> list[Mark]:
@@ -162,11 +165,11 @@ def _from_utf16(text: str, marks: list[Mark]) -> list[Mark]:
 
 
 def _all_counts(text: str, marks: list[Mark]) -> Iterator[list[Mark]]:
-    """Also those that only a quote can confirm."""
+    """Yield every way of counting, including shifts by one, which only a quote can confirm."""
     yield from (recounted for _, recounted in _other_counts(text, marks))
-    yield _moved(marks, lambda offset: offset - 1)  # a byte order mark was counted
-    if text.startswith("'"):  # which was put there later, to keep a cell from running as a formula
-        yield _moved(marks, lambda offset: offset + 1)
+    yield _shifted(marks, lambda offset: offset - 1)  # a byte order mark was counted
+    if text.startswith("'"):  # the apostrophe was added later, to keep the cell from running as a formula
+        yield _shifted(marks, lambda offset: offset + 1)
 
 
 def _other_counts(text: str, marks: list[Mark]) -> Iterator[tuple[str, list[Mark]]]:

@@ -1,4 +1,4 @@
-"""Recognising a file's format from its start, and opening it with that format's adapter."""
+"""Format detection: recognising a file from its start, and opening it with that format's adapter."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -44,7 +44,7 @@ _READERS: dict[str, Callable[[Source, ReadOptions], Reading]] = {
 
 
 def recognise(source: Source, options: ReadOptions) -> str:
-    """Formats with a syntax of their own come first. A file's name only settles what its content leaves open."""
+    """Name a file's format. Formats with a syntax of their own come first, and the file's name only breaks ties."""
     if parquet.fits(source):
         return "parquet"
     if excel.fits(source) and binary.may_be_workbook(source.start, source.suffix):
@@ -74,7 +74,7 @@ def recognise(source: Source, options: ReadOptions) -> str:
 def opened(
     path: PathLike, options: ReadOptions, on_block: OnBlock | None = None, remarks: Remarks | None = None
 ) -> Iterator[Reading]:
-    """The records of a file, a folder, or standard input for `-`. For `on_block`, see `Source`."""
+    """Open a file, a folder, or standard input for `-`, as a stream of records. For `on_block`, see `Source`."""
     if options.format != "auto" and options.format not in _READERS:
         raise InputError(f"There is no format {options.format!r}. Choose from {', '.join(_READERS)}.")
     if str(path) != STANDARD_INPUT and Path(path).is_dir():

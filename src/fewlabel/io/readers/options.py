@@ -1,4 +1,4 @@
-"""What the user and the model can say about a file, where its content is not enough."""
+"""Read options: what the user and the model can say about a file, where its content is not enough."""
 
 import enum
 import zlib
@@ -15,7 +15,7 @@ Format = Literal[
     "inline", "spacy",
 ]  # fmt: skip
 Column = str | int
-NEXT_SPARE = 0  # as a feature column's place: the first that holds neither words nor tags
+NEXT_SPARE = 0  # a feature column with this place is the next one that holds neither words nor tags
 _MAX_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster
 
 
@@ -27,7 +27,7 @@ class HashedValues:
 
     @classmethod
     def of(cls, values: Iterable[str | int]) -> "HashedValues":
-        """A number is a hash already."""
+        """Hash the strings. Integers are taken to be hashes already."""
         hashes = (zlib.crc32(v.encode(errors="surrogatepass")) if isinstance(v, str) else int(v) for v in values)
         return cls(tuple(sorted(set(hashes))))
 
@@ -42,7 +42,7 @@ class HashedValues:
 
 
 class FeatureColumn(NamedTuple):
-    """Where a column of features stands. A model's column has `values`: those it knows, or none if they are many."""
+    """A feature column's place. A model's column also has `values`, which is empty if there were too many to keep."""
 
     place: Column
     values: HashedValues | None = None
@@ -53,7 +53,7 @@ class FeatureColumn(NamedTuple):
 
 
 class Purpose(enum.Enum):
-    """Only labelled data has its labels looked at. The others may be plain text, so a format needs more evidence."""
+    """Why a file is read. Any but a labelled file may be plain text, so other formats need stronger evidence there."""
 
     LABELLED = enum.auto()
     TO_PREDICT = enum.auto()
@@ -62,7 +62,7 @@ class Purpose(enum.Enum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """A column is a name, or a number that counts from 1 (or back from -1). `task` and `tags` are a model's."""
+    """How to read a file. A column is a name, or a number from 1 (or back from -1). A model gives `task` and `tags`."""
 
     format: Format = "auto"
     text_column: Column | None = None
@@ -73,7 +73,7 @@ class ReadOptions:
     purpose: Purpose = Purpose.LABELLED
     task: str | None = None
     tags: frozenset[str] = frozenset()
-    may_add_tags: bool = False  # the file is to be trained on
+    may_add_tags: bool = False  # true if the file is to be trained on
     feature_columns: Sequence[FeatureColumn] = ()
     unknown_tag: str | None = None
 

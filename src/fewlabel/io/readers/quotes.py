@@ -17,7 +17,7 @@ class Mention(NamedTuple):
 
 
 def found(text: str, mentions: list[Mention], place: str, notes: Notes) -> list[Mark]:
-    """Every whole-word occurrence of each quote, other than inside a longer one.
+    """Find every whole-word occurrence of each quote, except those inside a longer quote.
 
     A quote that has several labels takes them in turn, if it occurs as often as it is listed.
     """
@@ -47,7 +47,7 @@ def _exact(text: str, quote: str) -> Iterator[tuple[int, int]]:
 
 
 def _loose(text: str, quote: str) -> Iterator[tuple[int, int]]:
-    """Models change the case, the spacing, the kind of quotation mark and the way that accents are composed."""
+    """Match a quote despite changes of case, spacing, quotation marks and Unicode composition, which models make."""
     for form in dict.fromkeys(unicodedata.normalize(form, quote) for form in ("NFC", "NFD")) if quote else ():
         words = ("".join(_ALIKE.get(mark) or re.escape(mark) for mark in word) for word in form.split())
         yield from (match.span() for match in re.finditer(r"\s*+".join(words), text, re.IGNORECASE))

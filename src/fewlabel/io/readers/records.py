@@ -1,4 +1,4 @@
-"""The one kind of record that every format becomes."""
+"""Records: the common form that every file format is read into."""
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from fewlabel.io.readers.files import Source
 from fewlabel.limits import MAX_SENTENCE_TOKENS
 
 Label = str | int | bool
-UNKNOWN = ""  # as a mark's label: nobody has annotated this stretch of the text
+UNKNOWN = ""  # the label of a mark over text that nobody has annotated
 OVERLAPPING = "Spans that overlap, of which the longer is kept (or else the first)"
 
 
@@ -25,7 +25,7 @@ class Mark(NamedTuple):
 
 
 class Lines(NamedTuple):
-    """A record as it stood in the file, from line `first`. The answers belong on `lines[slot]` for each slot."""
+    """A record's lines in its file, from line `first`. Each slot is the index of a line that takes a prediction."""
 
     first: int
     lines: list[str]
@@ -34,7 +34,7 @@ class Lines(NamedTuple):
 
 
 class Object(NamedTuple):
-    """A record as it stood in JSON. `line` is its own text, if it had a line to itself."""
+    """A record's JSON object. `line` is its source text, if it had a line to itself."""
 
     fields: dict[str, Any]
     line: str | None
@@ -58,13 +58,13 @@ class Record:
 
     @classmethod
     def of(cls, item: "str | Sequence[Any] | Record", index: int) -> "Record":
-        """From a text, or from a list of tokens."""
+        """Make a record from a text, or from a list of tokens."""
         if isinstance(item, Record | str):
             return item if isinstance(item, Record) else cls(f"item {index}", item)
         return cls(f"item {index}", tokens=list(item))
 
     def as_tokens(self) -> list[Any]:
-        """Words, or with feature columns, tuples."""
+        """The tokens as words or, if there are feature columns, as tuples."""
         if not self.cells or not any(self.cells):
             return self.tokens or []
         return list(zip(self.tokens or (), *(column or itertools.repeat(None) for column in self.cells), strict=False))
@@ -74,7 +74,7 @@ class Record:
 
 
 class Notes(dict[str, list[str]]):
-    """What the user should know of the data: under each topic, every case of it."""
+    """Warnings about the data, as a list of cases under each topic."""
 
     def add(self, topic: str, case: str) -> None:
         self.setdefault(topic, []).append(case)
@@ -87,13 +87,13 @@ class Notes(dict[str, list[str]]):
 
 
 class Layout(NamedTuple):
-    """How answers go back into a file of rows. `put` gives a line with an answer in it."""
+    """How predictions are written back into a file of rows. `put` returns a line with a prediction added."""
 
     put: Callable[[str, str], str]
     title: tuple[str, ...] = ()  # the lines above the header
     header: str | None = None
     names: tuple[str, ...] = ()
-    separator: str | None = None  # of a spreadsheet's cells
+    separator: str | None = None  # set only for a spreadsheet
 
 
 @dataclass
@@ -104,12 +104,12 @@ class Reading:
     records: Iterator[Record]
     notes: Notes = field(default_factory=Notes)
     layout: Layout | None = None
-    is_array: bool = False  # of JSON objects
-    blocks: Iterator[str] | None = None  # of plain text: many lines at a time, in place of `records`
+    is_array: bool = False  # whether the file is a JSON array
+    blocks: Iterator[str] | None = None  # for plain text: many lines at a time, in place of `records`
     features: Sequence[str] = ()  # the names of the feature columns that are read
-    spare: Sequence[str] = ()  # those of the columns that could be
+    spare: Sequence[str] = ()  # the names of the columns that could be features
     text_column: int | str | None = None  # the index of the column, or the key, with the texts or words
-    types: Mapping[str, str] = field(default_factory=dict)  # of a Parquet file's columns, as DuckDB names them
+    types: Mapping[str, str] = field(default_factory=dict)  # a Parquet file's column types, as DuckDB names them
     source: Source | None = None  # None for a folder
 
     def with_features(self, names: Sequence[str], features: Sequence[int | None], spare: Sequence[int]) -> "Reading":
@@ -126,6 +126,6 @@ def check_length(n_tokens: int, place: str) -> None:
 
 
 def brief(value: object) -> str:
-    """A value as a message quotes it: short, and with no control character."""
+    """Quote a value for a message, shortened and with control characters escaped."""
     shown = repr(value[:80] if isinstance(value, str) else value)
     return shown if len(shown) <= 70 else f"{shown[:66]}..."

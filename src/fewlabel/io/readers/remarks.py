@@ -1,21 +1,21 @@
-"""Warnings about files, which are logged once however often a file is opened, and summed up for a large folder."""
+"""Warnings about files. Each is logged once however often a file is opened, and a large folder's are summed up."""
 
 import logging
 
-_MAX_SHOWN = 5  # files, of each topic
+_MAX_SHOWN = 5  # files per topic
 
 _log = logging.getLogger(__name__)
 
 
 class Remarks:
-    """One serves a file, a folder or a corpus."""
+    """The warnings about one file, folder or corpus."""
 
     def __init__(self) -> None:
         self._seen: dict[str, set[str]] = {}
         self._n_unshown: dict[str, int] = {}
 
     def add(self, topic: str, message: str) -> None:
-        """`topic` ends the sentence "9 more files ...", which stands for the messages that are not shown."""
+        """Log a warning. `topic` completes "9 more files were ...", which sums up the messages that are not shown."""
         seen = self._seen.setdefault(topic, set())
         if message in seen:
             return

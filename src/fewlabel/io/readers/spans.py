@@ -1,4 +1,4 @@
-"""From the spans that a file gives, by offsets, quotes or token numbers, to marks and tags."""
+"""Turning the spans that a file gives, by offsets, quotes or token numbers, into marks and tags."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,18 @@ from typing import Any
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields, offsets, quotes
 from fewlabel.io.readers.records import OVERLAPPING, Mark, Notes, Record, brief
-from fewlabel.io.readers.span_shapes import Given, spans_in
+from fewlabel.io.readers.span_shapes import RawSpan, parse_spans
 from fewlabel.text import schemes
 
 
 def set_marks(
     records: list[Record], values: list[Any], names: Sequence[str], utf16: offsets.Utf16, notes: Notes
 ) -> None:
-    """A whole file at once, since one text may not show how offsets count, or which half of a pair is the label."""
-    given = [(r, spans_in(value)) for r, value in zip(records, values, strict=True) if value not in (None, "")]
+    """Set each record's marks.
+
+    The whole file is read at once, since one text may not show how offsets count, or which half of a pair is the label.
+    """
+    given = [(r, parse_spans(value)) for r, value in zip(records, values, strict=True) if value not in (None, "")]
     pairs = [(record.as_text(), span) for record, spans in given for _, span in spans if span.is_pair]
     is_swapped = sum((str(span.label) in text) - (str(span.quote) in text) for text, span in pairs) > 0
     parts = [(record, *_sorted_out(record, spans, names, is_swapped)) for record, spans in given]
@@ -27,9 +30,9 @@ def set_marks(
 
 
 def _sorted_out(
-    record: Record, spans: list[tuple[Any, Given]], names: Sequence[str], is_swapped: bool
+    record: Record, spans: list[tuple[Any, RawSpan]], names: Sequence[str], is_swapped: bool
 ) -> tuple[list[Mark], list[str | None], list[quotes.Mention]]:
-    """The spans that have offsets, the quote of each of those, and the spans that have only a quote."""
+    """Return the spans that have offsets, the quote of each of those, and the spans that have only a quote."""
     marks: list[Mark] = []
     quoted: list[str | None] = []
     mentions = []
@@ -39,7 +42,7 @@ def _sorted_out(
         if is_pair and is_swapped:
             label, quote = quote, label
         labels = _labels(label, names, record.place)
-        if labels and (first := _offset(start)) is not None and (last := _offset(end)) is not None:
+        if labels and (first := fields.as_integer(start)) is not None and (last := fields.as_integer(end)) is not None:
             for label in labels:
                 marks.append(Mark(first, last, label, record.place))
                 quoted.append(quote if isinstance(quote, str) else None)
@@ -54,28 +57,21 @@ def _sorted_out(
 
 
 def _labels(value: Any, names: Sequence[str], place: str) -> list[str]:
-    """Empty if one is missing."""
+    """A span's labels, or an empty list if any of them is missing."""
     if not names and isinstance(value, str):
         return [label] if (label := value.strip()) else []
     labels = [fields.as_label(label, names, place) for label in (value if isinstance(value, list) else [value])]
     return [] if None in labels else list(map(str, labels))
 
 
-def _offset(value: Any) -> int | None:
-    if type(value) is int:
-        return value
-    digits = str(value).removesuffix(".0")
-    return int(digits) if fields.is_number(digits) else None
-
-
-def _joined_pieces(pieces: list[tuple[Any, Given]], text: str) -> list[tuple[Any, Given]]:
-    """A piece continues the span before it if it is tagged as inside one, or is the rest of its word."""
-    spans: list[tuple[Any, Given]] = []
+def _joined_pieces(pieces: list[tuple[Any, RawSpan]], text: str) -> list[tuple[Any, RawSpan]]:
+    """Join pieces into spans. A piece continues a span if its tag says so, or if it is the rest of a word."""
+    spans: list[tuple[Any, RawSpan]] = []
     for written, piece in pieces:
         tag, word = str(piece.label), str(piece.wording or "")
         role, kind = (schemes.parse(tag) if tag == "O" or tag[1:2] == "-" else None) or (schemes.BEGIN, piece.label)
-        last = spans[-1][1] if spans else Given()
-        start, end = _offset(piece.start), _offset(last.end)
+        last = spans[-1][1] if spans else RawSpan()
+        start, end = fields.as_integer(piece.start), fields.as_integer(last.end)
         if start is not None and end is not None:
             is_next = end <= start and not text[end:start].strip()
             in_word = end == start and fields.is_inside_word(text[max(start - 1, 0) : start + 1])
@@ -86,14 +82,18 @@ def _joined_pieces(pieces: list[tuple[Any, Given]], text: str) -> list[tuple[Any
             spans[-1] = written, last._replace(end=piece.end, wording=wording)
         else:
             spans.append((written, piece._replace(label=kind)))
-    return [(written, span) for written, span in spans if span.label != ""]  # that of O
+    return [(written, span) for written, span in spans if span.label != ""]  # a piece tagged O has the empty label
 
 
 def token_tags(tokens: list[str], value: Any, names: Sequence[str], place: str, notes: Notes) -> list[str]:
     """IOB2 tags from GLiNER's spans, each of which has the numbers of its first and last token."""
     spans = []
-    for written, span in spans_in(value):
-        first, last, labels = _offset(span.start), _offset(span.end), _labels(span.label, names, place)
+    for written, span in parse_spans(value):
+        first, last, labels = (
+            fields.as_integer(span.start),
+            fields.as_integer(span.end),
+            _labels(span.label, names, place),
+        )
         if first is None or last is None or not labels or not 0 <= first <= last < len(tokens):
             raise InputError(
                 f"{place}: cannot read the span {brief(written)}. Give the numbers of its first and last token, "
@@ -102,7 +102,7 @@ def token_tags(tokens: list[str], value: Any, names: Sequence[str], place: str, 
         spans += [(first, last + 1, label) for label in labels]
     tags = ["O"] * len(tokens)
     for start, end, label in sorted(dict.fromkeys(spans), key=lambda span: span[0] - span[1]):
-        # Those placed so far are no shorter, so any that overlaps this one holds one of its ends.
+        # Spans are placed longest first, so an earlier one that overlaps this span covers one of its ends.
         if rival := tags[start][2:] or tags[end - 1][2:]:
             notes.add(OVERLAPPING, f"{place}: {label} {brief(' '.join(tokens[start:end][:40]))} gives way to {rival}")
         else:

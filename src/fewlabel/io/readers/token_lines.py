@@ -1,4 +1,4 @@
-"""Formats with a syntax of their own for a token's line, and a blank line after each sentence."""
+"""Splitting sentences at blank lines, for formats that have their own syntax for a token's line."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from fewlabel.io.readers.records import Lines, Record, check_length
 from fewlabel.limits import MAX_SENTENCE_TOKENS
 
-# From a line and its number: a token, its tag and its feature columns' cells; or None if the line is no token.
+# This takes a line and its number, and returns the token, its tag and its feature cells, or None for no token.
 Parse = Callable[[str, int], tuple[Any, ...] | None]
 
 

@@ -1,4 +1,4 @@
-"""Tables with a token a row. A sentence ends where its number changes, or if it has none, at a blank row."""
+"""Reading tables with one token per row. A sentence ends where its number changes, or else at a blank row."""
 
 import itertools
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fewlabel.errors import InputError
 from fewlabel.io.readers import feature_columns, fields
 from fewlabel.io.readers.cells import without_guard
-from fewlabel.io.readers.feature_columns import fit_model
+from fewlabel.io.readers.feature_columns import match_tags
 from fewlabel.io.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
 from fewlabel.io.readers.records import Lines, Notes, Reading, Record, brief, check_length
 from fewlabel.limits import MAX_SENTENCE_TOKENS
@@ -39,7 +39,7 @@ def _is_indexed(grid: Grid) -> bool:
     """Whether the first column counts the tokens."""
     if len(grid.names) < (3 if grid.options.labelled or grid.has_tags else 2):
         return False
-    numbers = [int(digits) for cell in grid.columns[0] if fields.is_number(digits := cell.removesuffix(".0"))]
+    numbers = [number for number in map(fields.as_integer, grid.columns[0]) if number is not None]
     counting = all(after in (0, 1, before + 1) for before, after in itertools.pairwise(numbers))
     return len(numbers) >= max(2, 0.8 * grid.n_rows) and counting
 
@@ -70,7 +70,7 @@ def _tag_column(grid: Grid, word: int) -> int:
             "Use a space or a tab as the separator between each token and its tag."
         )
     others = feature_columns.tag_candidates(names, columns.__getitem__, others, options)
-    if not (fitting := [i for i in others if fit_model(columns[i], options.tags)]):
+    if not (fitting := [i for i in others if match_tags(columns[i], options.tags)]):
         return _likeliest_tags(grid, word, others)
     usual = [_likeliest_tags(grid, word, others)] if options.may_add_tags else []
     found = feature_columns.with_rivals(columns.__getitem__, [_likeliest_tags(grid, word, fitting)], usual, options)
@@ -97,7 +97,7 @@ def _likeliest_tags(grid: Grid, word: int, others: list[int]) -> int:
 
 
 def _sentence_key(cell: str) -> str:
-    """One spelling for 1, 01, 1.0 and a full-width １."""
+    """Normalise a sentence number, so that 1, 01, 1.0 and a full-width １ are equal."""
     key = unicodedata.normalize("NFKC", cell).casefold().replace(" ", "")
     return _ZEROS.sub("", key) if "0" in key else key
 
@@ -109,10 +109,10 @@ def _is_tagged(cells: list[str], tag: int | None, grid: Grid) -> bool:
 
 def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None], notes: Notes) -> Iterator[Record]:
     width, group, indexed, spreadsheet = len(grid.names), grid.sentence_column, _is_indexed(grid), grid.spreadsheet
-    heading = grid.sample[grid.header][1] if grid.header >= 0 else None
+    heading = grid.header_cells
     first, spelling, sentence = 0, "", ""
-    # Only a model's answers need the cells, and keeping them for all the training data is slow.
-    # A column file's lines are easy to split again, and holding their cells would slow tagging by a tenth.
+    # The cells are kept only where a spreadsheet gets predictions. Keeping them for training data is slow, and a column
+    # file's lines are easy to split again, while holding their cells would slow tagging by a tenth.
     keeps_cells = grid.spreadsheet and (not grid.options.labelled or grid.options.task is not None)
     seen: set[str] = set()
     names = set() if group is None else {cell for cell in grid.columns[group] if cell.strip()}
@@ -167,7 +167,7 @@ def _sentences(grid: Grid, word: int, tag: int | None, features: list[int | None
             if group is None:
                 yield finished()
         elif not rows and cells[0].startswith("#") and (indexed or len(cells) != width or COMMENT.match(line)):
-            lines.append(line)  # a comment; anywhere else, and in any other form, # is a token
+            lines.append(line)  # this is a comment; anywhere else, or in any other form, # is a token
         elif len(cells) != width and not (spreadsheet and len(cells) > width and is_blank(cells[width:])):
             raise InputError(
                 f"{grid.name}, line {number}: found {len(cells)} column{'s' * (len(cells) > 1)}, but most rows have "

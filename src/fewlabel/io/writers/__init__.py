@@ -1,1 +1,1 @@
-"""Answers as files: their shape (`rows`, `spans`, `annotation`), their format, and where they may be written."""
+"""Writing predictions: their shape (`rows`, `spans`, `annotation`), their format, and where they may go."""

@@ -1,4 +1,4 @@
-"""Answers that doccano and Label Studio can import, to be corrected there."""
+"""Pre-annotations that doccano and Label Studio can import, to be corrected there."""
 
 import itertools
 from collections.abc import Iterator
@@ -13,13 +13,13 @@ from fewlabel.io.writers.answers import Answer, Answered
 from fewlabel.io.writers.rows import Carried, Columns, Row, Rows, Shape, joined, origin
 from fewlabel.text.schemes import PLAIN, Scheme, spans_of
 
-# An input's column of such a name would be taken for the text or the answer, by the tools or by `train` afterwards.
+# An input column with one of these names would be taken for the text or the label, by the tools or by `train`.
 _RESERVED = {"text", "tokens", "relations", "data", "answer", "annotation_id"} | SPAN_NAMES | CHOICE_NAMES
 _RESERVED |= {"filename", "upload_name", "example_uuid"}
 
 
 def spans_in(tokens: list[str], tags: list[str], scheme: Scheme) -> list[dict[str, Any]]:
-    """The spans of tagged tokens, in the text that has a space between each two."""
+    """The spans of tagged tokens, with offsets into the tokens joined by spaces."""
     if scheme.name == PLAIN or not tags:
         found = [(i, i, tag) for i, tag in enumerate(tags) if tag != "O"]
     else:
@@ -29,14 +29,14 @@ def spans_in(tokens: list[str], tags: list[str], scheme: Scheme) -> list[dict[st
 
 
 def spans_at(tokens: list[str], found: list[tuple[int, int, str]]) -> list[dict[str, Any]]:
-    """The same from each span's first token, last token and type."""
+    """Give spans their character offsets, from each one's first token, last token and type."""
     text, starts = " ".join(tokens), list(itertools.accumulate((len(token) + 1 for token in tokens), initial=0))
     edges = ((starts[first], starts[last + 1] - 1, label) for first, last, label in found)
     return [{"start": start, "end": end, "text": text[start:end], "label": label} for start, end, label in edges]
 
 
 def _carried(batch: Answered) -> Iterator[tuple[Record, Answer, Row]]:
-    """Each record with its other columns, which both tools keep and export again."""
+    """Yield each record with its answer and its other columns, which both tools keep and export again."""
     carried = Carried(batch.reading, batch.records)
     for record, answer in batch.pairs():
         row = carried.others(record)
@@ -67,7 +67,7 @@ class Doccano(Shape):
                 # doccano stores offsets as they are, and a browser then counts them in UTF-16 units.
                 units = list(itertools.accumulate((1 + (character > "\uffff") for character in text), initial=0))
                 spans = [[units[start], units[end], label] for start, end, label in spans]
-                row = row | {"offsets": "utf-16"}  # which tells our own reader how they count
+                row = row | {"offsets": "utf-16"}  # this tells fewlabel's reader how they count
             yield {"text": text, "label": spans} | row
 
 

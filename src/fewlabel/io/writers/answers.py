@@ -14,9 +14,9 @@ as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 class Answer(NamedTuple):
-    """`kind` is `label`, `spans`, `tags` or `nbest`.
+    """One prediction. `kind` is `label`, `spans`, `tags` or `nbest`.
 
-    Spans are objects with the fields of `Span`, and the n best are objects with a `probability`, and `tags` or `spans`.
+    A span is a dict with the fields of `Span`. Each of the n best is a dict with `probability`, and `tags` or `spans`.
     """
 
     kind: str

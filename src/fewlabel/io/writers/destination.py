@@ -1,7 +1,7 @@
-"""What an output's name means, and writing there without losing a file.
+"""Output paths: the format that a name asks for, and writing there without losing a file.
 
 An output that is an input, or lies among the inputs, is refused. Any other file in the way is kept under a numbered
-name, unless its seal shows it to be the same command's own output, untouched.
+name, unless its checksum (see `seal`) shows that it is the same command's own output, unchanged.
 """
 
 import filecmp
@@ -17,27 +17,26 @@ from typing import Any, BinaryIO
 
 from fewlabel.errors import InputError
 from fewlabel.io.atomic import atomic_writer, check_destination, is_stream
-from fewlabel.io.readers.files import STANDARD_INPUT, files_under, suffix_of
+from fewlabel.io.readers.files import COMPRESSED, STANDARD_INPUT, files_under, suffix_of
 from fewlabel.io.writers import seal
 
 FORMATS = {".csv": ".csv", ".tsv": ".tsv", ".xlsx": ".xlsx", ".parquet": ".parquet", ".json": ".json"}
 FORMATS |= {".jsonl": ".jsonl", ".ndjson": ".jsonl"}
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _NEVER_WRITTEN = (".xlsm", ".xlsb", ".xls", ".ods", ".zip")
-_MODEL_START = b'{"__metadata__":{"fewlabel":'  # after the header's length
+_MODEL_START = b'{"__metadata__":{"fewlabel":'  # this follows the 8 bytes of the header's length
 
 _log = logging.getLogger(__name__)
 
 
 def format_of(output: Path | None) -> str | None:
-    """The format that an output's name asks for, as its usual ending."""
+    """The format that an output's name asks for, as its usual suffix."""
     if output and (suffix := suffix_of(output)) in _NEVER_WRITTEN:
         raise InputError(f"{output}: cannot write {suffix}. End the name with one of {', '.join(FORMATS)}.")
     return FORMATS.get(suffix_of(output)) if output else None
 
 
 def check_answers(output: Path, inputs: Iterable[str | Path | None]) -> None:
-    """Before any work: the output can be written, and neither is an input nor would become one."""
+    """Check, before any work, that the output can be written, and neither is an input nor would become one."""
     check_destination(output)
     paths = [Path(path) for path in inputs if path]
     _refuse_input(output, paths)
@@ -55,7 +54,7 @@ def check_page(output: Path, inputs: Iterable[str | Path | None]) -> None:
 
 
 def check_model(output: Path, inputs: Iterable[str | Path | None]) -> None:
-    """A model replaces only a model. It may lie among raw text, where it is skipped as a binary file."""
+    """Check that a model would replace only a model. It may lie among raw text, where it is skipped as binary."""
     check_destination(output)
     is_model = False
     if not is_stream(output) and output.is_file():
@@ -65,13 +64,13 @@ def check_model(output: Path, inputs: Iterable[str | Path | None]) -> None:
             _refuse_input(output, [Path(path) for path in inputs if path])
             raise InputError(f"{output}: is not a model, and would be overwritten. Give -o another name.")
     _refuse_input(output, [Path(path) for path in inputs if path and not (is_model and Path(path).is_dir())])
-    if (suffix := output.suffix.lower()) in (*FORMATS, *_NEVER_WRITTEN, *_COMPRESSED):
-        smaller = " For a smaller file, pass --compact." * (suffix in _COMPRESSED)
+    if (suffix := output.suffix.lower()) in (*FORMATS, *_NEVER_WRITTEN, *COMPRESSED):
+        smaller = " For a smaller file, pass --compact." * (suffix in COMPRESSED)
         raise InputError(f"{output}: a model is not a {suffix} file. Give it a name such as model.fewlabel.{smaller}")
 
 
 def _refuse_input(output: Path, inputs: list[Path]) -> None:
-    """Links count, and so do the file on standard input and the other half of a pair of brat files."""
+    """Refuse an output that is an input, also through a link, standard input or the other file of a brat pair."""
     if not output.is_file():
         return
     status = output.stat()
@@ -85,10 +84,13 @@ def _refuse_input(output: Path, inputs: list[Path]) -> None:
 
 
 @contextmanager
-def output_file(output: Path, maker: str | None) -> Iterator[BinaryIO]:
-    """Compressed if its name says so. It replaces the untouched output of the same `maker`; with None, nothing."""
-    with atomic_writer(output, before_replacing=partial(_make_room, maker)) as file:
-        if (suffix := output.suffix.lower()) not in _COMPRESSED:
+def output_file(output: Path, command: str | None) -> Iterator[BinaryIO]:
+    """Open an output, compressed if its name says so.
+
+    It replaces only the unchanged output of the same `command`. If `command` is None, it replaces nothing.
+    """
+    with atomic_writer(output, before_replacing=partial(_make_room, command)) as file:
+        if (suffix := output.suffix.lower()) not in COMPRESSED:
             yield file
             return
         from xopen import xopen
@@ -98,13 +100,13 @@ def output_file(output: Path, maker: str | None) -> Iterator[BinaryIO]:
             yield packed
 
 
-def _make_room(maker: str | None, draft: Path, target: Path) -> None:
-    is_ours = not target.is_file() or not target.stat().st_size or (maker and seal.is_intact(target, maker))
+def _make_room(command: str | None, draft: Path, target: Path) -> None:
+    is_ours = not target.is_file() or not target.stat().st_size or (command and seal.is_intact(target, command))
     if not is_ours and not filecmp.cmp(draft, target, shallow=False):
-        n_suffixes = 1 + (target.suffix.lower() in _COMPRESSED)
+        n_suffixes = 1 + (target.suffix.lower() in COMPRESSED)
         ending = "".join(target.suffixes[-n_suffixes:])
         names = (target.with_name(f"{target.name.removesuffix(ending)}.{n}{ending}") for n in itertools.count(1))
         kept = target.rename(next(name for name in names if not os.path.lexists(name)))
         _log.warning(f"{target.name} may have held your own work, so that file is now {kept}.")
-    if maker:
-        seal.put(draft, target, maker)
+    if command:
+        seal.put(draft, target, command)

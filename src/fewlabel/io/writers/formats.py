@@ -1,4 +1,4 @@
-"""Choosing the format of the answers, by the output's name or else by the first input, and writing them in it."""
+"""Choosing the output format, by the output's name or else by the first input, and writing answers in it."""
 
 import codecs
 import itertools
@@ -25,7 +25,7 @@ _LINES = "lines"  # the input's own lines, or plain text
 def shape_of(
     to: str, format: str | None, confidence: bool = False, types: Sequence[str] = (), finding: Any = None
 ) -> Shape:
-    """The shape that `--to` names. `types` are a tagger's, and `finding` answers with the spans to redact."""
+    """The shape that `--to` names. `types` are a tagger's span types, and `finding` predicts the spans to redact."""
     if to == "label-studio" and format not in (None, ".json", ".jsonl"):
         raise InputError(f"--to label-studio writes JSON, since Label Studio takes no predictions from {format}.")
     return {
@@ -41,7 +41,7 @@ def shape_of(
 def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: BinaryIO, alike: bool = False) -> None:
     """Write each batch as soon as the format allows.
 
-    `format` is the ending of the output's name, if it tells one. `alike` inputs all have the same first line.
+    `format` is the suffix of the output's name, if it names a format. `alike` says that all inputs share a first line.
     """
     first = next(batches)
     batches = itertools.chain([first], batches)
@@ -98,16 +98,16 @@ def _holds_objects(batch: Answered) -> bool:
 
 
 def _came_from_excel(reading: Reading) -> bool:
-    """Going by the input's being a workbook, or in an encoding that Excel saves in."""
+    """Whether the input is a workbook, or is in an encoding that Excel saves."""
     source = reading.source
-    with suppress(InputError):  # which other binary files raise
+    with suppress(InputError):  # raised for other binary files
         return source is not None and (excel.fits(source) or source.has_bom or source.encoding != "utf-8")
     return False
 
 
 def _is_at_start(file: BinaryIO) -> bool:
-    """A byte order mark has no place on a terminal, or in the middle of a file that is added to."""
-    with suppress(OSError):  # which a file in memory raises
+    """Whether a byte order mark may be written. It has no place on a terminal, or in a file that is appended to."""
+    with suppress(OSError):  # raised for a file in memory
         status = os.fstat(file.fileno())
         return not file.isatty() and not (stat.S_ISREG(status.st_mode) and status.st_size)
     return True
@@ -120,7 +120,7 @@ def _json_lines(batch: Answered, shape: Shape) -> Iterable[str]:
 
 
 def _as_array(batches: Iterable[Iterable[str]]) -> Iterator[list[str]]:
-    """Each item waits for the next, which shows whether a comma follows it."""
+    """Write the lines as a JSON array. Each item waits for the next, which shows whether a comma follows it."""
     yield ["["]
     last: list[str] = []
     for lines in batches:

@@ -1,4 +1,4 @@
-"""Answers in the format that was given: one more column or key, with everything else left as it was."""
+"""Writing answers in the input's own format: one more column or key, with everything else left as it was."""
 
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
@@ -9,7 +9,7 @@ from fewlabel.io.writers.rows import Carried, free_names, joined, origin
 
 
 def _new_names(confidence: bool, taken: Container[str]) -> list[str]:
-    """Numbered if the user has them already, so that nothing of theirs is replaced."""
+    """The names of the added columns. They are numbered if the input has them already, so that none is replaced."""
     names = usual = ["prediction", "confidence"][: 1 + confidence]
     number = 2
     while names[0] in taken or names[-1] in taken:
@@ -18,7 +18,7 @@ def _new_names(confidence: bool, taken: Container[str]) -> list[str]:
 
 
 def _members(answer: Answer, name: str, confidence_name: str | None = None) -> str:
-    """The inside of a JSON object. Encoding a whole dict would take longer than classifying its text."""
+    """An answer as the members of a JSON object. Encoding a whole dict would take longer than classifying its text."""
     members = f'"{name}": {as_json(answer.value)}'
     if confidence_name is None or answer.confidence is None:
         return members
@@ -26,7 +26,7 @@ def _members(answer: Answer, name: str, confidence_name: str | None = None) -> s
 
 
 def json_lines(batch: Answered, confidence: bool) -> Iterator[str]:
-    """An object for each record. One that had a line to itself keeps that line."""
+    """Yield a JSON object for each record. A record that had a line to itself keeps that line's text."""
     carried = Carried(batch.reading, batch.records)
     for record, answer in batch.pairs():
         original = record.original
@@ -50,7 +50,7 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
     """For each batch, the input's own lines with the answers in them."""
     reading: Reading | None = None
     heading: Any = None
-    is_open = False  # the last sentence has no blank line after it
+    is_open = False  # whether the last sentence has no blank line after it
     for batch in batches:
         lines, layout = [], batch.reading.layout
         is_named = bool(batch.file and layout and layout.separator)  # a column file must end with its tags
@@ -67,7 +67,7 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
         for record, answer in zip(batch.records, batch.answers, strict=True):
             if isinstance(original := record.original, Lines):
                 filled = _filled(original, answer, layout, confidence) if answer else original.lines
-                if is_named and filled is original.lines:  # and not repeated, as for the n best
+                if is_named and filled is original.lines:  # the n best repeat the lines, and get no file name
                     for slot in original.slots:
                         filled[slot] = layout.put(filled[slot], batch.file or "")
                 lines += filled
@@ -94,7 +94,7 @@ def _filled(original: Lines, answer: Answer, layout: Layout, confidence: bool) -
 
 
 def _ranked(original: Lines, ranking: list[dict[str, Any]], layout: Layout) -> list[str]:
-    """As CRF++ does: the sentence once for each answer, under its rank and probability."""
+    """Write the n best as CRF++ does: the sentence once for each answer, under its rank and probability."""
     first, last = original.slots[0], original.slots[-1]
     out = original.lines[:first]
     for rank, answer in enumerate(ranking):

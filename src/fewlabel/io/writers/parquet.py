@@ -1,4 +1,4 @@
-"""A table as Parquet. A column keeps the input's type, or else gets the one that holds all of its values exactly."""
+"""Writing Parquet. A column keeps the input's type, or else gets one that holds all of its values exactly."""
 
 import datetime
 import json
@@ -6,19 +6,21 @@ import shutil
 from typing import Any, BinaryIO
 
 from fewlabel.errors import InputError
+from fewlabel.io.readers.cells import quoted
+from fewlabel.io.readers.formats.parquet import OFFLINE
 from fewlabel.io.scratch import scratch_folder
 from fewlabel.io.writers.table import OutputTable
 
 _TEXT = "VARCHAR"
 _SCALARS = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE", datetime.date: "DATE", datetime.datetime: "TIMESTAMP"}
-_MAX_KEYS = 200  # objects with more between them are stored as JSON text
+_MAX_KEYS = 200  # a column of objects with more distinct keys is stored as JSON text
 
-# A type's name, a list with its items' kind, a dict with each key's kind, or None while no value has shown it.
+# A kind is a type's name, a list of its items' kind, a dict of each key's kind, or None until a value is seen.
 Kind = Any
 
 
 def _widened(kind: Kind, value: Any) -> Kind:
-    """The kind that holds `value` too. Text holds anything."""
+    """Widen a kind so that it holds `value` too. Text holds anything."""
     if value is None or kind == _TEXT:
         return kind
     if isinstance(value, list | tuple) and isinstance(kind, list | None):
@@ -33,7 +35,7 @@ def _widened(kind: Kind, value: Any) -> Kind:
         return kind if len(kind) <= _MAX_KEYS else _TEXT
     own = _SCALARS.get(type(value), _TEXT)
     if own == "BIGINT" and abs(value) > 2**53:
-        own = "INT64" if abs(value) < 2**63 else _TEXT  # the same type, but a DOUBLE could not hold the value
+        own = "INT64" if abs(value) < 2**63 else _TEXT  # INT64 is a BIGINT that must not widen to DOUBLE
     if kind in (None, own):
         return own
     pair = {own, str(kind)}
@@ -49,12 +51,12 @@ def _type_of(kind: Kind) -> str:
     if isinstance(kind, dict):
         if not kind or "" in kind or len({str(key).lower() for key in kind}) < len(kind):
             return _TEXT
-        return "STRUCT(" + ", ".join(f"{_quoted(str(key))} {_type_of(part)}" for key, part in kind.items()) + ")"
+        return "STRUCT(" + ", ".join(f"{_identifier(str(key))} {_type_of(part)}" for key, part in kind.items()) + ")"
     return kind or _TEXT
 
 
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""').replace("\0", "") + '"'
+def _identifier(name: str) -> str:
+    return quoted(name.replace("\0", ""))
 
 
 def _as_text(value: Any) -> str:
@@ -67,7 +69,7 @@ def write(table: OutputTable, file: BinaryIO) -> None:
     keys, encode = [f"c{i}" for i in range(len(table.columns))], json.JSONEncoder(ensure_ascii=False, default=_as_text)
     kinds: dict[int, Kind] = {i: None for i, kind in enumerate(table.columns.values()) if kind is None}
     with scratch_folder() as folder:
-        # JSON lines are the one way into DuckDB for nested values that needs no further library.
+        # JSON lines are the only way to pass nested values to DuckDB without a further library.
         longest, nested = 0, set[int]()
         with (folder / "rows.jsonl").open("wb") as lines:
             for row in (row for batch in table.batches for row in batch):
@@ -79,12 +81,11 @@ def write(table: OutputTable, file: BinaryIO) -> None:
         types = [kind or _type_of(kinds[i]) for i, kind in enumerate(table.columns.values())]
         # Other values are read as text and then cast, which is exact.
         stored = {key: types[i] if i in nested else _TEXT for i, key in enumerate(keys)}
-        names = (_quoted(name or "column") for name in table.columns)
+        names = (_identifier(name or "column") for name in table.columns)
         columns = ", ".join(f"{key}::{kind} AS {name}" for key, kind, name in zip(keys, types, names, strict=True))
         source = "read_json(?, format = 'newline_delimited', columns = ?, maximum_object_size = ?)"
-        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         try:
-            with duckdb.connect(config=settings | {"temp_directory": str(folder / "spilled")}) as database:
+            with duckdb.connect(config=OFFLINE | {"temp_directory": str(folder / "spilled")}) as database:
                 database.execute("SET enable_progress_bar = false")
                 arguments = [str(folder / "rows.jsonl"), stored, max(2 * longest, 1 << 24)]
                 path = folder / "answers.parquet"

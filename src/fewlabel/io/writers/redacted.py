@@ -1,4 +1,4 @@
-"""Redaction: the text with each span replaced by its type, and other columns that do not give the span away."""
+"""Redaction: each span is replaced by its type, in the text and in any other column that would give it away."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,12 +9,12 @@ from fewlabel.io.readers.records import Record
 from fewlabel.io.writers.answers import Answered, Answering
 from fewlabel.io.writers.rows import Carried, Row, Rows, Shape, free_names, origin
 
-_WORD = re.compile(r"[^\W_]{3,}")  # shorter ones would be found in ids by chance
+_WORD = re.compile(r"[^\W_]{3,}")  # shorter words would be found in ids by chance
 _TWO_WORDS = re.compile(r"[^\W\d]\S*+\s++\S|\s[^\W\d]")
 
 
 def redacted(text: str, spans: Iterable[Row]) -> str:
-    """The spans are in order, and do not overlap."""
+    """Replace each span with its type in brackets. The spans must be in order, and must not overlap."""
     pieces, position = [], 0
     for span in spans:
         pieces += [text[position : span["start"]], f"[{span['label']}]"]
@@ -23,9 +23,9 @@ def redacted(text: str, spans: Iterable[Row]) -> str:
 
 
 class Redacted(Shape):
-    """Other columns may repeat the text or add to it, so they are searched too.
+    """The redacted rows. Other columns may repeat the text or add to it, so they are redacted too.
 
-    Lists and objects, such as tokens and earlier annotations, are left out. `finding` gives the spans to hide.
+    Lists and objects, such as tokens and earlier annotations, are left out. `finding` predicts the spans to hide.
     """
 
     def __init__(self, finding: Answering) -> None:
@@ -57,12 +57,12 @@ class Redacted(Shape):
 
 
 def _is_prose(value: Any) -> bool:
-    """One word alone is an id or a category, which a tagger cannot judge."""
+    """Whether a cell has several words. One word alone is an id or a category, which a tagger cannot judge."""
     return isinstance(value, str) and bool(_TWO_WORDS.search(value) or is_unspaced(value))
 
 
 def _hider(spans: list[Row], found: dict[str, list[Row]]) -> Callable[[Any], Any]:
-    """Hides a cell's own spans, and any word that is hidden elsewhere in its row."""
+    """Return a function that hides a cell's own spans, and any word that is hidden elsewhere in its row."""
     types = {word.casefold(): f"[{span['label']}]" for span in spans for word in _WORD.findall(span["text"])}
     wholes = {span["text"].casefold(): f"[{span['label']}]" for span in spans if not span["text"].isdigit()}
     unspaced = [span for span in spans if len(span["text"]) > 1 and is_unspaced(span["text"])]

@@ -1,4 +1,4 @@
-"""Answers as rows: the input's own columns, which travel with each record, and then the columns that are added."""
+"""Answers as rows: the input's own columns, which travel with each record, followed by the added columns."""
 
 import itertools
 import re
@@ -12,7 +12,7 @@ from fewlabel.io.readers.records import Lines, Object, Reading, Record
 from fewlabel.io.writers.answers import Answered
 
 Row = dict[str, Any]
-Columns = dict[str, str | None]  # each with its type as DuckDB names it, or None if the values must show it
+Columns = dict[str, str | None]  # each column's DuckDB type, or None if it must be inferred from the values
 
 SPAN_COLUMNS: Columns = {
     "start": "BIGINT",
@@ -26,26 +26,26 @@ _SPANS = "STRUCT(" + ", ".join(f'"{name}" {kind}' for name, kind in SPAN_COLUMNS
 
 
 class Rows(NamedTuple):
-    """One batch's rows. Given and added cells stay apart until it is known which names all the inputs take."""
+    """One batch's rows. The input's cells and the added ones stay apart until all the inputs' names are known."""
 
-    given: Columns  # the rows may have more
+    given: Columns  # the rows may have further columns
     added: Columns
     cells: list[tuple[Row, Row]]
 
 
 class Shape:
-    """What a row of the output stands for, and what it holds."""
+    """The shape of the output: what each row stands for, and what it holds."""
 
     def rows(self, batch: Answered) -> Rows:
         raise NotImplementedError
 
     def objects(self, batch: Answered) -> Iterator[Row]:
-        """The same for JSON, in which each row has its own keys."""
+        """The rows as JSON objects, each of which has its own keys."""
         return itertools.starmap(joined, self.rows(batch).cells)
 
 
 def free_names(names: Iterable[str], taken: Iterable[str]) -> list[str]:
-    """The names, numbered where they are taken. Parquet and spreadsheets do not tell capitals from small letters."""
+    """Number the names that are taken. Case is ignored, as it is by Parquet and spreadsheets."""
     used, free = {name.lower() for name in taken}, []
     for name in names:
         candidates = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
@@ -61,7 +61,7 @@ def joined(given: Row, added: Row) -> Row:
 
 
 def origin(batch: Answered, record: Record) -> Row:
-    """The file's name, where the records come from more than one."""
+    """A column with the file's name, if the records come from more than one file."""
     file = str(record.original) if isinstance(record.original, Path) else batch.file
     return {} if file is None else {"file": file}
 
@@ -92,7 +92,7 @@ class Carried:
             self.beside = {name: kind for name, kind in self.columns.items() if name != self.text}
 
     def whole(self, record: Record) -> Row:
-        """Every column. Those of a sentence with a token a line are lists."""
+        """All of a record's columns. For a sentence with one token per line, each column is a list."""
         original = record.original
         if isinstance(original, Object):
             return original.fields
@@ -115,11 +115,11 @@ class Carried:
         ]
 
     def others(self, record: Record) -> Row:
-        """What says which text this is: the columns beside it, or for a token a line, the first token's ids."""
+        """The columns other than the text. For a sentence with one token per line, these are the first token's ids."""
         if record.tokens is not None and not isinstance(record.original, Object):
             return {name: self.by_token(record)[0][name] for name in self._ids}
         row = self.whole(record)
-        if self.text not in row and isinstance(row.get("data"), dict):  # a task of Label Studio's
+        if self.text not in row and isinstance(row.get("data"), dict):  # this is a Label Studio task
             row = {name: row[name] for name in row.keys() & {"id"}} | row["data"]
         text = self.text if self.text in row else _spelling_of(self.text, row)
         return {name: value for name, value in row.items() if name != text}
@@ -130,7 +130,7 @@ class Carried:
 
 
 def _cells(original: Lines) -> Sequence[Sequence[str]]:
-    """Those of a column file are split at tabs, or else at spaces."""
+    """The cells of each token's line. A column file's lines are split at tabs, or else at spaces."""
     lines = (original.lines[slot].strip("\t\r") for slot in original.slots)
     return original.rows or [line.split("\t") if "\t" in line else [*filter(None, line.split(" "))] for line in lines]
 

@@ -1,4 +1,4 @@
-"""A checksum that shows a file to be a command's own output, unchanged since. It holds no text and no name.
+"""A seal: a checksum which shows that a file is a command's own output, unchanged. It holds no text and no name.
 
 It is an extended attribute of the file. Where the system has none, it is a small file in the user's cache folder.
 """
@@ -13,28 +13,28 @@ import xxhash
 _ATTRIBUTE = "user.fewlabel.seal"
 
 
-def put(draft: Path, target: Path, maker: str) -> None:
+def put(draft: Path, target: Path, command: str) -> None:
     """Seal a draft that is about to become `target`. If that fails, the next run merely keeps a copy."""
-    checksum = _checksum(draft, maker)
+    checksum = _checksum(draft, command)
     if sys.platform == "linux":
         with suppress(OSError):
             return os.setxattr(draft, _ATTRIBUTE, checksum)
-    with suppress(OSError, RuntimeError):  # the latter if there is no home folder
+    with suppress(OSError, RuntimeError):  # RuntimeError means that there is no home folder
         (cached := _cached(target)).parent.mkdir(0o700, parents=True, exist_ok=True)
         cached.write_bytes(checksum)
 
 
-def is_intact(path: Path, maker: str) -> bool:
+def is_intact(path: Path, command: str) -> bool:
     if sys.platform == "linux":
         with suppress(OSError):
-            return os.getxattr(path, _ATTRIBUTE) == _checksum(path, maker)
+            return os.getxattr(path, _ATTRIBUTE) == _checksum(path, command)
     with suppress(OSError, RuntimeError):
-        return _cached(path).read_bytes() == _checksum(path, maker)
+        return _cached(path).read_bytes() == _checksum(path, command)
     return False
 
 
-def _checksum(path: Path, maker: str) -> bytes:
-    digest = xxhash.xxh3_128(maker.encode())
+def _checksum(path: Path, command: str) -> bytes:
+    digest = xxhash.xxh3_128(command.encode())
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)

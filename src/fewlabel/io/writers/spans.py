@@ -1,4 +1,4 @@
-"""A tagger's spans as end products: a row per span, or a row per text with a column per type."""
+"""Span tables: a tagger's spans as one row per span, or as one row per text with a column per type."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.io.readers.cells import quoted
 from fewlabel.io.readers.records import Reading
 from fewlabel.io.writers.answers import Answered
 from fewlabel.io.writers.rows import SPAN_COLUMNS, Carried, Columns, Row, Rows, Shape, free_names, joined, origin
@@ -15,16 +16,16 @@ _DTYPES = {"BIGINT": "int64", "DOUBLE": "float64", "VARCHAR": "U1"}
 
 
 def span_types(scheme: Scheme) -> list[str]:
-    """Among plain tags, O is no type."""
+    """The types of span in a scheme. Among plain tags, O is not a type."""
     return [kind for kind in scheme.kinds if kind != "O" or scheme.name != PLAIN]
 
 
 def field_cells(spans: Iterable[Row], types: Sequence[str]) -> dict[str, str]:
-    """For each type, the texts of its spans with "; " between them. One that holds ; or " is quoted, as in CSV."""
+    """Join the texts of each type's spans with "; ". A text that holds ; or " is quoted, as in CSV."""
     found: dict[str, list[str]] = {name: [] for name in types}
     for span in spans:
         text = span["text"]
-        found[span["label"]].append('"' + text.replace('"', '""') + '"' if ";" in text or '"' in text else text)
+        found[span["label"]].append(quoted(text) if ";" in text or '"' in text else text)
     return {name: "; ".join(texts) for name, texts in found.items()}
 
 
@@ -49,7 +50,7 @@ class SpanTable(Shape):
 
 
 class Fields(Shape):
-    """A row per text, with a column per type. A file's name stands for its text."""
+    """A row per text, with a column per type. A text that is a whole file is shown by its name."""
 
     def __init__(self, types: Sequence[str]) -> None:
         self._types = types
@@ -68,18 +69,18 @@ class Fields(Shape):
 
 
 def table_columns(found: Iterable[Iterable[Row]]) -> dict[str, Any]:
-    """`SpanTable` for a data frame, from each text's spans."""
+    """The columns of `SpanTable` for a data frame, from each text's spans."""
     rows = [{"text_index": index} | span for index, spans in enumerate(found) for span in spans]
     return _by_column(rows, {"text_index": "BIGINT", **SPAN_COLUMNS})
 
 
 def field_columns(texts: Sequence[str], found: Iterable[Iterable[Row]], types: Sequence[str]) -> dict[str, Any]:
-    """`Fields` for a data frame."""
+    """The columns of `Fields` for a data frame."""
     names = free_names(["text", *types], ())
     cells = ([text, *field_cells(spans, types).values()] for text, spans in zip(texts, found, strict=True))
     return _by_column([dict(zip(names, row, strict=True)) for row in cells], dict.fromkeys(names, "VARCHAR"))
 
 
 def _by_column(rows: list[Row], columns: Columns) -> dict[str, Any]:
-    """An empty list has no type, so a column with no rows is an array."""
+    """Turn rows into columns. An empty column is an array, since an empty list would have no type."""
     return {name: [row[name] for row in rows] or np.empty(0, _DTYPES[str(kind)]) for name, kind in columns.items()}

@@ -1,4 +1,4 @@
-"""One table from the rows of several inputs, and its lines as CSV or TSV."""
+"""Merging the rows of several inputs into one table, and writing it as CSV or TSV."""
 
 import pickle
 import re
@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from fewlabel.io.readers.cells import as_text
+from fewlabel.io.readers.cells import quoted, with_guard
 from fewlabel.io.writers.answers import as_json
 from fewlabel.io.writers.rows import Columns, Row, Rows, free_names
 
 
 class OutputTable(NamedTuple):
-    """`batches` holds rows, each with a value for every column. A missing value is None."""
+    """A table in batches. Each row has a value for every column, and a missing value is None."""
 
     columns: Columns
     batches: Iterator[list[list[Any]]]
@@ -44,7 +44,7 @@ class _Heading:
 
 @contextmanager
 def gathered(batches: Iterable[Rows]) -> Iterator[OutputTable]:
-    """The last row may bring a new column, so all of them wait in a private file that has no name."""
+    """Spool all rows to a private, nameless file before making the table, since the last row may add a column."""
     heading, n_batches = _Heading(), 0
     with tempfile.TemporaryFile() as waiting:
         for rows in batches:
@@ -56,7 +56,7 @@ def gathered(batches: Iterable[Rows]) -> Iterator[OutputTable]:
 
 
 def streamed(batches: Iterator[Rows]) -> OutputTable:
-    """For rows that all have the same columns."""
+    """Make a table without spooling, from rows that all have the same columns."""
     heading, first = _Heading(), []
     for rows in batches:
         heading.add(rows)
@@ -71,17 +71,17 @@ def streamed(batches: Iterator[Rows]) -> OutputTable:
 
 
 def as_string(value: Any) -> str:
-    """A value as a cell of text holds it."""
+    """Format a value as the text of a cell."""
     return "" if value is None else as_json(value) if isinstance(value, list | tuple | dict | bool) else str(value)
 
 
 def delimited_lines(table: OutputTable, separator: str, ending: str = "") -> Iterator[list[str]]:
-    """`ending` goes before each line feed."""
+    """Yield the table's lines in batches. `ending` goes before each line feed."""
     needs_quotes = re.compile(f'[{re.escape(separator)}"\r\n]').search
 
     def line(values: Sequence[Any]) -> str:
-        texts = [as_text(value) if isinstance(value, str) else as_string(value) for value in values]
-        cells = ['"' + text.replace('"', '""') + '"' if needs_quotes(text) else text for text in texts]
+        texts = [with_guard(value) if isinstance(value, str) else as_string(value) for value in values]
+        cells = [quoted(text) if needs_quotes(text) else text for text in texts]
         return (separator.join(cells) or '""') + ending
 
     yield [line(list(table.columns))]

@@ -1,21 +1,21 @@
-"""Escaping control characters, so that a label or a file's name cannot command the terminal that shows it."""
+"""Escaping control characters, so that a label or a file's name cannot control the terminal that shows it."""
 
 import itertools
 import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
-# C0 and C1 controls but for tabs and line feeds, Unicode's line separators, and the overrides of text direction.
+# These are the C0 and C1 controls except tab and line feed, the line separators, and the direction overrides.
 _CONTROLS = re.compile("[\0-\b\v-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """The escapes are JSON's, so a line of JSON keeps its meaning."""
+    """Escape control characters as JSON does, so that a line of JSON keeps its meaning."""
     return _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def write_lines(lines: Iterable[str], file: BinaryIO) -> None:
-    """In UTF-8, whatever the locale. Only a terminal gets escapes."""
+    """Write lines in UTF-8, whatever the locale. Control characters are escaped only for a terminal."""
     lines = (printable(line.removesuffix("\r")) for line in lines) if file.isatty() else iter(lines)
     while batch := list(itertools.islice(lines, 4096)):
         file.write("\n".join([*batch, ""]).encode(errors="backslashreplace"))

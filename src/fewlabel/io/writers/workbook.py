@@ -1,4 +1,4 @@
-"""A table as an Excel workbook, in which text stays text: never a formula, a number or a link."""
+"""Writing an Excel workbook in which text stays text, and never becomes a formula, a number or a link."""
 
 import datetime
 import math
@@ -28,7 +28,7 @@ def write(table: OutputTable, file: BinaryIO) -> None:
     with scratch_folder() as folder:
         path = folder / "answers.xlsx"
         with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
-            book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # so that equal answers are equal files
+            book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # equal answers then give equal files
             sheet = book.add_worksheet()
             formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _TIMES.items()}
             rows = (row for batches in ([[names]], table.batches) for batch in batches for row in batch)
@@ -48,7 +48,7 @@ def _too_large(problem: str, limit: int) -> InputError:
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, formats: dict[Any, Any]) -> bool:
-    """False if the value is too long for a cell."""
+    """Write one cell. Return False if the value is too long for it."""
     kind = type(value)
     if kind is bool:
         sheet.write_boolean(row, column, value)

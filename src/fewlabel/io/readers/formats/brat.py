@@ -31,7 +31,7 @@ def read(files: list[Path], options: ReadOptions) -> Reading:
 def _documents(files: list[Path], options: ReadOptions, notes: Notes) -> Iterator[Record]:
     remarks = Remarks()
     annotations = {file.with_suffix(""): file for file in files if file.suffix.lower() == ".ann"}
-    # Shorter names first, so that 2.txt comes before 10.txt.
+    # Shorter names come first, so that 2.txt comes before 10.txt.
     for file in sorted(texts_among(files), key=lambda file: (file.parent, len(file.name), file.name)):
         record = Record(str(file), read_text(file, options.encoding, remarks), original=file)
         if (standoff := annotations.pop(file.with_suffix(""), None)) and options.labelled:
@@ -54,7 +54,7 @@ def _marks(line: str, text: str, place: str, notes: Notes) -> list[Mark]:
     marks = [Mark(int(start), int(end), label, place) for start, end in map(str.split, offsets.split(";"))]
     if len(marks) == 1:
         return checked_marks(text, marks, [quote], place, notes)
-    # The pieces are quoted with a space between them.
+    # brat quotes the pieces of a discontinuous span with a space between them.
     starts = itertools.accumulate((mark.end - mark.start + 1 for mark in marks), initial=0)
     quotes = [
         quote and quote[start : start + mark.end - mark.start] for start, mark in zip(starts, marks, strict=False)

@@ -1,4 +1,4 @@
-"""A folder per class, with a document a file."""
+"""Class folders: one folder per class, with one document per file."""
 
 from collections.abc import Iterator
 from pathlib import Path

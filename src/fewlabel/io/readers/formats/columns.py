@@ -1,4 +1,4 @@
-"""CoNLL columns: a token a line, with tabs or spaces between its cells."""
+"""CoNLL columns: one token per line, with tabs or spaces between its cells."""
 
 import collections
 import functools
@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fewlabel.io.readers import feature_columns, token_rows
-from fewlabel.io.readers.cells import as_text, extended
+from fewlabel.io.readers.cells import extended, with_guard
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.formats.delimited import SUFFIXES
 from fewlabel.io.readers.grid import DOCUMENT_MARK, Grid, Row, are_span_tags
@@ -17,7 +17,7 @@ from fewlabel.io.readers.records import Reading
 _PUNCTUATION = re.compile(r"[.,!?;。、，！？।؟]")
 _SPAN_TAG = re.compile(r"O|[BIESLU][-_][A-Z][A-Z_.-]+")
 _SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
-_MANY_ROWS = 20  # that would not mostly end like a model's short tags by chance
+_MANY_ROWS = 20  # so many rows do not mostly end in a model's short tags by chance
 
 
 def _separator(source: Source) -> str:
@@ -26,7 +26,7 @@ def _separator(source: Source) -> str:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """In a file with tabs a token may hold spaces, or be one. `str.split()` would also cut at no-break spaces."""
+    """Split a line. With tabs, a token may hold spaces or be one. `str.split()` would also cut at no-break spaces."""
     line = line.lstrip("\t").rstrip("\t\r ")
     if separator == "\t" and "\t" in line:
         return [cell.strip(" ") or cell for cell in line.split("\t")]
@@ -45,7 +45,7 @@ def _grid(source: Source, options: ReadOptions) -> Grid:
 
     @functools.cache
     def ending(tag: str) -> str:
-        tag = as_text(tag) if source.suffix in SUFFIXES else tag  # such a file opens in a spreadsheet
+        tag = with_guard(tag) if source.suffix in SUFFIXES else tag  # such a file opens in a spreadsheet
         # A tag with a space would count as two cells.
         return separator + (tag.replace(" ", "_") if separator == " " else tag)
 
@@ -65,7 +65,7 @@ def fits(source: Source, options: ReadOptions) -> bool:
         return True
     if not grid.has_short_cells:
         return False
-    if options.labelled and tabs and not grid.n_breaks:  # one sentence, or else very short documents
+    if options.labelled and tabs and not grid.n_breaks:  # this is either one sentence or very short documents
         return source.suffix not in SUFFIXES and not any(" " in cell for cell in grid.columns[-1])
     if options.labelled:
         return tabs or len(grid.names) == 2 or grid.regularity >= 0.9
@@ -74,7 +74,7 @@ def fits(source: Source, options: ReadOptions) -> bool:
         return False
     if len(grid.names) == 1:
         return _reads_as_sentences(grid)
-    known = feature_columns.unmoved(grid.names, grid.columns.__getitem__, [1], options.feature_columns)
+    known = feature_columns.model_features(grid.names, grid.columns.__getitem__, [1], options.feature_columns)
     if tabs:
         has_feature = source.suffix in SUFFIXES and 2 * len(set(grid.columns[1])) <= grid.n_rows
         return has_feature or bool(options.feature_columns) or _reads_as_sentences(grid)
@@ -85,7 +85,7 @@ def fits(source: Source, options: ReadOptions) -> bool:
 
 
 def _has_clear_tags(grid: Grid) -> bool:
-    """Short lines can end like a tag, as "Take I-95" and "Gary IN" do."""
+    """Whether the tags are beyond doubt. Short lines of text can end like a tag, as "Take I-95" and "Gary IN" do."""
     if grid.n_rows == 1 and len(grid.names) > 2:
         return False
     if _reads_as_sentences(grid):
@@ -120,7 +120,7 @@ def _reads_as_sentences(grid: Grid) -> bool:
         return True
     if not grid.n_breaks and len(grid.names) == 1:
         return False
-    # A sentence starts with a capital and goes on in small letters. Without capitals, its short words come again.
+    # A sentence starts with a capital and continues in lower case. In text without capitals, short words recur.
     if 2 * sum(s[0][:1].isupper() and any(map(str.islower, s[1:])) for s in sentences if s) > len(sentences):
         return True
     counts = collections.Counter(word for word in words if not word.istitle())

@@ -1,4 +1,4 @@
-"""CoNLL-U. Tags are read from, and answers written to, one of its ten columns or a key in MISC."""
+"""CoNLL-U. Tags are read from, and predictions are written to, one of its ten columns or a key in MISC."""
 
 import functools
 import itertools
@@ -10,7 +10,7 @@ from conllu.parser import parse_id_value
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import feature_columns, fields, token_lines
-from fewlabel.io.readers.feature_columns import fit_model
+from fewlabel.io.readers.feature_columns import match_tags
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.grid import are_span_tags
 from fewlabel.io.readers.options import ReadOptions
@@ -29,7 +29,7 @@ _OPENS_SPAN = re.compile(r"= ?[BISU]-")
 def fits(source: Source) -> bool:
     rows = [line for line in source.head if line.strip() and line[0] != "#"]
     matches = [line.split("\t") for line in rows if _ROW.match(line)]
-    # A table with numbered rows may have ten columns too, but its seventh is no head.
+    # A table with numbered rows may have ten columns too, but its seventh does not hold HEAD numbers.
     return 2 * sum(cells[6] == "_" or cells[6].isdecimal() for cells in matches) > len(rows) and not fields.is_prose(
         [cells[_FORM] for cells in matches]
     )
@@ -37,14 +37,14 @@ def fits(source: Source) -> bool:
 
 @functools.lru_cache(1000)
 def _items(misc: str) -> dict[str, str]:
-    """MISC's values by their keys."""
+    """Parse the MISC column into a dict."""
     items = (item.partition("=") for item in _BETWEEN_ITEMS.split(misc))
     return {key.strip(): value.strip() for key, _, value in items}
 
 
 @functools.lru_cache(1000)
 def _value(misc: str, name: str) -> str | None:
-    """Under the key `name`, in any letter case. None if there is none, and "" if MISC may hide one."""
+    """The value of the key `name`, in any letter case. It is None if absent, and "" if MISC seems to garble it."""
     items = _items(misc)
     value = items.get(name) or next((v for key, v in items.items() if key.lower() == name.lower()), None)
     if value and value != "_":
@@ -54,7 +54,7 @@ def _value(misc: str, name: str) -> str | None:
 
 
 def _tag_name(sample: list[list[str]], keys: list[str], options: ReadOptions, file: str) -> str:
-    """A column's name, or else a key in MISC."""
+    """Choose where the tags are: the name of a column, or else a key in MISC."""
     if (asked := options.label_column) is not None:
         key = re.sub(r"(?i)^MISC[:.]", "", str(asked))
         if not (fields.is_number(key) or key.upper() in _COLUMNS):
@@ -62,13 +62,13 @@ def _tag_name(sample: list[list[str]], keys: list[str], options: ReadOptions, fi
         return [*_COLUMNS, *keys][fields.position(key, [*_COLUMNS, *keys], "--label-column", file)]
     columns = {name: [cells[i] for cells in sample] for i, name in enumerate(_COLUMNS) if _UPOS <= i < _MISC}
     columns |= {key: [_value(cells[_MISC], key) or "O" for cells in sample] for key in keys}
-    if fitting := [name for name, values in columns.items() if fit_model(values, options.tags)]:
+    if fitting := [name for name, values in columns.items() if match_tags(values, options.tags)]:
         return fitting[0]
     if not options.tags:
         return next((name for name in ["UPOS", *keys, "XPOS"] if set(columns[name]) - {"_"}), "UPOS")
     if schemes.marks_spans(list(options.tags)):
         return keys[0] if keys else "NER"
-    return "UPOS" if fit_model(list(options.tags), frozenset(_UNIVERSAL_TAGS.split())) else "XPOS"
+    return "UPOS" if match_tags(list(options.tags), frozenset(_UNIVERSAL_TAGS.split())) else "XPOS"
 
 
 def _entity_keys(sample: list[list[str]]) -> list[str]:
@@ -82,7 +82,7 @@ def _entity_keys(sample: list[list[str]]) -> list[str]:
 def read(source: Source, options: ReadOptions) -> Reading:
     lines: Iterable[str] = source.lines()
     sampled = source.head
-    if options.labelled:  # such a file is held whole anyway, and its first entity may come late
+    if options.labelled:  # a labelled file is held in memory anyway, and its first entity may come late
         lines = list(lines)
         sampled = [*sampled, *itertools.islice(filter(_OPENS_SPAN.search, lines[len(sampled) :]), 200)]
     sample = [line.rstrip("\r").split("\t") for line in sampled if _ROW.match(line)]
@@ -91,7 +91,7 @@ def read(source: Source, options: ReadOptions) -> Reading:
     column = _COLUMNS.index(name) if name in _COLUMNS else None
     word = fields.asked_text(_COLUMNS, options, source.name) or _FORM
     spare = [i for i in (*range(_FORM, _HEAD), _DEPREL) if i not in (word, column)]
-    if any(feature.values is not None for feature in options.feature_columns):  # a model fills in a blank column
+    if any(feature.values is not None for feature in options.feature_columns):  # a model imputes a blank column
         spare = [i for i in spare if _COLUMNS[i] == "FEATS" or any(cells[i] != "_" for cells in sample)]
     features = feature_columns.find(_COLUMNS, lambda i: [cells[i] for cells in sample], spare, options, source.name)
 

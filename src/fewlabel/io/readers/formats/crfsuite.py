@@ -1,4 +1,4 @@
-"""CRFsuite's data files: a tag, then the token's attributes. The tagger needs the one that spells the word."""
+"""CRFsuite's data files: a tag, then the token's attributes. One of the attributes must spell the word."""
 
 import collections
 import re

@@ -22,22 +22,26 @@ SUFFIXES = (".csv", ".tsv")
 _FORMATS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
 _PROSE_SUFFIXES = (".txt", ".text", ".md", ".log")
 _ENDS_OPEN = re.compile(rf'(?:(?:{QUOTED}|(?!")[^\t]*+)\t)*+{UNCLOSED}')
-_MAX_ROWS_IN_CELL = 20  # lines of a quoted cell that could each be a row
+_MAX_ROWS_IN_CELL = 20  # the most lines of a quoted cell that could each be a row
 _THOUSANDS = re.compile(r"\d,\d{3}\]? ")  # as in 1,200 euros, or a log's milliseconds
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 class _Rows:
-    """`csv` reads the rows that hold quotes. Many TSVs, though, are unquoted, and it would join the rows between
-    two stray quotes. So with tabs, a quote spans lines only if they do not look like rows already."""
+    """Splits lines into rows. Only the rows that hold quotes go through `csv`.
+
+    Many TSVs are unquoted, and `csv` would join the rows between two stray quotes. So with tabs, a quoted cell spans
+    lines only if those lines do not look like rows already.
+    """
 
     def __init__(self, lines: Iterable[str], source: Source, separator: str, remarks: Remarks | None = None) -> None:
         self._lines, self._name, self._separator, self._remarks = iter(lines), source.name, separator, remarks
         self._head = head = source.head
         self._ahead: collections.deque[str] = collections.deque()
         split = [line for line in head[:100] if separator in line]
-        self._spaced = separator != "\t" and all(f"{separator} " in line for line in split)  # as people type it
+        # People type a space after the separator.
+        self._spaced = separator != "\t" and all(f"{separator} " in line for line in split)
         widths = collections.Counter(line.count("\t") for line in split if '"' not in line)
         self._n_tabs = widths.most_common(1)[0][0] if widths else split[0].count("\t") if split else 0
 
@@ -45,7 +49,7 @@ class _Rows:
         return self._ahead.popleft() if self._ahead else next(self._lines, None)
 
     def _following(self) -> Iterator[str]:
-        """The lines that are not blank, without using them up."""
+        """Peek at the following lines that are not blank."""
         yield from (line for line in list(self._ahead) if line.strip())
         for line in self._lines:
             self._ahead.append(line)
@@ -54,18 +58,18 @@ class _Rows:
 
     @functools.cached_property
     def _known_cells(self) -> set[tuple[int, str]]:
-        """Those of the first lines that no quote can have opened or left open."""
+        """The kinds of cells in those of the first lines that lie outside any quotes."""
         n_quotes = itertools.pairwise(itertools.accumulate((line.count('"') for line in self._head), initial=0))
         outside = (line for line, (a, b) in zip(self._head, n_quotes, strict=True) if a % 2 == b % 2 == 0)
         return {cell for line in outside if line.count("\t") == self._n_tabs for cell in _kinds_of_cells(line)}
 
     def _look_like_rows(self, lines: list[str]) -> bool:
-        """Whether they share a label, or most have one that other rows have, or a number where those have one."""
+        """Whether the lines share a cell, such as a label, or most have a cell of a kind that other rows have."""
         rows = [_kinds_of_cells(line) for line in lines]
         return bool(set.intersection(*rows)) or 2 * sum(bool(row & self._known_cells) for row in rows) > len(rows)
 
     def _opens_cell(self, line: str, number: int) -> bool:
-        """Whether the quote that is open at the end of a whole row is CSV's, and not a character of the text."""
+        """Whether an open quote at the end of a full row starts a CSV cell, as opposed to being part of the text."""
         lines = [line]
         for following in self._following():
             if following.count("\t") != self._n_tabs:
@@ -81,7 +85,8 @@ class _Rows:
             return False
         if len(joined) != self._n_tabs + 1 or self._look_like_rows(lines):
             return False
-        is_one_row = sum(map(bool, self._head)) > len(lines) + 1  # a table has more rows than one
+        # The lines are one row only if the table has other rows too.
+        is_one_row = sum(map(bool, self._head)) > len(lines) + 1
         if self._remarks:
             how = "are read as one row" if is_one_row else "are read as rows of their own"
             self._remarks.add(
@@ -102,7 +107,7 @@ class _Rows:
         return list(map(unquoted, cells))
 
     def _fed(self, taken: list[str]) -> Iterator[str]:
-        """The next lines for `csv`. Each is added to `taken`, which the caller empties between rows."""
+        """Feed the next lines to `csv`. Each is added to `taken`, which the caller empties between rows."""
         n_quotes = 0
         while (line := self._next_line()) is not None:
             n_quotes = line.count('"') + (n_quotes if taken else 0)
@@ -131,13 +136,13 @@ class _Rows:
 
 
 def _kinds_of_cells(line: str) -> set[tuple[int, str]]:
-    """A line's cells with their columns, all numbers being alike."""
+    """A line's cells as (column, text), with every number replaced by 0."""
     return {(i, re.sub(r"\d+", "0", cell)) for i, cell in enumerate(line.rstrip("\r").split("\t")) if cell}
 
 
 def _grid(source: Source, options: ReadOptions, separator: str) -> Grid:
     sample: list[Row] = []
-    with contextlib.suppress(InputError):  # the head may end inside a cell; a real fault comes up in its turn
+    with contextlib.suppress(InputError):  # the head may end inside a cell; a real fault is raised later
         sample.extend(_Rows(source.head, source, separator))
 
     def put(line: str, answer: str) -> str:
@@ -148,7 +153,7 @@ def _grid(source: Source, options: ReadOptions, separator: str) -> Grid:
 
 
 def best_grid(source: Source, options: ReadOptions) -> tuple[Grid, str]:
-    """The table under the separator that gives known names, or else the most even rows."""
+    """Choose the separator that gives known column names, or else the most regular rows."""
     start = [line for line in source.head[:100] if line.strip()]
     separators = [s for s in _FORMATS if any(s in line for line in start[:30])]
     if options.format == "tsv":
@@ -165,7 +170,7 @@ def best_grid(source: Source, options: ReadOptions) -> tuple[Grid, str]:
 
 
 def _reads_as_prose(grid: Grid, separator: str) -> bool:
-    """Programs write no space after a separator, and people do."""
+    """Whether the separator is punctuation in prose. People write a space after it, and programs do not."""
     rows = [line for _, cells, line in grid.sample[max(grid.header, 0) :][:50] if len(cells) > 1 and '"' not in line]
     n_prose = sum(f"{separator} " in line or len(_THOUSANDS.findall(line)) == line.count(separator) for line in rows)
     return separator != "\t" and 2 * n_prose > len(rows)
@@ -187,7 +192,7 @@ def fits(grid: Grid, separator: str, suffix: str) -> bool:
 
 
 def _has_texts_and_keys(grid: Grid) -> bool:
-    """One column of prose, and beside it a header, ids or labels. Clauses that a comma joins have none of these."""
+    """Whether one column holds prose, with a header, ids or labels beside it. Clauses joined by a comma have none."""
     others = [column for column in grid.columns if not fields.is_prose(column)]
     return len(others) == len(grid.columns) - 1 and (
         grid.header >= 0

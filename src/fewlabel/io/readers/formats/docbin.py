@@ -6,7 +6,7 @@ from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import classes, fields
-from fewlabel.io.readers.feature_columns import fit_model
+from fewlabel.io.readers.feature_columns import match_tags
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.options import CLASSIFICATION, ReadOptions
 from fewlabel.io.readers.records import UNKNOWN, Mark, Notes, Object, Reading, Record, brief, check_length
@@ -61,7 +61,7 @@ def _docs(source: Source) -> list[Any]:
 
 
 def _layer(docs: list[Any], file: str, options: ReadOptions, notes: Notes) -> str:
-    """Entities come first, then span groups, categories and tags, unless a model asks for others."""
+    """Choose the annotation layer: entities, span groups, categories and then tags, unless a model needs another."""
     layers = ["ents"] * any(doc.ents for doc in docs)
     layers += list(dict.fromkeys(str(name) for doc in docs for name, spans in doc.spans.items() if len(spans)))
     layers += ["cats"] * any(doc.cats for doc in docs)
@@ -75,7 +75,7 @@ def _layer(docs: list[Any], file: str, options: ReadOptions, notes: Notes) -> st
 
     def suits_model(layer: str) -> bool:
         if layer in _TAGS:
-            return fit_model([getattr(token, f"{layer}_") for doc in docs[:200] for token in doc], options.tags)
+            return match_tags([getattr(token, f"{layer}_") for doc in docs[:200] for token in doc], options.tags)
         return layer == "cats" and options.task == CLASSIFICATION
 
     usable = [layer for layer in layers if layer != "cats" or options.task is None] or layers
@@ -87,7 +87,7 @@ def _layer(docs: list[Any], file: str, options: ReadOptions, notes: Notes) -> st
 
 
 def _marks(doc: Any, layer: str, place: str) -> list[Mark] | None:
-    """A token with no entity annotation is unknown, as it is to spaCy."""
+    """A document's spans. A token with no entity annotation is unknown, as it is to spaCy."""
     if layer == "ents":
         spans, missing = doc.ents, [token for token in doc if not token.ent_iob]
     else:

@@ -20,7 +20,7 @@ def fits(source: Source) -> bool:
 
 
 def _as_text(value: Any) -> str:
-    """As the sheet shows it. A workbook stores the label 1 as 1.0."""
+    """A value as the sheet shows it. A workbook stores the label 1 as 1.0."""
     if isinstance(value, bool):
         return str(value).upper()
     return str(_whole(value))
@@ -31,7 +31,7 @@ def _whole(value: Any) -> Any:
 
 
 def _typed(value: Any) -> str:
-    """Keeps the value, so that a number or a date is still one beside the answers."""
+    """A cell's text together with its value, so that a number or a date keeps its type in the output."""
     if value and isinstance(value, str):
         return value
     cell = Typed(_as_text(value))

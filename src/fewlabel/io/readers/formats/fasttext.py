@@ -1,4 +1,4 @@
-"""fastText's lines: a document a line, in which a word that starts with `__label__` is its label.
+"""fastText's format: one document per line, in which a word that starts with `__label__` is the label.
 
 doccano and data frames write them through a CSV writer, which quotes a text, or the whole line, where it must.
 """
@@ -6,12 +6,12 @@ doccano and data frames write them through a CSV writer, which quotes a text, or
 import re
 from collections.abc import Iterable, Iterator
 
-from fewlabel.errors import InputError
 from fewlabel.io.readers.cells import QUOTED, UNCLOSED, unquoted
+from fewlabel.io.readers.classes import only_label
 from fewlabel.io.readers.fields import as_label
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.options import ReadOptions
-from fewlabel.io.readers.records import Notes, Reading, Record, brief
+from fewlabel.io.readers.records import Notes, Reading, Record
 
 _MARK = "__label__"
 _LABEL = re.compile(rf"(?<!\S){_MARK}(\S+?),?(?:\s+,)?(?:\s+|$)")
@@ -36,14 +36,14 @@ def read(source: Source, options: ReadOptions) -> Reading:
 
 
 def _lines(lines: Iterable[str], head: list[str]) -> Iterator[tuple[int, str]]:
-    """Each document as fastText would have it, with the number of its first line."""
+    """Yield each document without CSV's quoting, with the number of its first line."""
     marked = [line for line in head if _MARK in line]
     if 2 * sum(bool(_LABEL_CELL.match(line)) for line in marked) > len(marked):
         lines, head = (
             (_LABEL_CELL.sub(r"\1 ", line) for line in lines),
             [_LABEL_CELL.sub(r"\1 ", line) for line in head],
         )
-    # A quote that no CSV writer would leave shows that a text such as "Jaws" has quotes of its own.
+    # A quote that no CSV writer would leave shows that the quotes belong to the texts, as in "Jaws".
     records = [record for _, record in _joined(head)][:-1]
     keeps_quotes = any('"' in record and not _QUOTED_RECORD.fullmatch(record) for record in records)
     for number, record in _joined(lines):
@@ -54,7 +54,7 @@ def _lines(lines: Iterable[str], head: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """The lines of a quoted text come as one, if its quote is closed before the next label."""
+    """Join the lines of a quoted text, if its quote is closed before the next label."""
     first = 0
     taken: list[str] = []
     for number, line in enumerate(lines, 1):
@@ -79,12 +79,10 @@ def _documents(source: Source, options: ReadOptions, notes: Notes) -> Iterator[R
     for number, line in _lines(source.lines(), source.head):
         if "__comment__" in line:
             line = _COMMENTS.sub("", line)
-        parts = _LABEL.split(line)  # text and labels by turns
+        parts = _LABEL.split(line)  # text and labels alternate
         record = Record(f"{source.name}, line {number}", text := "".join(parts[::2]).strip())
         if options.labelled and (labels := list(dict.fromkeys(parts[1::2]))):
-            if len(labels) > 1:
-                raise InputError(f"{record.place}: has the labels {brief(labels)}. Give each text one label.")
-            record.label = as_label(labels[0], options.label_names, record.place)
+            record.label = as_label(only_label(labels, record.place), options.label_names, record.place)
         if options.labelled and _MARK in text:
             notes.add(f"Texts in which {_MARK} gives no label (put a space before it, and none after)", record.place)
         yield record

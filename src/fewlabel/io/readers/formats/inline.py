@@ -1,4 +1,4 @@
-"""A text a line, with its spans marked as `[Oslo](city)`; and the examples in Rasa's training files."""
+"""Inline markup: one text per line, with spans marked as `[Oslo](city)`. Rasa's training files use it too."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import Mark, Reading, Record, brief
 
-# The type may be followed by Rasa's synonym, as in (city:Oslo). A link's address is no type.
+# The type may be followed by Rasa's synonym, as in (city:Oslo). A link's address is not a type.
 _MARK = re.compile(
     r"\[(?P<text>[^\[\]]++)\]"
     r"(?:\((?!www\.|mailto:)(?P<type>\w[^():/\[]*+)(?::(?!//)[^()\[]*+)?\)|(?P<json>\{[^{}\[]*+\}|\[\{[^\[\]]*+\]))"
@@ -20,7 +20,7 @@ _EXAMPLE = re.compile(r"\s*[-*+]\s+(.*)")
 
 
 def refuse_unasked(source: Source) -> None:
-    """The marks look like Markdown's links, so they are read only on request."""
+    """Refuse a file with inline marks. They look like Markdown's links, so they are read only on request."""
     lines = [line for line in source.head[:200] if line.strip()]
     marked = [match[0] for line in lines if "\t" not in line and (match := _MARK.search(line))]
     if marked and (4 * len(marked) >= len(lines) or any(map(_RASA.match, lines))):
@@ -38,7 +38,7 @@ def read(source: Source, options: ReadOptions) -> Reading:
 
 
 def _rasa_examples(lines: Iterable[tuple[int, str]], file: str) -> Iterator[tuple[int, str]]:
-    """Those of intents. The other sections list synonyms, patterns and responses."""
+    """Yield the examples of the intents. The other sections list synonyms, patterns and responses."""
     in_intent = False
     for number, line in lines:
         if section := _SECTION.match(line):

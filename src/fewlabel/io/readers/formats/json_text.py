@@ -16,7 +16,7 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(rf"[\s\[]*+\{{\s*{_STRING}\s*:|\s*(?:\[\s*)++{_STRING}\s*[,\]]|\s*\[\s*\]\s*$|\[{{{MAX_NESTING}}}")
 _SPACE = re.compile(r"\s*")
 _SAMPLE_ITEMS = 1000
-_DECODER = json.JSONDecoder(strict=False)  # lets a tab stand in a string
+_DECODER = json.JSONDecoder(strict=False)  # allows a raw tab in a string
 
 
 def fits(source: Source) -> bool:
@@ -44,7 +44,7 @@ def _is_row(line: str, has_more: bool) -> bool:
 
 
 def _is_pair(value: Any) -> bool:
-    """spaCy's examples are a text and its annotations."""
+    """Whether a value is one of spaCy's examples, which are a text and its annotations."""
     return isinstance(value, list) and len(value) == 2 and isinstance(value[0], str) and isinstance(value[1], dict)
 
 
@@ -55,8 +55,7 @@ def _rows_within(value: dict[str, Any]) -> list[Any] | None:
         return [{key: part.get(index) for key, part in value.items()} for index in parts[0]]
     texts = [parts[i] for i in fields.named(list(value), fields.TEXT_NAMES | fields.WORD_NAMES)]
     if texts and all(isinstance(part, list) and len(part) == len(texts[0]) for part in parts):
-        is_columns = fields.is_prose(texts[0])
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_columns else None
+        return fields.as_rows(value) if fields.is_prose(texts[0]) else None
     if texts or any(fields.is_prose([part]) for key, part in value.items() if key == "data"):
         return None
     lists = [part for part in parts if isinstance(part, list) and _has_text(next(filter(None, part), None))]
@@ -69,7 +68,7 @@ def _has_text(row: Any) -> bool:
 
 
 def _decoded(text: str, start: int, name: str, first_line: int) -> tuple[Any, int]:
-    """The value at `start`, and where it ends. `text` begins on `first_line`."""
+    """Decode the value at `start`, and return where it ends too. `text` begins on `first_line`."""
     try:
         value, end = _DECODER.raw_decode(text, start)
         if text.count("[", start, end) + text.count("{", start, end) > MAX_NESTING and _is_too_deep(value):
@@ -125,7 +124,7 @@ def _line_items(source: Source) -> Iterator[objects.Item]:
 
 
 def _whole_items(source: Source) -> Iterator[objects.Item]:
-    """The items of an array are decoded one by one, to know their lines."""
+    """Decode the items of an array one by one, so that their line numbers are known."""
     text = source.text()
     start = _past_space(text, 0)
     in_array = text.startswith("[", start)
@@ -141,7 +140,7 @@ def _whole_items(source: Source) -> Iterator[objects.Item]:
             within = _rows_within(value)
         for row in [value] if within is None else within:
             number += 1
-            if row is not None:  # as annotation tools leave for a text that was skipped
+            if row is not None:  # annotation tools write null for a text that was skipped
                 yield as_item(row, f"{source.name}, line {line}, item {number}")
         start = _past_space(text, end)
         start = _past_space(text, start + text.startswith(",", start))

@@ -1,4 +1,4 @@
-"""Parquet."""
+"""Parquet files, read through DuckDB."""
 
 import json
 import re
@@ -12,7 +12,8 @@ from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import Object, Reading
 from fewlabel.io.scratch import scratch_folder
 
-_ROWS_A_FETCH = 1000
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}  # for DuckDB
+_ROWS_PER_FETCH = 1000
 _TIMES = re.compile(r"^(DATE|TIME|INTERVAL|DECIMAL)|WITH TIME ZONE")
 
 
@@ -21,7 +22,7 @@ def fits(source: Source) -> bool:
 
 
 def label_names(features: dict[str, Any]) -> dict[str, list[str]]:
-    """Hugging Face's datasets store labels as numbers, and their names in a description of each column."""
+    """The names of each column's labels. Hugging Face's datasets store labels as numbers, with the names apart."""
 
     def lists_in(kind: Any) -> list[list[str]]:
         if isinstance(kind, dict) and isinstance(kind.get("names"), list):
@@ -40,12 +41,11 @@ def _stored_names(metadata: list[tuple[bytes]]) -> dict[str, list[str]]:
 
 
 def _items(source: Source, names: dict[str, list[str]], types: dict[str, str]) -> Iterator[objects.Item]:
-    """Fills in `names` and `types` before the first item."""
+    """Yield the rows. `names` and `types` are filled in before the first one."""
     import duckdb
 
-    settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    # A copy, since the source may be a pipe, be compressed, or have a name that DuckDB would take as a pattern.
-    with scratch_folder() as folder, duckdb.connect(config=settings) as database:
+    # DuckDB reads a copy, since the source may be a pipe, be compressed, or have a name that looks like a glob.
+    with scratch_folder() as folder, duckdb.connect(config=OFFLINE) as database:
         with (path := folder / "data.parquet").open("wb") as file:
             file.writelines(source.chunks())
         try:
@@ -53,12 +53,12 @@ def _items(source: Source, names: dict[str, list[str]], types: dict[str, str]) -
             names.update(_stored_names(database.execute(query, [str(path)]).fetchall()))
             table = database.read_parquet(str(path))
             types.update(zip(table.columns, map(str, table.types), strict=True))
-            # As text, these need no further library and can be written as JSON.
+            # Times and decimals are cast to text, which needs no further library and can be written as JSON.
             casts = ("::VARCHAR" if _TIMES.search(str(kind)) else "" for kind in table.types)
             columns = ", ".join(f"#{number}{cast}" for number, cast in enumerate(casts, 1))
             keys, result = table.columns, database.execute(f"SELECT {columns} FROM read_parquet(?)", [str(path)])
             number = 0
-            while rows := result.fetchmany(_ROWS_A_FETCH):
+            while rows := result.fetchmany(_ROWS_PER_FETCH):
                 for row in rows:
                     number += 1
                     yield f"{source.name}, row {number}", Object(dict(zip(keys, row, strict=True)), None)
@@ -70,6 +70,6 @@ def _items(source: Source, names: dict[str, list[str]], types: dict[str, str]) -
 def read(source: Source, options: ReadOptions) -> Reading:
     names: dict[str, list[str]] = {}
     types: dict[str, str] = {}
-    reading = objects.read(_items(source, names, types), _ROWS_A_FETCH, "Parquet", source.name, options, names)
+    reading = objects.read(_items(source, names, types), _ROWS_PER_FETCH, "Parquet", source.name, options, names)
     reading.types = types
     return reading

@@ -1,4 +1,4 @@
-"""Plain text, with a text a line."""
+"""Plain text, with one text per line."""
 
 from collections.abc import Iterator
 

@@ -1,1 +1,1 @@
-"""What each annotation tool means by its export."""
+"""The conventions of each annotation tool's export."""

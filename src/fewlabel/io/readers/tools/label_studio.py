@@ -1,6 +1,6 @@
-"""Label Studio's exports: JSON, with a task a row, and JSON-MIN, CSV and TSV, with an annotation a row.
+"""Label Studio's exports: JSON, with one task per row, and JSON-MIN, CSV and TSV, with one annotation per row.
 
-A project's controls have any names, and the flat exports mix them with the columns that were imported.
+A project's controls can have any names, and the flat exports mix them with the columns that were imported.
 """
 
 import re
@@ -10,21 +10,22 @@ from typing import Any, NamedTuple
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields
-from fewlabel.io.readers.keys import Keys, Row, listed, names_in, respelt
+from fewlabel.io.readers.keys import Keys, Row, as_list, names_in, respelt
 from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, ReadOptions
 from fewlabel.io.readers.records import Notes, brief
+from fewlabel.io.readers.span_shapes import comparable
 
 _FLAT_KEYS = {"id", "annotator", "annotation_id"}
 _STATISTICS = ("agreement", "history")
 _YES = (True, "True", "true", "TRUE")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d")
-# What a control can give, in the order in which it is taken for the labels.
+# These are the kinds of answer that a control can give, in order of preference as the labels.
 _SPANS, _CHOICES, _SPAN_CHOICES, _RATING, _OTHER = "spans", "choices", "span choices", "rating", "other"
 _KINDS = (_SPANS, _CHOICES, _SPAN_CHOICES, _RATING)
 
 
 class _Annotation(NamedTuple):
-    """`about` says when it was made and whether it counts. `values` has each control's answers."""
+    """One annotation of a task. `about` holds its metadata, and `values` holds each control's answers."""
 
     about: Row
     values: dict[str, list[Any]]
@@ -47,7 +48,7 @@ def is_flat(names: Sequence[str] | Row) -> bool:
 def labelled(
     rows: list[Row], places: list[str], file: str, options: ReadOptions, notes: Notes
 ) -> tuple[Keys, list[Row | None]]:
-    """The row of each task holds its text, and the labels of the annotation that counts. Other rows become None."""
+    """Return the keys, and a row for each task with its text and its final annotation. Other rows become None."""
     if is_task(rows[0]):
         text, tasks = _nested_tasks(rows, file, options)
     else:
@@ -61,14 +62,14 @@ def labelled(
     elif not (controls := [name for name in kinds if name == asked] or [n for n in kinds if kinds[n] == asked]):
         names = list(dict.fromkeys([*names_in([task.data for task in tasks]), *kinds]))
         if (name := names[fields.position(asked, names, "--label-column", file)]) not in kinds:  # an imported column
-            tasks = [t._replace(annotations=[_Annotation({}, {name: listed(t.data.get(name))})]) for t in tasks]
+            tasks = [t._replace(annotations=[_Annotation({}, {name: as_list(t.data.get(name))})]) for t in tasks]
         controls = [name]
     is_spans = kinds.get(controls[0]) in (_SPANS, _SPAN_CHOICES)
     label = ", ".join(controls) + " labels" * (controls == [text])
     kept: list[Row | None] = [None] * len(rows)
     for row, data, annotations in tasks:
         answers = [_labels(one, controls, is_spans, places[row], notes) for one in _counting(annotations)]
-        if len(answers) > 1 and len(set(map(_verdict, answers))) > 1:
+        if len(answers) > 1 and len({comparable(answer, "labels") for answer in answers}) > 1:
             notes.add("Tasks whose annotations disagree, of which the last is used", places[row])
         kept[row] = data | {label: answers[-1] if answers else None}
     return Keys(text, False, label, is_spans), kept
@@ -99,7 +100,7 @@ def _nested_tasks(rows: list[Row], file: str, options: ReadOptions) -> tuple[str
                     targets.add(str(result["to_name"]))
             annotations.append(_Annotation(annotation, values))
         tasks.append(_Task(number, row["data"] if is_task(row) else row, annotations))
-    # An answer names the element that it is about, which mostly has the name of its column.
+    # An answer names the element that it is about, and that name is usually the text's column.
     if len(targets) == 1 and options.text_column is None and targets <= tasks[0].data.keys():
         return targets.pop(), tasks
     return _text_key([task.data for task in tasks], file, options), tasks
@@ -112,7 +113,7 @@ def _flat_tasks(rows: list[Row], file: str, options: ReadOptions) -> tuple[str, 
     for number, row in enumerate(rows):
         task = tasks.setdefault((str(row.get("id")), str(row.get(text))), _Task(number, row, []))
         if row.get("annotation_id") not in (None, ""):
-            values = {name: listed(row[name]) for name in names if row.get(name) not in (None, "", [])}
+            values = {name: as_list(row[name]) for name in names if row.get(name) not in (None, "", [])}
             task.annotations.append(_Annotation(row | {"id": row["annotation_id"]}, values))
     return text, list(tasks.values())
 
@@ -141,12 +142,12 @@ def _kinds(tasks: list[_Task]) -> dict[str, str]:
 def _likeliest_controls(
     kinds: dict[str, str], tasks: list[_Task], rows: list[Row], file: str, options: ReadOptions
 ) -> list[str]:
-    """All controls of spans are read together. Of any other kind, there must be one."""
+    """Choose the controls that hold the labels. All span controls are read together; other kinds must be unique."""
     found = {kind: [name for name in kinds if kinds[name] == kind] for kind in _KINDS}
     if not is_task(rows[0]):
         found[_CHOICES] = _among_imported(found[_CHOICES], tasks, names_in(rows), bool(found[_RATING]))
     elif found[_SPANS] and found[_CHOICES] and options.task is None:
-        found[_CHOICES] += found.pop(_SPANS)  # a tagger or a classifier: the user must say
+        found[_CHOICES] += found.pop(_SPANS)  # the user must choose between tagging and classifying
     unwanted = {CLASSIFICATION: (_SPANS, _SPAN_CHOICES), TAGGING: (_CHOICES, _RATING)}.get(options.task or "", ())
     for kind in sorted(found, key=unwanted.__contains__):
         if names := found[kind]:
@@ -158,7 +159,7 @@ def _likeliest_controls(
 
 
 def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_rating: bool) -> list[str]:
-    """Of a flat export's plain columns, those that may hold the annotators' choices."""
+    """Find those of a flat export's plain columns that may hold the annotators' choices."""
 
     def narrowed(kept: list[str]) -> list[str]:
         return kept if kept or has_rating else names
@@ -166,13 +167,13 @@ def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_
     def values(name: str) -> list[Any]:
         return [value for task in tasks for one in task.annotations for value in one.values.get(name, ())]
 
-    # An answer that is written as an object, such as a taxonomy's, is no imported column.
+    # A column of objects, such as a taxonomy's answers, was not imported.
     if structured := [name for name in names if any(isinstance(value, dict) for value in values(name))]:
         return structured
-    # Only what was imported can be filled in a task that nobody has annotated.
+    # A column that is filled in a task without annotations was imported.
     fresh = [task.data for task in tasks if not task.annotations]
     names = narrowed([name for name in names if all(data.get(name) in (None, "") for data in fresh)])
-    # Free text and serial numbers are no classes.
+    # Free text and serial numbers are not classes.
     names = narrowed([name for name in names if fields.may_be_classes(list(map(str, values(name))))])
     # JSON-MIN has the imported keys, then the task's id, and then the controls. CSV has its columns sorted.
     if is_ordered := order.index("id") < order.index("annotator"):
@@ -184,22 +185,22 @@ def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_
 
 
 def _counting(annotations: list[_Annotation]) -> list[_Annotation]:
-    """The ground truth, or else all that were not cancelled, with the newest last."""
+    """The annotations that count: the ground truth, or else all that were not cancelled. The newest is last."""
     kept = [a for a in annotations if a.about.get("was_cancelled") not in _YES and a.about.get("skipped") not in _YES]
     return kept if len(kept) < 2 else sorted([a for a in kept if a.about.get("ground_truth") in _YES] or kept, key=_age)
 
 
 def _age(annotation: _Annotation) -> tuple[str, int]:
-    time, number = str(annotation.about.get("created_at")), str(annotation.about.get("id")).removesuffix(".0")
-    return time if _ISO_TIME.match(time) else "", int(number) if fields.is_number(number) else 0
+    time = str(annotation.about.get("created_at"))
+    return time if _ISO_TIME.match(time) else "", fields.as_integer(annotation.about.get("id")) or 0
 
 
 def _chosen(value: Any) -> list[Any]:
-    """A taxonomy's answer is a path, which also stands for the classes above it."""
+    """The classes of one answer. A taxonomy's answer is a path, and only the deepest paths are kept."""
     if not isinstance(value, dict):
         return [value]
     chosen = value.get("choices") or value.get("taxonomy") or value.get("rating", value.get("number"))
-    names = [" / ".join(map(str, choice)) if isinstance(choice, list) else choice for choice in listed(chosen)]
+    names = [" / ".join(map(str, choice)) if isinstance(choice, list) else choice for choice in as_list(chosen)]
     if len(names) < 2:
         return names
     above = {str(name).rpartition(" / ")[0] for name in names}
@@ -219,8 +220,3 @@ def _labels(annotation: _Annotation, controls: list[str], is_spans: bool, place:
         else:
             notes.add("Spans with no label, which are left out", f"{place}: {brief(value.get('text'))}")
     return spans
-
-
-def _verdict(labels: list[Any]) -> frozenset[str]:
-    parts = ("start", "end", "labels")
-    return frozenset(repr([*map(label.get, parts)] if isinstance(label, dict) else label) for label in labels)

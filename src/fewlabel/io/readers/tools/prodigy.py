@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from fewlabel.io.readers.keys import Keys, Row, field, listed
+from fewlabel.io.readers.keys import Keys, Row, as_list, field
 from fewlabel.io.readers.records import Notes, brief
+from fewlabel.io.readers.span_shapes import comparable
 
 _ANSWERS = ("accept", "reject", "ignore")
 _KEY_OF_VIEW = {"classification": "label", "choice": "accept"}
@@ -16,8 +17,8 @@ def are_answers(values: Iterable[Any]) -> bool:
 
 
 def label_key(rows: list[Row]) -> str | None:
-    """The key that the annotators were asked about. Others, such as a pattern's matches, were only shown to them."""
-    views = {str(row.get("view_id") or row.get("_view_id")) for row in rows}  # a review names the view it repeats
+    """The key that the annotators were asked about. Other keys, such as a pattern's matches, were only shown."""
+    views = {str(row.get("view_id") or row.get("_view_id")) for row in rows}  # a review names the view that it repeats
     keys = {_KEY_OF_VIEW.get(view) for view in views}
     if keys == {None} and not any(row.get("spans") for row in rows):
         keys = {"accept"}
@@ -26,7 +27,7 @@ def label_key(rows: list[Row]) -> str | None:
 
 
 def accepted(rows: list[Row], places: list[str], keys: Keys, notes: Notes) -> list[Row | None]:
-    """The rows with the labels that their answers give them, and None for those that give none."""
+    """Apply each row's answer to its labels. A row that gives no label becomes None."""
     key = keys.label or ""
     sole = None if keys.is_spans or keys.is_tokens else _sole_class(rows, key)
     kept: list[Row | None] = []
@@ -51,7 +52,7 @@ def accepted(rows: list[Row], places: list[str], keys: Keys, notes: Notes) -> li
 def _sole_class(rows: list[Row], key: str) -> Any:
     """The class of a yes-or-no task: the one label that every row asks about, or the one option."""
     if key == "accept":
-        options = (option for row in rows if "options" in row for option in listed(row["options"]))
+        options = (option for row in rows if "options" in row for option in as_list(row["options"]))
         asked = (option.get("id") for option in options if isinstance(option, dict))
     else:
         asked = (label for row in rows if (label := field(row, key)) not in (None, ""))
@@ -74,20 +75,16 @@ def _accepted_spans(spans: list[Any], row: Row, place: str, notes: Notes) -> lis
 
 
 def _join_same_texts(rows: list[Row | None], places: list[str], text: str, key: str, notes: Notes) -> None:
-    """A text comes again for each span or type that is asked about. A review of it replaces the other answers."""
+    """Merge the rows of a text, which recurs for each span or type asked about. A review replaces the other rows."""
     groups: dict[str, list[tuple[int, Row]]] = {}
     for number, row in enumerate(rows):
         if row is not None and isinstance(row.get(key), list):
             groups.setdefault(str(row.get(text)), []).append((number, row))
     for group in groups.values():
-        if len(group) > 1 and len({_edges(row[key]) for _, row in group}) > 1:
+        if len(group) > 1 and len({comparable(row[key], "label") for _, row in group}) > 1:
             counting = [row for _, row in group if row.get("_view_id") == "review"][-1:] or [row for _, row in group]
             for number, _ in group:
                 rows[number] = None
             first = group[0][0]
             rows[first] = counting[0] | {key: [span for row in counting for span in row[key]]}
             notes.add("Texts in several rows, whose spans are joined (or else taken from their review)", places[first])
-
-
-def _edges(spans: list[Any]) -> frozenset[str]:
-    return frozenset(repr([*map(s.get, ("start", "end", "label"))] if isinstance(s, dict) else s) for s in spans)
