@@ -1,10 +1,11 @@
 """Percentile bootstrap: 95 % intervals for a score, and paired intervals for the difference of two scores.
 
 An item's counts are how many of its answers were correct, predicted and gold. The score is their F1, which for
-plain tags and for classes is the accuracy.
+plain tags and for classes is the accuracy. Given `strata`, which hold each item's class, it is the balanced
+accuracy: the mean of the classes' scores, each resampled separately.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from fewlabel.io.markup.blocks import percent
 
 FEW_ITEMS = 30  # below that, an interval is itself too unsure to judge by
+_FEW_CHANGES = 6  # With fewer changed answers, all could go the same way by chance.
 _N_DRAWS = 2000
 _CELLS_AT_ONCE = 1 << 22
 
@@ -30,28 +32,46 @@ def f1(totals: np.ndarray) -> np.ndarray:
     return 2 * totals[..., 0] / np.maximum(totals[..., 1] + totals[..., 2], 1)
 
 
-def score(counts: np.ndarray, groups: np.ndarray) -> Interval:
+def score(counts: np.ndarray, groups: np.ndarray, strata: np.ndarray | None = None) -> Interval:
     """`counts` has a row per item. Items of one group, such as duplicates of a text, are drawn together."""
-    return _interval(f1(_totals(counts, groups)))
+    return weighted_sum([1], [counts], groups, strata)
 
 
-def difference(counts: np.ndarray, baseline: np.ndarray, groups: np.ndarray) -> Interval:
-    """Paired: both scores of a draw come from the same items."""
-    totals = _totals(np.hstack([counts, baseline]), groups)
-    return _interval(f1(totals[:, :3]) - f1(totals[:, 3:]))
+def difference(
+    counts: np.ndarray, baseline: np.ndarray, groups: np.ndarray, strata: np.ndarray | None = None
+) -> Interval:
+    """Paired: both scores of a draw come from the same items.
+
+    The bootstrap is overconfident when few answers differ, so the interval is then widened to include zero.
+    """
+    value, low, high = weighted_sum([1, -1], [counts, baseline], groups, strata)
+    changed = np.flatnonzero((counts != baseline).any(axis=1))
+    changed = changed[np.unique(groups[changed], return_index=True)[1]]
+    weights = np.ones(len(changed)) if strata is None else 1 / np.bincount(strata)[strata[changed]]
+    # Kish's effective sample size, since a rare class's few changes can outweigh all the others.
+    if weights.sum() ** 2 < (_FEW_CHANGES - 1e-6) * (weights @ weights):
+        low, high = min(low, 0.0), max(high, 0.0)
+    return Interval(value, low, high)
 
 
-def _interval(values: np.ndarray) -> Interval:
+def weighted_sum(
+    weights: Sequence[float], tables: Sequence[np.ndarray], groups: np.ndarray, strata: np.ndarray | None = None
+) -> Interval:
+    """The interval of a weighted sum of several models' scores, given each one's counts on the same items."""
+    counts, rng = np.hstack(tables), np.random.default_rng(0)
+    parts = [slice(None)] if strata is None else [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
+    totals = (_totals(counts[part], groups[part], rng, strata is not None) for part in parts)
+    values = sum(f1(total.reshape(-1, len(tables), 3)) for total in totals) @ np.array(weights) / len(parts)
     return Interval(float(values[0]), *np.quantile(values[1:], [0.025, 0.975]).tolist())
 
 
-def _totals(counts: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def _totals(counts: np.ndarray, groups: np.ndarray, rng: np.random.Generator, is_stratum: bool) -> np.ndarray:
     """The sum of the rows, and then that of each draw."""
     ids = np.unique(groups, return_inverse=True)[1]
     units = np.column_stack([np.bincount(ids, column) for column in counts.T])
     # Few rows differ, so it is enough to draw how often each does, whatever the number of items.
     rows, sizes = np.unique(units, axis=0, return_counts=True)
-    rng, n = np.random.default_rng(0), len(units)
+    n_drawn = max(len(units) - is_stratum, 1)  # Drawing one fewer corrects a small stratum's variance (Rao and Wu).
     n_parts = 1 + _N_DRAWS * len(rows) // _CELLS_AT_ONCE
-    draws = (rng.multinomial(n, sizes / n, -(-_N_DRAWS // n_parts)) @ rows for _ in range(n_parts))
-    return np.vstack([sizes @ rows, *draws])
+    draws = (rng.multinomial(n_drawn, sizes / len(units), -(-_N_DRAWS // n_parts)) @ rows for _ in range(n_parts))
+    return np.vstack([sizes @ rows, *draws])[: 1 + _N_DRAWS]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.errors import InputError
+from fewlabel.metrics.imbalance import is_uneven
 from fewlabel.metrics.outcomes import calibration_of
 from fewlabel.metrics.tagging import counts_by_label, score_lines
 
@@ -58,6 +59,16 @@ class Confusions:
         """The mean F1 of the classes that occur as a label or as an answer."""
         return float(np.mean([scores["f1"] for scores in self.per_class().values()] or [0]))
 
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that occur as a label."""
+        return float(np.mean([scores["recall"] for scores in self.per_class().values() if scores["gold"]] or [0]))
+
+    @property
+    def majority_baseline(self) -> float:
+        """The accuracy of always answering the commonest label."""
+        return max(Counter(self.labels).values(), default=0) / max(len(self.labels), 1)
+
     def per_class(self) -> dict[Any, dict[str, float]]:
         return {
             label: {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1, "gold": counts.gold}
@@ -77,6 +88,8 @@ class Confusions:
         return {
             "accuracy": self.accuracy,
             "macro_f1": self.macro_f1,
+            "balanced_accuracy": self.balanced_accuracy,
+            "majority_baseline": self.majority_baseline,
             "documents": self.counts.total(),
             "classes": self.per_class(),
             "confusions": confusions,
@@ -90,9 +103,20 @@ class Confusions:
         totals = [
             f"accuracy  {100 * self.accuracy:6.2f}  of {len(self.labels):,}",
             f"macro-F1  {100 * self.macro_f1:6.2f}",
+            *self._imbalance_lines(),
             *(["", "Commonest confusions (gold -> predicted; --json has them all)"] if mistakes else []),
         ]
         return "\n".join([heading, *map(str.__add__, lines, remarks), "", *totals, *mistakes])
+
+    def _imbalance_lines(self) -> list[str]:
+        if not is_uneven(np.array(self.labels)):
+            return []
+        sizes = Counter(self.labels)
+        return [
+            f"balanced accuracy  {100 * self.balanced_accuracy:.2f}  (the classes are uneven, so judge by this)",
+            f"Always answering {max(sizes, key=sizes.__getitem__)} would have an accuracy of "
+            f"{100 * self.majority_baseline:.2f}, and a balanced accuracy of {100 / len(sizes):.2f}.",
+        ]
 
 
 def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:

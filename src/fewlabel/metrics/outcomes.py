@@ -3,7 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ import numpy as np
 from fewlabel.io.markup.blocks import Headline, Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
+from fewlabel.metrics.imbalance import is_uneven, rare_classes
+from fewlabel.metrics.ranking import at_tenths, average_precision, precision_coverage
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label
 
-_FEW_CHANGES = 6  # With fewer changed answers, all could go the same way by chance.
 N_BINS = 10
 
 Label = str | int
@@ -33,20 +34,53 @@ def calibration_of(confidence: np.ndarray, right: np.ndarray) -> np.ndarray:
     return np.column_stack([np.bincount(bins, weights, N_BINS) for weights in (None, confidence, right)])
 
 
+def with_mistakes(counts: np.ndarray, n: int) -> np.ndarray:
+    """The counts, followed by those of `n` items that were answered wrongly."""
+    return np.vstack([counts, np.tile([0, 1, 1], (n, 1))])
+
+
+def with_own_groups(groups: np.ndarray, n: int) -> np.ndarray:
+    """The groups, followed by those of `n` items that have no duplicates."""
+    return np.r_[np.unique(groups, return_inverse=True)[1], len(groups) + np.arange(n)]
+
+
 @dataclass(frozen=True)
 class Outcomes:
-    """How one model did. `counts` has a row per item, with its numbers of correct, predicted and gold answers."""
+    """How one model did. `counts` has a row per item, with its numbers of correct, predicted and gold answers.
+
+    Only classifiers have the last two fields: rows of a confidence threshold with its coverage and precision, and
+    the average precision of each rare class.
+    """
 
     counts: np.ndarray
     confusions: Counter[tuple[Label, Label]]  # of (gold label, answer)
     calibration: np.ndarray
+    coverage: list[list[float]] = field(default_factory=list)
+    average_precisions: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of_classes(cls, names: Sequence[str], gold: np.ndarray, probabilities: np.ndarray) -> "Outcomes":
-        answers = probabilities.argmax(axis=1)
+        """`gold` has indices into `names`, which may go on past the model's classes."""
+        answers, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
         right = answers == gold
-        counts = np.column_stack([right, np.ones((len(gold), 2), int)])
-        return cls(counts, confusions_of(names, gold, answers), calibration_of(probabilities.max(axis=1), right))
+        rare = [i for i in rare_classes(gold) if i < probabilities.shape[1]]
+        return cls(
+            np.column_stack([right, np.ones((len(gold), 2), int)]),
+            confusions_of(names, gold, answers),
+            calibration_of(confidence, right),
+            at_tenths(precision_coverage(confidence, right)).tolist(),
+            {names[i]: average_precision(probabilities[:, i], gold == i) for i in rare},
+        )
+
+    @classmethod
+    def of_label_sets(
+        cls, names: Sequence[str], gold: np.ndarray, answers: np.ndarray, probabilities: np.ndarray
+    ) -> "Outcomes":
+        """For several labels a text. `gold` and `answers` are boolean, and all three are [text, label]."""
+        texts, labels = np.nonzero(gold | answers)
+        pairs = (np.where(side[texts, labels], labels, NO_SPAN) for side in (gold, answers))
+        counts = np.column_stack([side.sum(axis=1) for side in (gold & answers, answers, gold)])
+        return cls(counts, confusions_of(names, *pairs), calibration_of(probabilities[answers], gold[answers]))
 
     @classmethod
     def of_spans(cls, matching: Matching, starts: np.ndarray, confidence: np.ndarray | None = None) -> "Outcomes":
@@ -75,6 +109,8 @@ class Outcomes:
             "counts": self.counts[order].T.tolist(),
             "confusions": sorted(([*pair, n] for pair, n in self.confusions.items()), key=repr),
             "calibration": self.calibration.round(3).tolist(),
+            "coverage": np.round(self.coverage, 4).tolist(),
+            "average_precisions": {name: round(value, 4) for name, value in self.average_precisions.items()},
         }
 
     @classmethod
@@ -83,6 +119,8 @@ class Outcomes:
             np.array(stored["counts"], np.int64).reshape(3, n_items).T,
             Counter({(label, answer): int(n) for label, answer, n in stored["confusions"]}),
             np.array(stored["calibration"], np.float64).reshape(N_BINS, 3),
+            np.asarray_chkfinite(stored.get("coverage", []), float).reshape(-1, 3).tolist(),
+            {name: float(value) for name, value in stored.get("average_precisions", {}).items()},
         )
 
 
@@ -91,7 +129,8 @@ class PairedOutcomes:
     """The outcomes of models trained without and with raw text, on the same items. One side may be missing.
 
     Per item, `groups` has a key that its duplicates share. For sentences, `unseen` says whether it has a word that
-    the model's labelled data lacks, and `covered` whether the raw text has all of its words.
+    the model's labelled data lacks, and `covered` whether the raw text has all of its words. Where classes are
+    uneven, `strata` has each item's class, and the score is the balanced accuracy.
     """
 
     without_raw: Outcomes | None
@@ -99,6 +138,21 @@ class PairedOutcomes:
     groups: np.ndarray
     unseen: np.ndarray | None = None
     covered: np.ndarray | None = None
+    strata: np.ndarray | None = None
+
+    def judged_for(self, gold: np.ndarray, n_singletons: int = 0) -> "PairedOutcomes":
+        """A classifier's outcomes, set up for the measure that suits these gold classes.
+
+        A class's only text cannot be held out, and a model without it would get it wrong. Such singletons stand for the
+        classes that the labels have missed, so accuracy counts them as mistakes, as leave-one-out would.
+        """
+        if is_uneven(gold):
+            return replace(self, strata=gold)
+        without, with_raw = (
+            side and replace(side, counts=with_mistakes(side.counts, n_singletons))
+            for side in (self.without_raw, self.with_raw)
+        )
+        return PairedOutcomes(without, with_raw, with_own_groups(self.groups, n_singletons))
 
     def __len__(self) -> int:
         return len(self.groups)
@@ -110,13 +164,13 @@ class PairedOutcomes:
         return PairedOutcomes(*(joined(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
 
     def score(self, outcomes: Outcomes) -> Interval:
-        return bootstrap.score(outcomes.counts, self.groups)
+        return bootstrap.score(outcomes.counts, self.groups, self.strata)
 
     @functools.cached_property
     def gain(self) -> Interval | None:
         if not (self.with_raw and self.without_raw):
             return None
-        return bootstrap.difference(self.with_raw.counts, self.without_raw.counts, self.groups)
+        return bootstrap.difference(self.with_raw.counts, self.without_raw.counts, self.groups, self.strata)
 
     @property
     def verdict(self) -> Headline | None:
@@ -125,8 +179,7 @@ class PairedOutcomes:
             return None
         if len(np.unique(self.groups)) < bootstrap.FEW_ITEMS:
             return Headline("There are too few labels to tell whether the raw text helped.", "unsure")
-        n_changed = len(np.unique(self.groups[(self.with_raw.counts != self.without_raw.counts).any(axis=1)]))
-        if n_changed < _FEW_CHANGES or gain.low <= 0 <= gain.high:
+        if gain.low <= 0 <= gain.high:
             return Headline("The raw text made no clear difference.", "unsure")
         if gain.value > 0:
             return Headline("The raw text helped.", "good")
@@ -147,7 +200,7 @@ class PairedOutcomes:
     def as_dict(self) -> dict[str, Any]:
         """The items are sorted by their counts, so that a file reveals neither their order nor their keys."""
         sides = {"without_raw": self.without_raw, "with_raw": self.with_raw}
-        flags = {"unseen": self.unseen, "covered": self.covered}
+        flags = {"unseen": self.unseen, "covered": self.covered, "strata": self.strata}
         columns = [column for side in sides.values() if side for column in side.counts.T]
         order = np.lexsort([*columns, *(flag for flag in flags.values() if flag is not None)])
         _, firsts, ids = np.unique(self.groups[order], return_index=True, return_inverse=True)
@@ -166,4 +219,5 @@ class PairedOutcomes:
         unseen, covered = (
             np.array(stored[name], bool).reshape(n) if name in stored else None for name in ("unseen", "covered")
         )
-        return cls(without, with_raw, np.array(stored["groups"], np.int64), unseen, covered)
+        strata = np.unique(stored["strata"], return_inverse=True)[1].reshape(n) if "strata" in stored else None
+        return cls(without, with_raw, np.array(stored["groups"], np.int64), unseen, covered, strata)
