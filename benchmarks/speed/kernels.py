@@ -63,7 +63,7 @@ def main(bench: Bench) -> None:
     for n_labels in (5, 17, 48, 200):
         chain = chain_of(random.normal(size=(n_labels + 2, n_labels)).astype(np.float32))
         scores = partial(pad, random.normal(size=(starts[-1], n_labels)))
-        # For each move, Viterbi's add and compare count as one multiply-add, and forward-backward has one each way.
+        # Per transition, Viterbi's add and compare count as one multiply-add; forward-backward has one each way.
         for name, kernel, n_ways in (("Viterbi", best_labels, 1), ("Forward-backward", forward_backward, 2)):
             tokens = rate(starts[-1], partial(kernel, starts=starts, chain=chain), scores)
             row(f"{name}, {n_labels} labels", "tokens", tokens, n_ways * n_labels**2, "multiply-adds")

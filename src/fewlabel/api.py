@@ -87,11 +87,18 @@ def read_options(model: Model, options: ReadOptions) -> ReadOptions:
     return _module(model.task).read_options(model, options)
 
 
-def read_templates(path: PathLike) -> Any:
+def read_templates(path: PathLike, encoding: str | None = None) -> Any:
     """A CRF++ template file, as `fit` takes it. Its `n_columns` says how many feature columns to read."""
     from fewlabel.tagger.features import crfpp
 
-    return crfpp.read_templates(path)
+    return crfpp.read_templates(path, encoding)
+
+
+def read_word_lists(paths: Sequence[PathLike], encoding: str | None = None) -> dict[str, Any]:
+    """Word lists by their files' names, as `fit` takes them."""
+    from fewlabel.tagger.features import word_lists
+
+    return {word_list.name: word_list for word_list in word_lists.read_word_lists(paths, encoding)}
 
 
 def check_parameters(task: str, parameters: dict[str, Any]) -> None:

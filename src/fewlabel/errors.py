@@ -2,7 +2,7 @@
 
 
 class FewlabelError(Exception):
-    """Base class. The command line shows these as one line, with no traceback."""
+    """The base class. The command line shows these errors as one line, with no traceback."""
 
 
 class InputError(FewlabelError, ValueError):
@@ -10,7 +10,7 @@ class InputError(FewlabelError, ValueError):
 
 
 class OptionError(InputError):
-    """An option does not apply here. It keeps the option's name apart, since the command line spells it otherwise."""
+    """An option does not apply here. Its name is kept apart, since the command line spells it differently."""
 
     def __init__(self, option: str, purpose: str) -> None:
         super().__init__(option, purpose)
@@ -21,7 +21,7 @@ class OptionError(InputError):
 
 
 class TokenError(InputError):
-    """Keeps its place apart, for a caller that knows where in a file the sentence stands."""
+    """A problem at one token. Its position is kept apart, so that a caller can name the line in a file."""
 
     def __init__(self, argument: str, sentence: int, token: int, problem: str) -> None:
         super().__init__(argument, sentence, token, problem)

@@ -1,4 +1,4 @@
-"""Holding off Python's garbage collector."""
+"""Pausing Python's garbage collector."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """For work that makes many objects and keeps them. Each few thousand would set off a search of all memory."""
+    """Pause the collector for work that makes and keeps many objects, since every few thousand would trigger it."""
     was_on = gc.isenabled()
     gc.disable()
     try:

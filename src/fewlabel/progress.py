@@ -1,4 +1,4 @@
-"""How long work says where it is. The library only reports; a display, if one is set, does the showing."""
+"""Progress reporting. The library only reports its progress, and a display shows it if one is set."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,7 +16,7 @@ _display: ContextVar[Display] = ContextVar("display", default=silent)
 
 
 def task(description: str, total: float | None, unit: str) -> AbstractContextManager[Advance]:
-    """Open a step of work. Call the value that it yields, from any thread, with each amount done."""
+    """Open a step of work. Call the function that it yields, from any thread, with each amount done."""
     return _display.get()(description, total, unit)
 
 

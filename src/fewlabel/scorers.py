@@ -1,4 +1,4 @@
-"""Scorers for scikit-learn's searches, by the names that `sklearn_crfsuite.scorers` has."""
+"""Scorers for scikit-learn's searches, under the names that `sklearn_crfsuite.scorers` uses."""
 
 from sklearn.metrics import make_scorer
 

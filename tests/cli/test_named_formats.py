@@ -227,3 +227,10 @@ def test_a_pipe_gets_each_whole_record_answered_while_the_next_is_unfinished(com
             assert any(word in line for line in process.stdout)
         process.terminate()
         assert process.wait(30) == 143
+
+
+def test_predict_logs_what_the_reader_noted(command, tmp_path):
+    (tmp_path / "tokens.csv").write_text("sentence,word,tag\n1,Ada,B-PER\n1,flew,O\n2,Bo,B-PER\n2,sang,O\nTotal,4,\n")
+    done = command("predict tagger tokens.csv")
+    assert "Rows with no sentence number" in done.err
+    assert "tokens.csv, line 6" in done.err

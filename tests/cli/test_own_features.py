@@ -195,3 +195,13 @@ def test_whole_numbers_in_a_column_may_be_written_as_floats(run, tmp_path):
     floats = fewlabel.read("floats", feature_columns=[2])
     assert floats.X[0][0][1].endswith(".0")
     assert f1(run, "floats") == f1(run, "test") == fewlabel.load("model").score(floats.X, floats.y) > 0.9
+
+
+def test_word_lists_and_templates_are_read_in_the_named_encoding(run, tmp_path):
+    """So short a text in ISO 8859-7 is not guessed: that encoding is not among the candidates."""
+    names, template = "Άρτα\nΆργος\n", "UΆ:%x[0,0]\nB\n"
+    for encoding in ("utf-8", "iso8859-7"):
+        (tmp_path / "places").write_text(names, encoding)
+        (tmp_path / "template").write_text(template, encoding)
+        run(f"train narrow --word-list places --templates template --encoding {encoding} -o {encoding}")
+    assert (tmp_path / "utf-8").read_bytes() == (tmp_path / "iso8859-7").read_bytes()

@@ -74,7 +74,7 @@ def test_huge_scores_still_give_distributions(spread):
 
 
 @pytest.mark.parametrize(("n_labels", "spread"), [(97, 1), (128, 8), (200, 30)])
-def test_with_many_labels_no_skipped_move_could_have_won(n_labels, spread):
+def test_with_many_labels_no_skipped_transition_could_have_won(n_labels, spread):
     scores, transitions = random_chain(n_labels, 400, seed=0, spread=spread)
     transitions[1:9, 1:] = FORBIDDEN
     labels = best_labels(pad(scores), np.array([0, 400]), chain_of(transitions))

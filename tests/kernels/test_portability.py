@@ -18,7 +18,9 @@ def test_kernels_pass_on_a_generic_cpu_with_bounds_checks(tmp_path):
         "tests/kernels/test_chain.py",
         "tests/kernels/test_tagging.py",
         "tests/text",
-        "tests/features",
+        "tests/numerics/test_csr.py",
+        "tests/tagger/test_index.py",
+        "tests/tagger/test_embeddings.py",
         "tests/kernels/test_online.py",
     ]
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests]

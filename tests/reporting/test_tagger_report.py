@@ -166,3 +166,8 @@ def test_training_sentences_in_the_dev_set_are_not_scored():
     mixed = Tagger().fit(*LABELLED, raw=RAW, dev=[ours + theirs for ours, theirs in zip(LABELLED, dev, strict=True)])
     assert mixed.summary_ == Tagger().fit(*LABELLED, raw=RAW, dev=dev).summary_
     assert Tagger().fit(*LABELLED, raw=RAW, dev=LABELLED).summary_ == Tagger().fit(*LABELLED, raw=RAW).summary_
+
+
+def test_raw_tokens_may_have_feature_columns(tagger):
+    with_columns = [[(word, "x") for word in row] for row in RAW[:200]]
+    assert report(tagger, raw=with_columns).html() == report(tagger, raw=RAW[:200]).html() != report(tagger).html()

@@ -1,1 +1,1 @@
-"""Choosing the items that are most worth labelling, for either task. `choice` has the outline."""
+"""Active learning: choosing the items that are most worth labelling, for either task. `selection` has the outline."""

@@ -1,9 +1,9 @@
-"""The steps from a stream of items to a short list.
+"""Pool-based active learning: the steps from a stream of items to a short list.
 
 1. `pool` holds a bounded sample of the distinct items that are not labelled yet.
-2. `oddness` sets aside those unlike the rest, such as lines in another language. A model is unsure of them, and
+2. `outliers` sets aside those unlike the rest, such as lines in another language. A model is unsure of them, and
    learns little from them.
-3. The task ranks the others, by how much of the model's doubt each would settle (`coverage`).
+3. The task ranks the others, by how much of the model's uncertainty each would resolve (`submodular`).
 4. `NearDuplicates` passes over an item that nearly repeats a chosen one.
 """
 
@@ -20,8 +20,8 @@ from fewlabel.active_learning.sources import Stream, items_of, labelled_of
 from fewlabel.errors import InputError
 from fewlabel.text.duplicates import NearDuplicates
 
-# Past this share of the pool, odd items are a part of the data, such as its second language.
-_MANY_ODD = 0.25
+# Beyond this share of the pool, the outliers are a real part of the data, such as its second language.
+_MANY_OUTLIERS = 0.25
 
 
 def check_count(n: Any) -> None:
@@ -32,7 +32,7 @@ def check_count(n: Any) -> None:
 def choose(
     items: Any, exclude: Any, n: int, stream: Stream, ranked: Callable[[list[Entry]], Iterator[int]]
 ) -> list[Any]:
-    """Up to `n` of the texts or token lists. `ranked` gives the indices of some entries, best first."""
+    """Choose up to `n` texts or token lists. `ranked` yields the indices of the entries it is given, best first."""
     check_count(n)
     pool, duplicates = pool_of(items_of(items, stream), labelled_of(exclude, stream), n), NearDuplicates()
     is_outlier = find_outliers([entry.text for entry in pool])
@@ -43,7 +43,7 @@ def choose(
             if duplicates.admits(entries[index].text):
                 yield entries[index].item
 
-    n_outliers = int(n * is_outlier.mean()) if is_outlier.sum() > _MANY_ODD * len(pool) else 0
+    n_outliers = int(n * is_outlier.mean()) if is_outlier.sum() > _MANY_OUTLIERS * len(pool) else 0
     usual = best(~is_outlier)
     preferred = itertools.chain(itertools.islice(usual, n - n_outliers), best(is_outlier), usual)
     return list(itertools.islice(preferred, n))

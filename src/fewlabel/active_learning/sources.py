@@ -1,4 +1,4 @@
-"""What users pass as items, and as the items that are labelled already, as streams of texts and token lists."""
+"""Turning what users pass as items, and as the items that are labelled already, into texts and token lists."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -17,12 +17,12 @@ from fewlabel.io.readers.opening import opened
 from fewlabel.io.readers.options import Purpose, ReadOptions
 from fewlabel.io.readers.records import Reading, Record
 
-Stream = Callable[..., Iterable[Any]]  # `items_in`, as a task calls it
+Stream = Callable[..., Iterable[Any]]  # `items_in`, with a task's value of `documents`
 PLAIN_TEXT = Reading("plain text", iter(()))
 
 
 class Traced(NamedTuple):
-    """Files whose items are to remember where they stood, for `batch_of`."""
+    """A corpus whose items remember their file and record, so that `batch_of` can write them back."""
 
     corpus: Corpus
 
@@ -36,13 +36,17 @@ class _Tokens(list[Any]):
 
 
 def items_in(corpus: Corpus, trace: bool = False, *, documents: bool) -> Iterator[Any]:
-    """A file gives its lines, or its records. `documents` are never token lists, and in a folder each is a file."""
+    """Yield the lines or the records of each file.
+
+    With `documents`, no item is a token list, and each plain file in a folder is one item.
+    """
     in_folders = {file for entry in corpus.entries() if entry.is_dir() for file in files_under(entry)}
     has_several, first_source = bool(in_folders) or len(corpus.files()) > 1, None
     for file, reading in corpus.readings():
         name = name_of(file) if has_several else None
         if reading.blocks is None:
-            # The pool must not hold every file's buffers. The first file settles how a table is written.
+            # Only the first file's source is kept, so that the pool does not hold every file's buffers. It also decides
+            # how a table is written.
             first_source = first_source or reading.source
             kept = replace(reading, records=iter(()), source=first_source)
             for record in reading.records:
@@ -64,7 +68,7 @@ def _traced(item: Any, origin: tuple[Reading, Record | None, str | None]) -> Any
 
 
 def batch_of(item: Any) -> Batch:
-    """A chosen item of `Traced` files, as the record that it was."""
+    """Turn a chosen item of a `Traced` corpus back into the record that it came from."""
     reading, record, file = getattr(item, "origin", (PLAIN_TEXT, None, None))
     if record is None:
         record = Record("", str(item)) if isinstance(item, str) else Record("", tokens=list(item))
@@ -88,7 +92,7 @@ def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
 
 
 def _is_pair(items: Any) -> bool:
-    """`(X, y)`, as `dev` and `test` take it."""
+    """Whether this is a pair `(X, y)`, as `dev` and `test` take it."""
     if not (isinstance(items, tuple | list) and len(items) == 2):
         return False
     X, y = items
@@ -96,7 +100,7 @@ def _is_pair(items: Any) -> bool:
 
 
 def _may_be_tokens(part: Any) -> bool:
-    """Two such may be texts and their labels, or two sentences' tokens."""
+    """Whether this could be a sentence's tokens. Two such lists may be `(X, y)`, or may be two sentences."""
     return isinstance(part, list | tuple | np.ndarray) and all(isinstance(item, str | tuple) for item in part)
 
 
@@ -108,7 +112,7 @@ def _is_plain(entry: Path, options: ReadOptions) -> bool:
 
 
 def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
-    """A file's labelled rows, since its other rows may be the very ones to choose from. If it has none, all."""
+    """Yield each file's labelled rows, or all if none is labelled. Its other rows may be the ones to choose from."""
     options = corpus.options
     for entry in corpus.entries():
         if str(entry) == STANDARD_INPUT:
@@ -116,7 +120,7 @@ def _labelled_in(corpus: Corpus, stream: Stream) -> Iterator[Any]:
         try:
             with opened(entry, replace(options, purpose=Purpose.LABELLED)) as reading:
                 records = [r for r in reading.records if r.label is not None or r.marks is not None or r.tags]
-        except InputError:  # such as plain text; a file that cannot be read at all is refused below
+        except InputError:  # as for plain text; an unreadable file is refused below
             records = []
         yield from (record.tokens or record.as_text() for record in records)
         if not records or _is_plain(entry, options):  # lines of one length can pass for labelled columns

@@ -1,4 +1,4 @@
-"""Greedy weighted coverage: each next item is the one that adds the most for its cost.
+"""Submodular selection by lazy greedy coverage: each next item is the one that adds the most for its cost.
 
 What an item covers is then worth less to the others, which keeps the chosen items unlike each other.
 """
@@ -12,9 +12,9 @@ from fewlabel.numerics.csr import CSRMatrix
 
 
 def greedy_coverage(covers: CSRMatrix, worth: np.ndarray, costs: np.ndarray) -> Iterator[int]:
-    """Every row, best first. Row i covers column j as far as `covers[i, j]`, and the furthest row counts."""
+    """Yield every row, best first. Row i covers column j by `covers[i, j]`, and only the largest cover counts."""
     covered = np.zeros(covers.n_columns, np.float32)
-    # Gains only fall, so a row's last known gain is a bound, and few rows are ever looked at again.
+    # Gains can only fall, so a row's last known gain is an upper bound, and few rows are ever evaluated again.
     queue = list(zip((-(covers @ worth) / costs).tolist(), range(len(covers)), strict=True))
     heapq.heapify(queue)
     while queue:

@@ -1,1 +1,1 @@
-"""The linear-chain CRF over any features: inference, decoding, and its two trainers."""
+"""The linear-chain CRF over any features: inference, decoding, the HMM step, and its two trainers."""

@@ -1,4 +1,4 @@
-"""Tags that the user pins or restricts, as the tags that each token may have."""
+"""Constrained decoding: turning the tags that the user pins or restricts into a mask of allowed tags."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from fewlabel.errors import InputError, TokenError
 
 Restriction = str | Collection[str] | None
-Restrictions = Sequence[Restriction] | Mapping[int, Restriction] | None  # of one sentence
+Restrictions = Sequence[Restriction] | Mapping[int, Restriction] | None  # for one sentence
 Allowed = Iterable[Restrictions]
 
 
@@ -21,7 +21,7 @@ def as_restrictions(allowed: Allowed, n_sentences: int) -> Sequence[Restrictions
 
 
 def allowed_tags(rows: Sequence[Restrictions], starts: np.ndarray, tags: Sequence[str], first: int) -> np.ndarray:
-    """[token, tag]. `first` is the index of `rows[0]` in the user's list."""
+    """A [token, tag] mask of the allowed tags. `first` is the index of `rows[0]` in the user's list."""
     index, bounds = {tag: i for i, tag in enumerate(tags)}, starts.tolist()
     restricted, cells = [], []
     for i, row in enumerate(rows):

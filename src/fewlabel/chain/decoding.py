@@ -1,4 +1,4 @@
-"""From tokens' scores to tags: their probabilities, the n best paths, and all that under constraints."""
+"""Decoding: the Viterbi path, the marginals and the k best paths from tokens' scores, also under constraints."""
 
 import itertools
 import numbers
@@ -23,20 +23,20 @@ def check_n_best(n: int) -> None:
 
 
 def by_sentence(items: list[Any], starts: np.ndarray) -> list[list[Any]]:
-    if len(starts) == 2:  # the quick way, for one sentence a call
+    if len(starts) == 2:  # the fast path for a single sentence
         return [items]
     return [items[begin:end] for begin, end in itertools.pairwise(starts.tolist())]
 
 
 def narrow(possible: np.ndarray, starts: np.ndarray, allowed: np.ndarray) -> tuple[int, int] | None:
-    """Strike from `possible` what no legal path has. If nothing is left, say in which sentence and at which token."""
+    """Remove from `possible` what lies on no legal path. If nothing is left, return the sentence and the token."""
     token = kernels.narrow(possible, starts, allowed, np.ascontiguousarray(allowed[:-2].T))
     sentence = int(np.searchsorted(starts, token, "right")) - 1
     return None if token < 0 else (sentence, token - int(starts[sentence]))
 
 
 def span_probabilities(chain: Chain, lattice: Lattice, labels: np.ndarray, spans: Spans) -> np.ndarray:
-    """The probability that each span's tokens have these labels, whatever the rest have.
+    """The probability that each span's tokens have these labels, whatever labels the other tokens have.
 
     In BIOES that is the probability of the span itself, with both its ends.
     """
@@ -50,23 +50,23 @@ def span_probabilities(chain: Chain, lattice: Lattice, labels: np.ndarray, spans
 class Ranking(NamedTuple):
     paths: np.ndarray  # [rank, token]
     probabilities: np.ndarray  # [item, rank]
-    counts: np.ndarray  # per item, how many paths it has
+    counts: np.ndarray  # how many paths each item has
 
 
 class Decoder:
-    """A chain whose every state is one label written as one tag.
+    """Decodes over a chain in which each state is one label, written as one tag.
 
-    States are the labels, but for IOB1. There a label that opens a span has a second state, for right after a span
-    of its own kind, since it is then written with B-.
+    The states are the labels, except in IOB1. There a label that opens a span has a second state for when it directly
+    follows a span of its own kind, since it is then written with B-.
     """
 
     def __init__(self, scheme: Scheme, transitions: np.ndarray) -> None:
         n_labels = len(scheme.labels)
-        twofold = np.flatnonzero(scheme.spellings[:n_labels] != scheme.spellings[n_labels:])
-        self.labels = labels = np.r_[np.arange(n_labels), twofold]
-        self.tags = np.array(scheme.tag_of_spelling)[np.r_[np.arange(n_labels), n_labels + twofold]]
+        doubled = np.flatnonzero(scheme.spellings[:n_labels] != scheme.spellings[n_labels:])
+        self.labels = labels = np.r_[np.arange(n_labels), doubled]
+        self.tags = np.array(scheme.tag_of_spelling)[np.r_[np.arange(n_labels), n_labels + doubled]]
         touching = np.vstack([scheme.touching[labels], np.zeros((2, n_labels), bool)])[:, labels]
-        fits = (touching & np.isin(labels, twofold)) == (np.arange(len(labels)) >= n_labels)
+        fits = (touching & np.isin(labels, doubled)) == (np.arange(len(labels)) >= n_labels)
         fits[-1] = True  # any state may end a sentence if its label may
         transitions = np.where(
             fits, transitions[np.r_[labels, n_labels, n_labels + 1]][:, labels], np.float32(FORBIDDEN)
@@ -74,13 +74,13 @@ class Decoder:
         self.allowed = np.ascontiguousarray(transitions > FORBIDDEN / 2)
         self.chain = chain_of(transitions)
         self._onward = np.vstack([self.chain.arrivals, self.chain.transitions[-1:]])
-        self._has_twofold, self._n_tags = len(twofold) > 0, len(scheme.tags)
+        self._has_doubled, self._n_tags = len(doubled) > 0, len(scheme.tags)
         self._scheme, self._spellings = scheme, np.array(scheme.tags, object)[self.tags]
 
     def possible(
         self, restrictions: Sequence[Restrictions] | None, starts: np.ndarray, first: int
     ) -> np.ndarray | None:
-        """[token, state], for the sentences from number `first` on. None if nothing is restricted."""
+        """A [token, state] mask for the sentences from number `first` on, or None if nothing is restricted."""
         if restrictions is None:
             return None
         tags = allowed_tags(restrictions[first : first + len(starts) - 1], starts, self._scheme.tags, first)
@@ -90,8 +90,8 @@ class Decoder:
         return possible
 
     def scores(self, scores: np.ndarray, possible: np.ndarray | None = None) -> np.ndarray:
-        """From a column per label to one per state, with the states that are not `possible` forbidden."""
-        scores = pad(scores[:, self.labels]) if self._has_twofold else scores
+        """Turn scores by label into scores by state, and forbid the states that are not `possible`."""
+        scores = pad(scores[:, self.labels]) if self._has_doubled else scores
         if possible is not None:
             scores[:, : len(self.labels)][~possible] = FORBIDDEN
         return scores
@@ -111,7 +111,7 @@ class Decoder:
             yield list(zip(tags[:count], chances, strict=False))
 
     def tag_probabilities(self, scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """[token, tag]"""
+        """The marginal probabilities, as [token, tag]."""
         marginals = forward_backward(scores, starts, self.chain)[0].marginals
         probabilities = np.zeros((self._n_tags, len(marginals)))
         for column, tag in zip(marginals.T, self.tags.tolist(), strict=False):
@@ -119,7 +119,7 @@ class Decoder:
         return (probabilities / probabilities.sum(axis=0)).T
 
     def rank(self, scores: np.ndarray, starts: np.ndarray, items: np.ndarray, n: int) -> Ranking:
-        """The `n` best paths of states. Item k has tokens `items[k] : items[k + 1]`, which are whole sentences."""
+        """Find the `n` best state paths. Item k has the tokens `items[k] : items[k + 1]`, which are whole sentences."""
         lattice, _ = forward_backward(scores.copy(), starts, self.chain)
         paths, losses = np.zeros((n, len(scores)), np.int32), np.full((len(items) - 1, n), np.inf)
         paths[0] = best_labels(scores, starts, self.chain)
@@ -127,7 +127,7 @@ class Decoder:
         sentences = Spans(starts[:-1][filled], starts[1:][filled] - 1, starts[:0])
         ends, best = np.zeros(len(scores), bool), np.ones(len(items) - 1)
         ends[sentences.lasts] = True
-        kernels.runners_up(scores, self._onward, ends, items, paths, losses, np.empty((n, 3)))
+        kernels.k_best(scores, self._onward, ends, items, paths, losses, np.empty((n, 3)))
         owners = np.searchsorted(items, sentences.firsts, "right") - 1
         np.multiply.at(best, owners, span_probabilities(self.chain, lattice, paths[0], sentences))
         return Ranking(paths, best[:, None] * np.exp(-losses), np.isfinite(losses).sum(axis=1))

@@ -10,13 +10,13 @@ from fewlabel.kernels.chain import Chain, Lattice, count_transitions
 from fewlabel.kernels.lanes import matrix
 
 # The paper leaves these open.
-PRIOR = 0.1  # the Dirichlet prior on Θ adds this to each count
+PRIOR = 0.1  # the Dirichlet prior on Θ adds this pseudo-count
 MAX_ROUNDS = 4
 MAX_CELLS = 1 << 26  # emitted features times padded labels
 
 
 def expected_transitions(starts: np.ndarray, chain: Chain, lattice: Lattice) -> np.ndarray:
-    """The E-step for the transitions, shaped like the chain's, from the lattice that forward-backward left."""
+    """The E-step for the transitions: their expected counts, from the lattice that forward-backward left."""
     counts = matrix(*chain.transitions.shape)
     count_transitions(starts, chain, lattice, counts, 1.0)
     return counts
@@ -30,7 +30,7 @@ def log_emissions(counts: np.ndarray, prior: np.ndarray | float = PRIOR) -> np.n
 
 
 def log_transitions(counts: np.ndarray) -> np.ndarray:
-    """The M-step for the transitions."""
+    """The M-step for the transitions: expected counts to log probabilities."""
     counts = counts + PRIOR
     logs = np.log(counts / counts.sum(axis=1, keepdims=True))
     logs[-1] = 0  # an HMM does not model where a sentence ends

@@ -1,4 +1,4 @@
-"""A chain's negative log-likelihood with a Gaussian prior, over any sparse features, as a function of one vector."""
+"""The CRF's negative log-likelihood with a Gaussian prior and diagonal preconditioning, for L-BFGS."""
 
 from typing import NamedTuple
 
@@ -19,22 +19,22 @@ _PIECE_CELLS = 1 << 18
 
 
 class Hmms(NamedTuple):
-    """JESS-CM's fixed Θ. Token t scores `Σ_f emitted[t, f] * hmm_weights[owners[f]] * log_theta[f]`."""
+    """JESS-CM's HMMs, with Θ fixed. Token t scores `Σ_f emitted[t, f] * hmm_weights[owners[f]] * log_theta[f]`."""
 
     emitted: CSRMatrix
     log_theta: np.ndarray
     owners: np.ndarray
-    transitions: np.ndarray  # which all the HMMs share
+    transitions: np.ndarray  # shared by all the HMMs
 
 
 class Weights(NamedTuple):
     cells: np.ndarray  # one for each entry of `Objective.cells`
-    transitions: np.ndarray  # with the HMMs' share
+    transitions: np.ndarray  # including the HMMs' part
     hmm_weights: np.ndarray  # the λ_j
 
 
 def largest_values(rows: CSRMatrix) -> np.ndarray:
-    """Per feature, the size of its largest value, or 1 if that is more."""
+    """Each feature's largest absolute value, but at least 1."""
     sizes, large = np.ones(rows.n_columns, np.float32), np.flatnonzero(np.abs(rows.values) > 1)
     np.maximum.at(sizes, rows.columns[large], np.abs(rows.values[large]))
     return sizes
@@ -47,11 +47,12 @@ class _Piece(NamedTuple):
 
 
 class Objective:
-    """The vector has a weight per entry of `cells` and per move in `learnt`, and then the λ_j.
+    """The loss and its gradient. The vector has a weight per entry of `cells`, one per `learnt` transition, and the
+    λ_j.
 
-    Each weight is divided by a guess at its curvature. That leaves the optimum where it is, and L-BFGS gets there in
-    a fraction of the iterations. Most features have a weight for one label only; the rest share a dense table, which
-    is then small enough for the CPU's cache.
+    Each weight is scaled by an estimate of its curvature (diagonal preconditioning). That leaves the optimum where it
+    is, and L-BFGS gets there in a fraction of the iterations. Most features have a weight for one label only. The rest
+    share a dense table, which is then small enough for the CPU's cache.
     """
 
     def __init__(
@@ -63,7 +64,7 @@ class Objective:
         c2: float,
         n_hmms: int = 0,
     ) -> None:
-        """`cells[feature, label]` is how often the two go together, or for real values the sum of their squares."""
+        """`cells[feature, label]` counts how often the two co-occur. For real values it is their sum of squares."""
         self.cells, self._targets, self._learnt, self._c2 = cells, targets, learnt, c2
         self.hmms: Hmms | None = None
         width, sizes = targets.width, np.diff(cells.indptr)
@@ -89,13 +90,14 @@ class Objective:
             for a, b in cut_evenly(targets.starts, _PIECE_CELLS // width)
         ]
 
-        self._bars = pad(np.where(targets.label_sets, 0, FORBIDDEN))
+        self._label_penalties = pad(np.where(targets.label_sets, 0, FORBIDDEN))
         self._is_partial, self._true_transitions = (
             len(targets.label_sets) > targets.n_labels,
             targets.transition_counts(),
         )
         self._true_cells = np.arange(len(rows)) * width + targets.labels
-        # Of a weight's sightings, those of a common feature are mostly settled, and add little.
+        # The curvature grows only with the root of a feature's count, since the model is sure of most tokens that have
+        # a common feature.
         curvatures = np.r_[
             np.sqrt(cells.data) * np.repeat(largest_values(rows), sizes), np.sqrt(self._true_transitions[learnt])
         ]
@@ -130,7 +132,9 @@ class Objective:
         return loss, ((gradient + 2 * self._c2 * plain) * self.scales).astype(vector.dtype, copy=False)
 
     def _errors(self, weights: Weights) -> tuple[float, np.ndarray, np.ndarray]:
-        """-Σ log P(y | x), and the expected less the true count of each token's labels and of each move."""
+        """Return -Σ log P(y | x), and the expected minus the observed counts of each token's labels and each
+        transition.
+        """
         shared, hmms, chain = self._shared, self.hmms, chain_of(weights.transitions)
         table = matrix(shared.n_columns, self._targets.width)
         table.ravel()[self._shared_cells] = weights.cells[self._shared_weights]
@@ -152,7 +156,7 @@ class Objective:
                 scores += generative[tokens]
             transitions = matrix(*chain.transitions.shape)
             if self._is_partial:
-                true = scores + self._bars[self._targets.labels[tokens]]
+                true = scores + self._label_penalties[self._targets.labels[tokens]]
                 loss = _expect(scores, starts, chain, transitions, 1.0) - _expect(
                     true, starts, chain, transitions, -1.0
                 )
@@ -171,7 +175,7 @@ class Objective:
 
 
 def _expect(scores: np.ndarray, starts: np.ndarray, chain: Chain, transitions: np.ndarray, factor: float) -> float:
-    """Turn scores into marginals, add the moves' expected counts, and return log Z."""
+    """Turn scores into marginals, add `factor` times the transitions' expected counts, and return log Z."""
     lattice, log_z = forward_backward(scores, starts, chain)
     count_transitions(starts, chain, lattice, transitions, factor)
     return log_z

@@ -1,4 +1,4 @@
-"""The online trainer: a few epochs of AdaGrad, averaged. The loop is `fewlabel.kernels.online`."""
+"""The online trainer: averaged AdaGrad on the softmax-margin loss, with dropout. Its loop is in `kernels.online`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,17 +15,17 @@ from fewlabel.kernels.rows import N_VECTORS
 from fewlabel.numerics.ragged import cut_evenly, ranges
 
 _N_DRAWS = 512
-_TOKENS_AN_UPDATE = 100
-_TOKENS_A_CALL = 100_000  # between which progress shows and Ctrl-C is heard
-_FROZEN = 1e36  # as a weight's sum of squared gradients, it leaves no step
+_TOKENS_PER_UPDATE = 100
+_TOKENS_PER_CALL = 100_000  # between kernel calls, progress is shown and Ctrl-C is handled
+_FROZEN = 1e36  # a sum of squared gradients so large that the weight never moves
 
 
 @dataclass(frozen=True)
 class Settings:
     epochs: int
-    rate: float  # of the features' weights
-    margin: float  # by which the right label should beat the others
-    miss_margin: float  # more against O, since a tagger with few labels tends to miss spans
+    rate: float  # the learning rate of the features' weights
+    margin: float  # the softmax-margin cost of a wrong label
+    miss_margin: float  # the extra cost of a wrong O, since a tagger with few labels tends to miss spans
     dropout: float = 0.3
     hmm_dropout: float = 0.6
     vector_rate: float = 0.2
@@ -41,7 +41,7 @@ class OnlineWeights(NamedTuple):
 
 
 class Inputs(NamedTuple):
-    """The tokens' features, as `kernels.Examples` has them, and which weights there are."""
+    """The tokens' features, in the form of `kernels.Examples`, and which weights are learnt."""
 
     rows: np.ndarray
     ragged: kernels.Ragged | None
@@ -51,11 +51,11 @@ class Inputs(NamedTuple):
     n_slots: int  # the most rows that a token has
     n_hmms: int
     learnt_transitions: np.ndarray
-    learnt_cells: np.ndarray | None = None  # by default, all
+    learnt_cells: np.ndarray | None = None  # by default, all are learnt
 
 
 class OnlineTrainer:
-    """For any number of runs on any part of the sentences."""
+    """Trains any number of times, each time on any subset of the sentences."""
 
     def __init__(self, inputs: Inputs, targets: Targets) -> None:
         self._inputs, self._targets = inputs, targets
@@ -70,7 +70,10 @@ class OnlineTrainer:
         start: OnlineWeights | None = None,
         on_epoch: Callable[[OnlineWeights, float], None] = lambda weights, shortfall: None,
     ) -> OnlineWeights:
-        """`on_epoch` gets the weights before averaging, and the mean probability that the right labels lacked."""
+        """Train on the `chosen` sentences, and return the weights averaged over the last epochs.
+
+        `on_epoch` gets the weights before averaging, and the mean of 1 - P(true label) over the tokens.
+        """
         rng, inputs, targets, starts = np.random.default_rng(seed), self._inputs, self._targets, self._starts
         scheme, width, lengths = targets.scheme, targets.width, np.diff(starts)
         parts = ranges(self._first_parts[chosen], np.diff(self._first_parts)[chosen])
@@ -92,7 +95,7 @@ class OnlineTrainer:
         with progress.task("Training", settings.epochs, "epochs") as advance:
             for epoch in range(settings.epochs):
                 order, draws = rng.permutation(parts), rng.integers(0, _N_DRAWS, len(targets.labels), np.uint16)
-                runs, shortfall = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_A_CALL), 0.0
+                runs, shortfall = cut_evenly(np.r_[0, np.cumsum(lengths[order])], _TOKENS_PER_CALL), 0.0
                 for first, last in runs:
                     shortfall += kernels.train(examples, order[first:last], draws, learner, chain, *scratch)
                     advance(1 / len(runs))
@@ -136,13 +139,13 @@ class OnlineTrainer:
 
 
 def _cut_long_sentences(targets: Targets) -> tuple[np.ndarray, np.ndarray]:
-    """Where the parts start, never inside a span; and each sentence's first part.
+    """Cut long sentences into parts, never inside a span. Return the parts' starts, and each sentence's first part.
 
-    Some files mark only documents, or nothing, and one update per document would be far too few.
+    Some files mark only the ends of documents, or no ends at all, and one update per document would be far too few.
     """
     starts = targets.starts
     may_open = np.flatnonzero(~(targets.label_sets & ~targets.scheme.allowed[-2]).any(axis=1)[targets.labels])
     sentence_starts = np.repeat(starts[:-1], np.diff(starts))[may_open]
-    due = may_open - (may_open - sentence_starts) % _TOKENS_AN_UPDATE
+    due = may_open - (may_open - sentence_starts) % _TOKENS_PER_UPDATE
     cuts = np.r_[may_open[np.diff(due, prepend=-1) > 0], starts[-1]]
     return cuts, np.searchsorted(cuts, starts)

@@ -15,7 +15,7 @@ TagRows = Iterable[Sequence[str | None]]
 
 
 def as_rows(rows: Iterable[Sequence[Any]], name: str) -> Sequence[Sequence[Any]]:
-    """`rows` as a list, having checked that none is a bare string."""
+    """Return `rows` as a list, after checking that no row is a bare string."""
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
     rows = rows if isinstance(rows, list) else list(rows)
@@ -44,7 +44,10 @@ def check_lengths(starts: np.ndarray, tags: Sequence[Sequence[Any]], names: tupl
 
 
 def check_outside(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> None:
-    """With only the entities tagged, every word would become one. Whole sentences without O show that all are."""
+    """Refuse partial labels that tag only entities, since every word would then be learnt as one.
+
+    Fully tagged sentences without O show that the task really has no O.
+    """
     unknown, lengths = ids == schemes.UNKNOWN, np.diff(starts)
     if not unknown.any() or not schemes.marks_spans(tags) or "O" in map(str.upper, tags):
         return
@@ -57,7 +60,7 @@ def check_outside(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> N
 
 
 def intern_tags(rows: Sequence[Sequence[Any]], name: str) -> tuple[list[str], np.ndarray]:
-    """The distinct tags, and each token's index into them, which for None is `UNKNOWN`."""
+    """Return the distinct tags, and each token's index into them. The index of None is `UNKNOWN`."""
     try:
         interned = Sentences.of_lists(rows)
     except TypeError:

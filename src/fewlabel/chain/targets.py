@@ -1,4 +1,4 @@
-"""What a trainer is to learn, whatever the features are."""
+"""Training targets: the set of labels that each token may have, which allows partial annotation."""
 
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ class Targets(NamedTuple):
     scheme: Scheme
     labels: np.ndarray
     label_sets: np.ndarray
-    known: np.ndarray  # per token: it has a tag
+    known: np.ndarray  # whether each token has a tag
 
     @property
     def n_labels(self) -> int:
@@ -27,8 +27,8 @@ class Targets(NamedTuple):
         return padded_width(self.n_labels)
 
     def sums_by_label(self, rows: CSRMatrix) -> Any:
-        """Sparse [feature, label]: the feature's values, summed over the tokens whose tag allows the label."""
-        from scipy import sparse  # which predicting must not wait for
+        """A sparse [feature, label] matrix of each feature's values, summed over the tokens that may have the label."""
+        from scipy import sparse  # imported late, since predicting does not need it
 
         sets = sparse.csr_array(self.label_sets.astype(np.float32))[self.labels]
         sets.data *= np.repeat(self.known, np.diff(sets.indptr))
@@ -37,7 +37,7 @@ class Targets(NamedTuple):
         return sums
 
     def transition_counts(self) -> np.ndarray:
-        """Shaped like a chain's moves. Where labels are not known, each that is possible counts by its share."""
+        """The observed counts, shaped like `Chain.transitions`. A token's possible labels share its count equally."""
         n_sets = len(self.label_sets)
         previous = np.roll(self.labels, 1)
         previous[self.starts[:-1]] = n_sets

@@ -15,7 +15,7 @@ Taggers = Parameter(group="For taggers")
 @Parameter(name="*", group="Reading")
 @dataclass(frozen=True)
 class ReadingOptions:
-    """Needed only where a file's content is not enough.
+    """Options that are needed only where a file's content is not enough.
 
     Parameters
     ----------
@@ -32,9 +32,10 @@ class ReadingOptions:
     unknown_tag
         The tag that stands for "not labelled". Among span tags, _ and ? always do.
     sheet
-        Of a workbook.
+        The sheet of a workbook to read.
     encoding
-        Of the input files, if not UTF-8, UTF-16 or Windows-1252.
+        The encoding of the input files that are neither UTF-8 nor start with a byte order mark, such as cp932.
+        By default it is guessed, with a warning.
     """
 
     format: Format = "auto"

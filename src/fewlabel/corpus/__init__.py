@@ -1,1 +1,1 @@
-"""Raw text: where it comes from, and its tokenised shards on disk."""
+"""Raw text: its sources, its tokenised shards on disk, and passes over them on threads or a cluster."""

@@ -1,4 +1,4 @@
-"""Map on a dask.distributed cluster, whose workers share a folder with this process."""
+"""The engine for a dask.distributed cluster, whose workers share a folder with this process."""
 
 import collections
 import functools
@@ -18,13 +18,13 @@ from fewlabel.errors import ClusterError, InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_PATIENCE = 30  # seconds, for the scheduler and then for a first worker
+_TIMEOUT = 30  # seconds to wait for the scheduler, and then for a first worker
 _loading = threading.Lock()
 
 
 @contextmanager
 def connected(scheduler: Any) -> Iterator[Any]:
-    """A client: the one given, which stays open, or a new one for an address."""
+    """Yield a Dask client: the one that is given, which stays open, or a new one for an address."""
     try:
         import distributed
     except ImportError:
@@ -37,8 +37,8 @@ def connected(scheduler: Any) -> Iterator[Any]:
         try:
             client: Any = scheduler
             if isinstance(scheduler, str):
-                client = stack.enter_context(distributed.Client(scheduler, timeout=_PATIENCE, set_as_default=False))
-            client.wait_for_workers(1, timeout=_PATIENCE)
+                client = stack.enter_context(distributed.Client(scheduler, timeout=_TIMEOUT, set_as_default=False))
+            client.wait_for_workers(1, timeout=_TIMEOUT)
         except (OSError, ValueError, RuntimeError) as error:
             raise ClusterError(
                 f"Found no Dask scheduler with a worker at {scheduler} ({error}). Start both, and check the address."
@@ -47,9 +47,9 @@ def connected(scheduler: Any) -> Iterator[Any]:
 
 
 class Cluster:
-    """A pass's function, with its tables, goes into the shared folder.
+    """Runs a pass's tasks on the workers. The function and its tables reach them through the shared folder.
 
-    Scattered instead, it could be lost with the worker that held it. As it is, Dask can run any lost task again.
+    Data that is scattered instead can be lost with the worker that holds it. This way, Dask can rerun any lost task.
     """
 
     def __init__(self, client: Any, folder: Path) -> None:
@@ -85,7 +85,7 @@ class Cluster:
                 "memory a thread. The same command then resumes."
             ) from None
         finally:
-            pending.clear()  # which releases their tasks
+            pending.clear()  # dropping the futures releases their tasks
             path.unlink(missing_ok=True)
 
 

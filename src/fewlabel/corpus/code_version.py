@@ -1,4 +1,4 @@
-"""Telling whether two processes, or two runs, have the same code."""
+"""A digest of fewlabel's source code, which tells whether two processes or two runs have the same version."""
 
 import functools
 from pathlib import Path
@@ -8,5 +8,5 @@ import xxhash
 
 @functools.cache
 def code_digest() -> str:
-    sources = (path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.rglob("*.py")))
+    sources = (path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     return xxhash.xxh3_64_hexdigest("".join(sources).encode())

@@ -1,24 +1,17 @@
-"""Raw text as a stream of documents: the rows of a table, the files of a folder, the lines of a file."""
+"""Raw text as a stream of documents: the rows of a table, the files of a folder, or the lines of a file."""
 
 from collections.abc import Iterator
 
 from fewlabel.corpus.source import Corpus, Raw, as_source
-from fewlabel.errors import InputError
 from fewlabel.io.readers.files import files_under
+from fewlabel.io.readers.records import text_of
 
 
 def raw_documents(raw: Raw) -> Iterator[str]:
-    """Every document that is not blank. The tokens of a token list are joined by spaces."""
+    """Yield every document that is not blank. The words of a token list are joined by spaces."""
     source = as_source(raw)
-    texts = _stored(source) if isinstance(source, Corpus) else map(_joined, source)
+    texts = _stored(source) if isinstance(source, Corpus) else (text_of(item, "raw") for item in source)
     return (text for text in texts if text and not text.isspace())
-
-
-def _joined(item: object) -> str:
-    try:
-        return item if isinstance(item, str) else " ".join(item)  # type: ignore[arg-type]
-    except TypeError:
-        raise InputError(f"raw holds {str(item)[:60]}, but the labelled data is text. Pass raw texts.") from None
 
 
 def _stored(corpus: Corpus) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a pass over raw text needs of whatever runs it."""
+"""Map-reduce over shards: the interface of an engine, the engine that uses threads, and deterministic sums."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,9 +12,9 @@ Result = TypeVar("Result")
 
 class Engine(Protocol):
     def map(self, function: Callable[[Item], Result], items: Sequence[Item], max_threads: int) -> Iterator[Result]:
-        """Results in the order of the items. `function` is pure and can be pickled.
+        """Yield the results in the order of the items. `function` must be pure and picklable.
 
-        `max_threads` is as many as this machine's memory should bear.
+        `max_threads` is the most threads that this machine's memory should have to bear.
         """
 
 
@@ -27,16 +27,16 @@ class Threads:
 
 
 def in_groups(items: Sequence[Item]) -> list[Sequence[Item]]:
-    """Runs of items that one task sums, so that few results travel while tasks stay plenty.
+    """Group the items so that each task sums several. Few results then travel, and there are still many tasks.
 
-    They depend on the count of items alone, so every engine adds the same numbers in the same order.
+    The groups depend only on the number of items, so every engine adds the same numbers in the same order.
     """
     size = max(1, round(math.sqrt(len(items)) / 3))
     return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def merged(parts: Iterable[Item], merge: Callable[[list[Item]], Item], size: Callable[[Item], int], least: int) -> Item:
-    """The sum of sparse parts. They wait until they are worth a merge, which also copies the sum so far."""
+    """Sum sparse parts. They are held back until they are worth a merge, since each merge copies the sum so far."""
     held: list[Item] = []
     for part in parts:
         held.append(part)

@@ -13,17 +13,17 @@ Item = TypeVar("Item")
 
 
 class Reservoir(Generic[Item]):
-    """Holds the items with the lowest tickets whose costs fit a budget, and `min_items` whatever they cost."""
+    """Holds the items with the lowest tickets whose costs fit a budget, but at least `min_items` of them."""
 
     def __init__(self, budget: float, max_items: float = math.inf, min_items: int = 0) -> None:
         self._room, self._max_items, self._min_items = budget, max_items, min_items
         self._items: dict[float, Item] = {}
         self._costs: dict[float, float] = {}
-        self._heap: list[float] = []  # of negated tickets, so that the next to lose comes first
+        self._heap: list[float] = []  # negated tickets, so that the next to be evicted comes first
         self.lowest_losing = math.inf  # an item with this ticket or a higher one is not worth preparing
 
     def offer(self, ticket: float, cost: float, item: Item) -> None:
-        """Of items with the same ticket, only the first counts."""
+        """Offer an item. Of several items with the same ticket, only the first counts."""
         items = self._items
         if ticket >= self.lowest_losing or ticket in items:
             return
@@ -36,7 +36,7 @@ class Reservoir(Generic[Item]):
             del items[loser]
 
     def items(self) -> list[Item]:
-        """Lowest ticket first."""
+        """The sample, with the lowest ticket first."""
         return [self._items[ticket] for ticket in sorted(self._items)]
 
 
@@ -49,7 +49,7 @@ def sample_rows(reservoir: Reservoir[int], costs: np.ndarray, seed: int) -> np.n
 
 
 def sample_share(tickets: np.ndarray, share: float, classes: np.ndarray | None = None) -> np.ndarray:
-    """The sorted indices of that share of the items, rounded up; or given `classes`, of each class."""
+    """The sorted indices of a share of the items, rounded up. Given `classes`, it is that share of each class."""
     classes = np.zeros(len(tickets), int) if classes is None else classes
     order = np.lexsort((tickets, classes))
     ranks = np.arange(len(order)) - np.searchsorted(classes[order], classes[order])

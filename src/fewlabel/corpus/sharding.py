@@ -1,4 +1,4 @@
-"""Tokenising raw text, once, into shards."""
+"""Sharding: tokenising raw text once, into files of word ids."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,9 +17,9 @@ from fewlabel.text.normalisation import normalise
 from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lines
 from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
-# About a million words. Cuts depend on the text alone, so the files' sizes and the threads change nothing.
+# This is about a million words. The cuts depend only on the text, and not on the files' sizes or the threads.
 SHARD_CHARACTERS = 5_000_000
-_MAX_THREADS = 8  # each holds some 200 MB, and the one that reads cannot feed more
+_MAX_THREADS = 8  # each holds about 200 MB, and the reading thread cannot feed more
 
 _log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class _Texts(list[str]):
 
 
 def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspace, n_threads: int) -> list[Shard]:
-    """Text that an earlier run has tokenised is only read; and not even that, if its files are untouched."""
+    """Tokenise raw text. Shards from an earlier run are reused, and unchanged files are not even read again."""
     is_tokenised = isinstance(source, Corpus) and source.tokenized
     rules = tokenizer.normalises if is_tokenised else tokenizer.as_dict()
     stamp = source.stamp() if isinstance(source, Corpus) else None
@@ -80,7 +80,7 @@ def _tokens_of_raw_lists(batch: list[Sequence[Any]], normalises: bool) -> tuple[
 
 
 def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[_Texts | list[Sequence[str]]]:
-    """A shard's worth at a time: texts, or token lists. A long text is divided at a line end."""
+    """Yield one shard's worth of texts, or of token lists, at a time. A long text is divided at a line end."""
     texts = _Texts()
     lists: list[Sequence[str]] = []
     n_characters = n_tokens = 0
@@ -104,7 +104,7 @@ def _batches(items: Iterable[str | Sequence[str]]) -> Iterator[_Texts | list[Seq
 
 
 def _line_end(text: str, start: int) -> int:
-    """The next line end. In a line too long for any shard, a space has to do."""
+    """Find the next line end. In a line that is too long for a shard, the next space serves instead."""
     limit = start + SHARD_CHARACTERS // 4
     end = text.find("\n", start, limit)
     if end < 0 and limit < len(text):

@@ -1,4 +1,4 @@
-"""Raw text as files of word ids. Every pass over it is a map and a sum, on threads or on a cluster."""
+"""Shards: raw text as files of word ids. Every pass over them is a map-reduce, on threads or on a cluster."""
 
 import functools
 import itertools
@@ -24,11 +24,11 @@ _ANY_THREADS = 64
 class Shard(NamedTuple):
     path: Path
     n_tokens: int
-    left_out: tuple[int, ...] = ()  # sentences of the file
+    left_out: tuple[int, ...] = ()  # the indices of the file's sentences that are skipped
 
     @classmethod
     def at(cls, path: Path, make: Callable[[], Sentences]) -> "Shard":
-        """Write a shard, unless an earlier run has."""
+        """Write a shard, unless an earlier run has written it."""
         if (arrays := read_arrays(path)) is None:
             arrays = {name: array for name, array in vars(make().compact()).items() if array is not None}
             write_arrays(path, arrays)
@@ -45,7 +45,7 @@ class Shard(NamedTuple):
 
 @dataclass(frozen=True)
 class Shards:
-    """`settings` is a digest of all else that the run's results depend on."""
+    """A tokenised corpus. `settings` is a digest of everything else that the run's results depend on."""
 
     shards: Sequence[Shard]
     engine: Engine
@@ -57,7 +57,7 @@ class Shards:
         return sum(shard.n_tokens for shard in self.shards)
 
     def sample(self, n_tokens: int) -> "Shards":
-        """Evenly spaced shards with about that many tokens."""
+        """Evenly spaced shards with about `n_tokens` tokens in all."""
         n = min(len(self.shards), max(1, round(len(self.shards) * n_tokens / self.n_tokens)))
         return replace(self, shards=[self.shards[(2 * i + 1) * len(self.shards) // (2 * n)] for i in range(n)])
 
@@ -68,7 +68,7 @@ class Shards:
         add_up: Callable[[Iterable[Result]], Result],
         max_threads: int = _ANY_THREADS,
     ) -> Result:
-        """`add_up` of `count` of each shard. Both can be pickled."""
+        """Apply `count` to each shard, and `add_up` to the results. Both functions must be picklable."""
         return self.total_of_runs(description, functools.partial(_total, count, add_up), add_up, max_threads)
 
     def total_of_runs(
@@ -78,11 +78,11 @@ class Shards:
         add_up: Callable[[Iterable[Result]], Result],
         max_threads: int,
     ) -> Result:
-        """As `total`, for a `count` that takes several shards in turn, and so can use its memory again."""
+        """Like `total`, for a `count` that takes several shards in turn, and so can reuse its buffers."""
         return add_up(self._map(description, functools.partial(_loading, count), max_threads))
 
     def step(self, description: str, work: Callable[[], Arrays]) -> Arrays:
-        """What `work` returns, which is kept until the run ends, for the run to resume from."""
+        """Return the result of `work`, and checkpoint it so that an interrupted run can resume."""
         return self.workspace.step(description, digest(self.settings, [s.path.name for s in self.shards]), work)
 
     def without(self, labelled: Overlap) -> "Shards":

@@ -1,4 +1,4 @@
-"""What users pass as raw text, and how it is streamed."""
+"""`Corpus`, and streaming whatever else users pass as raw text."""
 
 import copy
 import glob
@@ -20,7 +20,7 @@ from fewlabel.io.readers.options import Column, FeatureColumn, Format, Purpose, 
 from fewlabel.io.readers.records import Reading
 from fewlabel.io.readers.remarks import Remarks
 
-# What tells a run's own folder, which may lie among the raw text: the start of its name, and a file in it.
+# A run's work folder may lie among the raw text. It is recognised by the start of its name and by a file in it.
 WORK_PREFIX, WORK_MARK = "fewlabel-", "resumable"
 
 
@@ -38,14 +38,14 @@ class Corpus:
         text, or data in any format that `read` knows, whose labels are ignored. `-` is standard input.
         Binary files among them are skipped with a warning.
     tokenized
-        The files hold one sentence a line, with spaces between the tokens. Otherwise they are prose.
+        The files hold one sentence per line, with spaces between the tokens. Otherwise they are prose.
     encoding
         For files that are not UTF-8 and have no byte order mark. Without it, their encoding is guessed and logged.
     format, text_column, sheet
         As for `read`. Needed only where a file's content is not enough.
     """
 
-    # No __len__: scikit-learn's searches would cut an argument with a length into folds.
+    # There is no __len__, since scikit-learn's searches would cut an argument that has a length into folds.
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Corpus:
         return entries
 
     def files(self) -> list[Path]:
-        """Every file once, in a fixed order."""
+        """List every file once, in a fixed order."""
         found = (files_under(entry) for entry in self.entries())
         files = (file for part in found for file in (brat.texts_among(part) if brat.fits(part) else part))
         return list({file.resolve(): file for file in files if not _is_work_folder(file.parent)}.values())
@@ -92,7 +92,7 @@ class Corpus:
         return [str(Path(path).expanduser().absolute()) for path in self.paths]
 
     def stamp(self) -> object:
-        """What changes whenever the text may have. None if some of it comes through a pipe."""
+        """A value that changes whenever the text may have changed, or None if some of the text comes through a pipe."""
         files = self.files()
         if not all(file.is_file() and str(file) != STANDARD_INPUT for file in files):
             return None
@@ -101,13 +101,13 @@ class Corpus:
         return options, [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in statuses]
 
     def with_columns(self, columns: Sequence[FeatureColumn], tags: frozenset[str]) -> "Corpus":
-        """The same files, from which a model's feature columns are read too, where they have them."""
+        """A copy that also reads a model's feature columns, from the files that have them."""
         other = copy.copy(self)
         other.options = replace(self.options, feature_columns=columns, tags=tags)
         return other
 
     def readings(self) -> Iterator[tuple[Path, Reading]]:
-        """Each file, open until the next is asked for."""
+        """Yield each file with its reading, which stays open until the next one is asked for."""
         files = self.files()
         skipper = BinarySkipper(len(files), self._remarks)
         with progress.task("Reading raw text", sum(map(size_of, files)), "B") as advance:
@@ -117,7 +117,7 @@ class Corpus:
         self._remarks.sum_up()
 
     def items(self) -> Iterator[str | Sequence[Any]]:
-        """Texts and token lists. Plain text comes many lines at a time."""
+        """Yield texts and token lists. Plain text comes many lines at a time."""
         for _, reading in self.readings():
             if reading.blocks:
                 yield from reading.blocks
@@ -131,7 +131,7 @@ Raw = Corpus | PathLike | Iterable[str] | Iterable[Sequence[Any]]
 
 
 def as_source(raw: Raw, name: str = "raw") -> Corpus | Iterator[str | Sequence[str]]:
-    """`raw` as a `Corpus`, or as an iterator over its texts and token lists."""
+    """Return `raw` as a `Corpus`, or as an iterator over its texts and token lists."""
     if isinstance(raw, str | os.PathLike):
         return Corpus(raw)
     if isinstance(raw, Corpus):
@@ -143,7 +143,7 @@ def as_source(raw: Raw, name: str = "raw") -> Corpus | Iterator[str | Sequence[s
 
 
 def refuse_table(texts: object, name: str) -> None:
-    """A data frame would pass for the names of its columns. An array's rows are token lists."""
+    """Refuse a data frame, which would iterate over its column names. An array passes, as rows of tokens."""
     if getattr(texts, "ndim", 1) != 1 and not isinstance(texts, np.ndarray):
         raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
 

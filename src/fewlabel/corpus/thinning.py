@@ -1,4 +1,4 @@
-"""An even share of the raw text, for a learning curve."""
+"""Subsampling the raw text evenly, for a learning curve."""
 
 import functools
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from fewlabel.text.sentences import Sentences, Tokens
 
 
 def thinned(raw: Shards, share: float) -> Shards:
-    """A random share of every shard's sentences, in shards of the usual size. A larger share holds a smaller one."""
+    """Sample a share of every shard's sentences into shards of the usual size. Larger samples hold smaller ones."""
     if share >= 1:
         return raw
     n_shards = int(np.ceil(share * len(raw.shards)))
@@ -34,7 +34,7 @@ def _sampled(shards: Sequence[Shard], share: float) -> Sentences:
         [p.extents[p.words[p.positions()]] + at for p, at in zip(parts, starts_of(texts), strict=False)]
     )
     text, starts = np.concatenate(texts), np.cumsum(np.concatenate([[0], *(np.diff(part.starts) for part in parts)]))
-    text.flags.writeable = False  # as kernels are compiled for it
+    text.flags.writeable = False  # the kernels are compiled for read-only text
     joined = Sentences.of(Tokens(text, extents[:, 0].copy(), extents[:, 1].copy(), starts))
     cells = [part.token_cells() for part in parts]
     if not (width := max(part.shape[1] for part in cells)):

@@ -1,4 +1,4 @@
-"""A private folder for a run's shards and finished steps, which the same run finds again after a failure.
+"""Checkpointing: a private folder for a run's shards and finished steps, which the run finds again after a failure.
 
 Every file is named by a digest of all that went into it, so a changed input can never meet an old result.
 """
@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 def digest(*parts: object) -> str:
-    """Of arrays, and of things whose `repr` says all about them."""
+    """Hash the source code together with arrays, and with objects that their `repr` describes in full."""
     state = xxhash.xxh3_128(code_digest().encode())
     for part in parts:
         state.update(repr((part.dtype, part.shape) if isinstance(part, np.ndarray) else part).encode())
@@ -47,7 +47,7 @@ def write_arrays(path: Path, arrays: Arrays) -> None:
 
 
 def read_arrays(path: Path) -> Arrays | None:
-    """None for a file that is missing or damaged."""
+    """Read a file's arrays, or return None if it is missing or damaged."""
     with suppress(ModelFileError), container.opened(path) as stored:
         return stored.arrays
     return None
@@ -56,10 +56,10 @@ def read_arrays(path: Path) -> Arrays | None:
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.worth_keeping = {_LOCK, WORK_MARK}  # what outlasts a run in a folder that the user named
+        self.worth_keeping = {_LOCK, WORK_MARK}  # the files that outlast a run in a folder that the user named
 
     def step(self, description: str, key: str, work: Callable[[], Arrays]) -> Arrays:
-        """What `work` returns, or returned in an earlier run with the same key."""
+        """Return the result of `work`, or the result that an earlier run stored under the same key."""
         path = self.folder / f"{digest(description, key)}.step"
         if (arrays := read_arrays(path)) is None:
             write_arrays(path, arrays := work())
@@ -70,7 +70,7 @@ class Workspace:
 
 @contextmanager
 def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace]:
-    """Runs with one `identity` take up each other's folders, but never share one."""
+    """Open a run's folder. A run takes over the folder of an earlier one with its `identity`, but never shares it."""
     parent = Path(tempfile.gettempdir() if work_dir is None else work_dir).expanduser().resolve()
     if parent.is_file():
         raise InputError(f"{work_dir}: is a file. Name a folder to work in.")
@@ -91,7 +91,7 @@ def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace
         try:
             yield work
         except BaseException as error:
-            # Bad input should leave no text behind; but a slip when resuming must not cost the earlier run's work.
+            # Bad input should leave no text behind, but a mistake when resuming must not cost the earlier run's work.
             if work_dir is None and is_new and (isinstance(error, InputError) or len(list(folder.iterdir())) <= 2):
                 _remove(folder)
             else:
@@ -106,18 +106,18 @@ def workspace(identity: object, work_dir: PathLike | None) -> Iterator[Workspace
 
 
 def _lock(folder: Path) -> filelock.BaseFileLock:
-    """The system releases it when its process dies."""
+    """The folder's lock, which the system releases when its process dies."""
     return filelock.FileLock(folder / _LOCK, mode=0o600, blocking=False, thread_local=False)
 
 
 def _take_up(folder: Path, held: ExitStack) -> bool:
     """Lock a folder, if it is this user's alone and no run is using it."""
-    with suppress(OSError):  # which a busy lock raises too
+    with suppress(OSError):  # a busy lock raises OSError too
         status = folder.lstat()
         is_private = os.name != "posix" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
         if is_private and stat.S_ISDIR(status.st_mode) and (folder / WORK_MARK).exists():
             held.enter_context(_lock(folder))
-            return (folder / WORK_MARK).exists()  # or else its run has just ended
+            return (folder / WORK_MARK).exists()  # its run may have ended just before the lock was taken
     return False
 
 
@@ -127,7 +127,7 @@ def _remove(folder: Path) -> None:
 
 
 def _sweep(parent: Path) -> None:
-    """Remove what failed runs left long ago."""
+    """Remove the folders that failed runs left long ago."""
     for folder in parent.glob(f"{WORK_PREFIX}*"):
         with suppress(OSError), ExitStack() as held:
             is_old = time.time() - folder.lstat().st_mtime > _ABANDONED_SECONDS

@@ -1,1 +1,1 @@
-"""A stand-in for `sklearn_crfsuite.CRF`, on the chain's trainers and decoder."""
+"""A drop-in replacement for `sklearn_crfsuite.CRF`, built on the trainers and the decoder in `chain`."""

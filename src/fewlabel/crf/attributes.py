@@ -1,4 +1,4 @@
-"""Numbering the attributes of training data."""
+"""Numbering the attributes of training data, to make a sparse matrix of them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ class Sequences(NamedTuple):
 
 
 class Attributes:
-    """Every attribute that has been read, numbered as they came."""
+    """Every attribute that has been read, numbered in the order of first appearance."""
 
     def __init__(self) -> None:
         self.dict_keys: list[str] = []
@@ -39,7 +39,7 @@ class Attributes:
 
     @property
     def kinds(self) -> np.ndarray:
-        """An attribute that ever had a real value counts as a number."""
+        """Each attribute's kind of value. One that ever had a real value counts as a number."""
         kinds = np.concatenate(self._kinds)
         kinds[np.concatenate(self._numeric)] = NUMBER
         return kinds
@@ -52,7 +52,7 @@ class Attributes:
         ]
 
     def read(self, sentences: Dicts, argument: str, n_jobs: int | None) -> Sequences:
-        """The rows' width is the count of attributes so far."""
+        """Read sentences into rows, which have a column for every attribute that has been read so far."""
         lengths, sizes, ids, values = [], [], [], []
         for batch in batches(sentences, argument):
             if len(self._table.slots) < 2 * (len(self) + len(batch.keys)):

@@ -13,13 +13,14 @@ from fewlabel.kernels.attributes import FALSE, NUMBER, TEXT, TRUE, key_attribute
 from fewlabel.limits import MAX_ATTRIBUTES
 from fewlabel.numerics.ragged import starts_of
 
-Features = Mapping[str, Any] | Iterable[str]  # of one token
+Features = Mapping[str, Any] | Iterable[str]  # for one token
 Dicts = Iterable[Iterable[Features]]
 
-# False has the value 0, so it moves no weight of its own attribute. An HMM emits it, though, as this other one.
+# False has the value 0, so it does not train its attribute's weights. An HMM must still emit it, so it becomes a second
+# attribute, whose key is the first one's XOR this salt.
 FALSE_SALT = np.uint64(0x2545F4914F6CDD1D)
 
-_TOKENS_A_BATCH = 1000  # whose strings stay in the CPU's cache from one sweep to the next
+_TOKENS_PER_BATCH = 1000  # so few that their strings stay in the CPU's cache between sweeps
 _NESTED = 9
 _KINDS = {str: TEXT, np.str_: TEXT, bool: TRUE, np.bool_: TRUE}
 _KINDS |= dict.fromkeys([int, float, np.float32, np.float64, np.int32, np.int64], NUMBER)
@@ -35,11 +36,11 @@ class AttributeBatch(NamedTuple):
     values: np.ndarray
     kinds: np.ndarray
     names: list[str]  # the dicts' own keys
-    given: list[Any]  # and values
+    given: list[Any]  # the dicts' own values
 
 
 def batches(sentences: Dicts, argument: str) -> Iterator[AttributeBatch]:
-    """At least one. `sentences` is read once."""
+    """Read `sentences` once, and yield at least one batch."""
     if isinstance(sentences, str | Mapping) or not isinstance(sentences, Iterable):
         raise InputError(f"{argument} is {sentences!r:.60}. Pass a list with a list of feature dicts per sentence.")
     held: list[Sequence[Features]] = []
@@ -48,7 +49,7 @@ def batches(sentences: Dicts, argument: str) -> Iterator[AttributeBatch]:
         if type(sentence) is not list:
             sentence = _as_list(sentence, f"{argument}[{index}]")
         held.append(sentence)
-        if (n_tokens := n_tokens + len(sentence)) >= _TOKENS_A_BATCH:
+        if (n_tokens := n_tokens + len(sentence)) >= _TOKENS_PER_BATCH:
             check_length(len(sentence), f"{argument}[{index}]")
             yield _batch(held, argument, first)
             held, first, n_tokens = [], index + 1, 0
@@ -61,7 +62,8 @@ def _as_list(sentence: Any, place: str) -> list[Features]:
         isinstance(sentence, Iterable) or hasattr(sentence, "items")
     ):
         raise InputError(f"{place} is {sentence!r:.60}, but each sentence must be a list with a dict per token.")
-    return list(sentence if isinstance(sentence, Iterable) else sentence.items())  # as a pycrfsuite.ItemSequence has
+    # A pycrfsuite.ItemSequence has items().
+    return list(sentence if isinstance(sentence, Iterable) else sentence.items())
 
 
 def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> AttributeBatch:
@@ -72,7 +74,7 @@ def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> At
         given = list(itertools.chain.from_iterable(map(dict.values, tokens))) if dict in kinds else [1] * len(names)
         if batch := _flat_batch(sentences, tokens, names, given):
             return batch
-    # Something is nested, or wrong.
+    # The slow path handles nested values, and reports wrong ones.
     places = ((f"{argument}[{first + i}][{j}]", x) for i, row in enumerate(sentences) for j, x in enumerate(row))
     tokens = [list(_pairs_of(token, place)) for place, token in places]
     pairs = list(itertools.chain.from_iterable(tokens))
@@ -82,7 +84,9 @@ def _batch(sentences: list[Sequence[Features]], argument: str, first: int) -> At
 
 
 def _flat_batch(sentences: list[Any], tokens: list[Any], names: list[Any], given: list[Any]) -> AttributeBatch | None:
-    """None unless every name is a string, and every value a string, a boolean or a moderate number."""
+    """The fast path. It returns None unless all names are strings, and all values strings, booleans or moderate
+    numbers.
+    """
     values = np.ones(len(given), np.float32)
     try:
         kinds, texts = np.zeros(len(given), np.uint8), _terminated(given)

@@ -24,7 +24,7 @@ from fewlabel.modelfile.pickling import PicklesAsStored
 
 
 class Predictions(list[Any]):
-    """A list per sentence. To NumPy it is a flat array of those, even if they all have one length."""
+    """A list with one list per sentence. NumPy sees a flat array of those lists, even if they all have one length."""
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
         return np.fromiter(self, object, len(self))
@@ -34,7 +34,7 @@ class Predictions(list[Any]):
 
 
 class CRF(PicklesAsStored, BaseEstimator):
-    """A linear-chain CRF over your own feature dicts, which stands in for `sklearn_crfsuite.CRF`.
+    """A linear-chain CRF over your own feature dicts, which can replace `sklearn_crfsuite.CRF`.
 
     The parameters are that class's, with its defaults, and `n_jobs` and `random_state`. `fit` refuses one that it
     cannot honour, and says what to use.
@@ -124,7 +124,7 @@ class CRF(PicklesAsStored, BaseEstimator):
         return self.predict_marginals([xseq])[0]
 
     def score(self, X: Dicts, y: TagRows) -> float:
-        """The share of tokens that get their label."""
+        """The share of tokens whose label is predicted correctly."""
         return flat_accuracy_score(y, self.predict(X))
 
     def save(self, path: PathLike) -> None:
@@ -161,16 +161,16 @@ class CRF(PicklesAsStored, BaseEstimator):
             raise NotFittedError("This CRF is not fitted yet. Call fit, or open a model with fewlabel.load.")
         return self.model_
 
-    # As in sklearn-crfsuite, these are None until it is fitted.
+    # As in sklearn-crfsuite, these attributes are None until the model is fitted.
 
     @property
     def classes_(self) -> list[str] | None:
-        """In the order in which they were first seen."""
+        """The labels, in the order in which they were first seen."""
         return list(self.model_.labels) if hasattr(self, "model_") else None
 
     @property
     def attributes_(self) -> list[str] | None:
-        """Those that have a weight."""
+        """The attributes that have a weight."""
         return list(self.model_.names) if hasattr(self, "model_") else None
 
     @property
@@ -179,7 +179,7 @@ class CRF(PicklesAsStored, BaseEstimator):
 
     @property
     def size_(self) -> int | None:
-        """Of the stored model, in bytes."""
+        """The size of the stored model, in bytes."""
         return (
             sum(array.nbytes for array in self.model_.to_stored().arrays.values()) if hasattr(self, "model_") else None
         )
@@ -196,7 +196,7 @@ class CRF(PicklesAsStored, BaseEstimator):
 
     @property
     def training_log_(self) -> TrainingLog | None:
-        """Its `iterations` are a dict each, and `stop_reason` says why they ended."""
+        """The log of the fit. Its `iterations` has a dict for each iteration, and `stop_reason` says why they ended."""
         return getattr(self, "_log", None)
 
     @property

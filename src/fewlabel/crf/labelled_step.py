@@ -1,4 +1,4 @@
-"""Fitting the weights to the labels, by L-BFGS or online."""
+"""The supervised step: fitting the weights to the labels, by L-BFGS, OWL-QN or AdaGrad."""
 
 import warnings
 from collections.abc import Callable
@@ -28,26 +28,26 @@ _ONLINE = online.Settings(epochs=12, rate=0.1, margin=3, miss_margin=0)
 
 
 class CrfWeights(NamedTuple):
-    weights: sparse.csr_array  # [attribute, label], without the HMMs' share
+    weights: sparse.csr_array  # [attribute, label], without the HMMs' part
     transitions: np.ndarray
     hmm_weights: np.ndarray
 
 
-# Hears of each iteration: its entry in the training log, and how to get its weights.
+# This is called after each iteration, with its entry in the training log and a function that returns its weights.
 OnIteration = Callable[[dict[str, Any], Callable[[], CrfWeights]], None]
 
 
 def weighted_cells(rows: CSRMatrix, targets: Targets, attributes: Attributes, options: CrfOptions) -> sparse.csr_array:
-    """The pairs of attribute and label that get a weight, with the sum of the squares of their values."""
+    """The state features: each pair of attribute and label that gets a weight, with the sum of its squared values."""
     is_false = attributes.kinds[: rows.n_columns] == FALSE
     is_plain = not is_false.any() and bool((rows.values == 1).all())
     values = rows.values if is_plain else rows.values * ~is_false[rows.columns]
-    if is_false.any():  # as in CRFsuite, False makes a pair of its attribute and the label, with the value 0
+    if is_false.any():  # as in CRFsuite, False pairs its attribute with the label, with the value 0
         keys = attributes.keys[: rows.n_columns]
         twins = KeyTable(keys).find(keys ^ FALSE_SALT) - 1
         owners = np.where(is_false & (twins >= 0), twins, np.arange(len(keys))).astype(np.int32)
         rows = replace(rows, columns=owners[rows.columns])
-    # Products of sparse matrices drop their zeros.
+    # A tiny value is added, since products of sparse matrices drop their zeros.
     cells = targets.sums_by_label(rows if is_plain else replace(rows, values=np.square(values) + np.float32(1e-20)))
     kept = np.repeat(~is_false, np.diff(cells.indptr))
     if options.min_freq:
@@ -67,7 +67,7 @@ def learnt_transitions(targets: Targets, options: CrfOptions) -> np.ndarray:
     return learnt
 
 
-class ByLbfgs:
+class LbfgsStep:
     """Minimises CRFsuite's objective: -Σ log P(y | x) + c1 Σ|w| + c2 Σw²."""
 
     def __init__(
@@ -118,8 +118,8 @@ class ByLbfgs:
         )
 
 
-class Online:
-    """The tagger's own trainer. Each attribute is scaled to at most 1, which its rates count on."""
+class OnlineStep:
+    """Trains with the tagger's online trainer. Each attribute is scaled to at most 1, as its learning rates assume."""
 
     stop_reason = "ran its epochs"
 
@@ -152,9 +152,9 @@ class Online:
         settings = replace(_ONLINE, epochs=options.max_iterations or _ONLINE.epochs)
 
         def solution(found: online.OnlineWeights) -> CrfWeights:
-            warmth = np.float32(2 / settings.margin)  # the margin has inflated all scores
-            weights = found.table[:, : targets.n_labels] * self._learnt * (self._scales * warmth)[:, None]
-            return CrfWeights(sparse.csr_array(weights), found.transitions * warmth, found.hmm_weights * warmth)
+            shrinkage = np.float32(2 / settings.margin)  # undo the margin's inflation of all scores
+            weights = found.table[:, : targets.n_labels] * self._learnt * (self._scales * shrinkage)[:, None]
+            return CrfWeights(sparse.csr_array(weights), found.transitions * shrinkage, found.hmm_weights * shrinkage)
 
         def on_epoch(found: online.OnlineWeights, shortfall: float) -> None:
             on_iteration({"loss": shortfall * len(rows)}, lambda: solution(found))

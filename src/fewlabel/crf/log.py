@@ -1,4 +1,4 @@
-"""The record of a fit, with the keys of python-crfsuite's log."""
+"""The training log, with the keys that python-crfsuite's log has."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class TrainingLog:
         return self.iterations[-1] if self.iterations else None
 
     def as_dict(self) -> dict[str, Any]:
-        """In Python's own types."""
+        """The log in Python's built-in types only."""
         return {"iterations": _with_scores_as(tuple, self.iterations), "stop_reason": self.stop_reason}
 
     @classmethod

@@ -29,9 +29,9 @@ Answer = TypeVar("Answer")
 class CrfModel:
     labels: list[str]
     keys: np.ndarray
-    names: list[str]  # of the attributes that have those keys
+    names: list[str]  # the names of the attributes that have those keys
     weights: sparse.csr_array  # [attribute, label]
-    transitions: np.ndarray  # as `Chain.transitions`
+    transitions: np.ndarray  # shaped like `Chain.transitions`
 
     @functools.cached_property
     def decoder(self) -> Decoder:
@@ -63,7 +63,7 @@ class CrfModel:
     def decode(
         self, answer: Callable[..., Iterable[Answer]], sentences: Dicts, allowed: Allowed | None
     ) -> list[Answer]:
-        """`answer` is a method of the decoder."""
+        """Score the sentences in batches, and decode each with `answer`, which is a method of the decoder."""
         restrictions = None
         if allowed is not None:
             sentences = list(sentences)

@@ -1,4 +1,4 @@
-"""sklearn-crfsuite's arguments: each is honoured, or refused with what to use."""
+"""sklearn-crfsuite's arguments. Each one is either honoured, or refused with advice on what to use."""
 
 import functools
 import numbers
@@ -12,7 +12,8 @@ from fewlabel.numerics.threads import thread_count
 LBFGS = "lbfgs"
 _ONLINE = {"l2sgd", "ap", "averaged-perceptron", "pa", "passive-aggressive", "arow"}
 _OF_LBFGS = {"c1", "c2", "num_memories", "epsilon", "period", "delta", "linesearch", "max_linesearch"}
-_WHOLE = {"max_iterations": 0, "num_memories": 1, "period": 0, "max_linesearch": 1, "random_state": 0}  # and the least
+# The integer options, with their least values.
+_WHOLE = {"max_iterations": 0, "num_memories": 1, "period": 0, "max_linesearch": 1, "random_state": 0}
 
 _NO_FILE = "Leave it out. To keep a model, call save(path) and fewlabel.load(path), or pickle it."
 _NO_SETTING = (
@@ -28,7 +29,7 @@ _REFUSED = {
 
 @dataclass(frozen=True)
 class CrfOptions:
-    """With CRFsuite's defaults. The online trainer has a weight for every pair, unless it is told not to."""
+    """The options, with CRFsuite's defaults. For the online trainer, both `all_possible_*` default to True."""
 
     algorithm: str = LBFGS
     min_freq: float = 0

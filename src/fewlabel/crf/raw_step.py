@@ -16,20 +16,20 @@ from fewlabel.numerics.ragged import cut_evenly, ranges
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.duplicates import bag_keys
 
-_TOKENS_A_PIECE = 20_000
-_TOKENS_A_BLOCK = 1_000_000  # whose posteriors are held at once
+_TOKENS_PER_PIECE = 20_000
+_TOKENS_PER_BLOCK = 1_000_000  # the posteriors of one block are held in memory at once
 
 
 def _fingerprints(data: Sequences) -> np.ndarray:
-    """A key per sentence, whatever the order of each token's attributes."""
+    """A key per sentence, which does not depend on the order of each token's attributes."""
     return bag_keys(data.rows.columns.astype(np.uint64) + np.uint64(1), data.rows.starts[data.starts])
 
 
 class RawStep:
-    """Its attributes are the labelled data's, and then the commonest others of the raw data: `attributes`."""
+    """The EM step on raw sentences. `attributes` are the labelled data's, and then the raw data's commonest others."""
 
     def __init__(self, labelled: Sequences, raw: Sequences, attributes: Attributes, width: int) -> None:
-        # The model knows the labelled sentences by heart, so the HMMs would seem better on them than they are.
+        # Labelled sentences are left out. The model has memorised them, so they would make the HMMs seem too good.
         lengths = np.diff(raw.starts) * ~np.isin(_fingerprints(raw), _fingerprints(labelled))
         rows = raw.rows[ranges(raw.starts[:-1], lengths)]
         self._starts, self.n_tokens = np.unique(np.r_[0, np.cumsum(lengths)]), int(lengths.sum())
@@ -50,14 +50,14 @@ class RawStep:
         self._log_theta = matrix(len(self.attributes), width)
 
     def table(self, solution: CrfWeights) -> np.ndarray:
-        """The weights with the HMMs' share, which make a plain CRF."""
+        """The state weights with the HMMs folded in, which make a plain CRF."""
         table, n_labels = matrix(*self._log_theta.shape), solution.weights.shape[1]
         table[self._emitted] = self._log_theta[self._emitted] * solution.hmm_weights[self._owners, None]
         table[: solution.weights.shape[0], :n_labels] += solution.weights.toarray()
         return table
 
     def __call__(self, solution: CrfWeights) -> Hmms:
-        """One step of EM from the present model."""
+        """Run one step of EM, with posteriors from the current model."""
         n_labels, n_labelled = solution.weights.shape[1], self._labelled.n_columns
         counts, transitions = self._expect(self.table(solution), solution.transitions)
         by_hmm = self._emitted[np.argsort(self._owners, kind="stable")]
@@ -75,7 +75,7 @@ class RawStep:
             np.zeros(table.shape),
             np.zeros(pad(transitions).shape),
         )
-        for first, last in cut_evenly(self._starts, _TOKENS_A_BLOCK):
+        for first, last in cut_evenly(self._starts, _TOKENS_PER_BLOCK):
             rows, starts = self._rows[self._starts[first] : self._starts[last]], self._starts[first : last + 1]
             posteriors, starts = rows @ table, starts - starts[0]
 
@@ -84,6 +84,6 @@ class RawStep:
                 lattice, _ = forward_backward(scores[some[0] : some[-1]], some - some[0], chain)
                 return hmm.expected_transitions(some - some[0], chain, lattice)
 
-            transition_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_A_PIECE), rows.n_jobs))
+            transition_counts += sum(ordered_map(run, cut_evenly(starts, _TOKENS_PER_PIECE), rows.n_jobs))
             counts += rows.T @ posteriors
         return counts, transition_counts

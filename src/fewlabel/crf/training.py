@@ -1,4 +1,4 @@
-"""From feature dicts and labels to a model."""
+"""Training a CRF from feature dicts and labels. With raw text, supervised steps alternate with JESS-CM's EM steps."""
 
 import logging
 import time
@@ -15,7 +15,7 @@ from fewlabel.chain.tags import TagRows, as_rows, check_lengths, check_outside, 
 from fewlabel.chain.targets import Targets
 from fewlabel.crf.attributes import Attributes, Sequences
 from fewlabel.crf.dicts import Dicts, batches
-from fewlabel.crf.labelled_step import ByLbfgs, CrfWeights, Online, weighted_cells
+from fewlabel.crf.labelled_step import CrfWeights, LbfgsStep, OnlineStep, weighted_cells
 from fewlabel.crf.log import TrainingLog, as_line, dev_entries
 from fewlabel.crf.model import CrfModel
 from fewlabel.crf.options import LBFGS, CrfOptions
@@ -63,8 +63,8 @@ def train(
         if options.verbose:
             print(as_line(log.iterations[-1]), flush=True)
 
-    kind, n_rounds = (ByLbfgs, MAX_ROUNDS) if options.algorithm == LBFGS else (Online, _ONLINE_ROUNDS)
-    with threadpool_limits(1, "blas"):  # whose rounding depends on the count of threads
+    kind, n_rounds = (LbfgsStep, MAX_ROUNDS) if options.algorithm == LBFGS else (OnlineStep, _ONLINE_ROUNDS)
+    with threadpool_limits(1, "blas"):  # BLAS's rounding depends on the number of threads
         labelled_step = kind(labelled.rows, targets, cells, raw_step.n_hmms if raw_step else 0, options)
         solution = labelled_step(None, on_iteration)
         for _ in range(n_rounds if raw_step else 0):

@@ -1,19 +1,19 @@
-"""Feature dicts: the keys of their attributes, and sums over single weights."""
+"""Hashing the attributes of feature dicts, and scatter-adding their weights."""
 
 import numpy as np
 
 from fewlabel.kernels.compiler import kernel
 from fewlabel.kernels.hashing import SEED, extend, finish
 
-# What a dict's value is.
+# These are the kinds of value that a dict can have.
 TEXT, NUMBER, TRUE, FALSE = range(4)
 
 
 @kernel
 def key_attributes(names: np.ndarray, texts: np.ndarray, kinds: np.ndarray, keys: np.ndarray) -> bool:
-    """Write the key of each `name`, or for a text, of `name:text`. A NUL follows each name and each text.
+    """Write the key of each `name`, or of `name:text` if its value is a text. A NUL follows each name and each text.
 
-    Returns whether the bytes held as many as `kinds` says.
+    Returns whether the bytes held as many names and texts as `kinds` says.
     """
     at_name = at_text = np.uintp(0)
     one = np.uintp(1)
@@ -35,6 +35,6 @@ def key_attributes(names: np.ndarray, texts: np.ndarray, kinds: np.ndarray, keys
 
 @kernel
 def add_products(out: np.ndarray, to: np.ndarray, values: np.ndarray, source: np.ndarray, of: np.ndarray) -> None:
-    """`out[to] += values * source[of]`, where `to` may repeat."""
+    """Compute `out[to] += values * source[of]`, where `to` may repeat."""
     for i in range(len(values)):
         out[to[i]] += values[i] * source[of[i]]

@@ -1,7 +1,7 @@
 """Viterbi and forward-backward over a first-order chain, for scores from any scorer.
 
 `scores[t, y]` is token t's score for label y, and sentence k has tokens `starts[k] : starts[k + 1]`.
-Every matrix is padded to whole `Lanes`. Padding may hold any finite score, since no move leads there.
+Every matrix is padded to whole `Lanes`. Padding may hold any finite score, since no transition leads there.
 """
 
 from typing import Any, NamedTuple
@@ -28,41 +28,42 @@ from fewlabel.kernels.lanes import (
     weighted_rows,
 )
 
-# The score of a move or label that may not be used. Finite, so that sums of it never make a NaN.
+# This is the score of a transition or label that may not be used. It is finite, so that sums never make a NaN.
 FORBIDDEN = -1e30
-# Within a token, and among the moves, scores count as at most this far below the best. Some path then always
-# keeps a weight that float32 can hold.
+# A token's scores, and the transitions' scores, are clipped to this far below the best. Some path then always keeps a
+# weight that float32 can hold.
 _TOKEN_RANGE = 45.0
-_MOVE_RANGE = 35.0
-_FEW_LABELS = 6 * LANES  # up to here, trying every move is quicker than telling which can win
+_TRANSITION_RANGE = 35.0
+_FEW_LABELS = 6 * LANES  # up to this many labels, trying every transition is quicker than pruning
 _NEGLIGIBLE = 1e-30  # probabilities below this are dropped, as subnormal numbers are slow on many CPUs
 
 
 class Chain(NamedTuple):
-    """The moves between L labels, in the forms that the kernels read."""
+    """The transitions between L labels, in the forms that the kernels read."""
 
     transitions: np.ndarray  # [i, j] scores j after i; row L scores the first label, and row L + 1 the last
     arrivals: np.ndarray  # the first L rows, transposed
-    weights: np.ndarray  # exp(moves[i, j] - levels[0, i] - levels[1, j]), first L rows
+    weights: np.ndarray  # exp(transitions[i, j] - levels[0, i] - levels[1, j]), first L rows
     arrival_weights: np.ndarray  # the same, transposed
-    levels: np.ndarray  # what leaving, and entering, each label costs at best; tokens' scores take that over
-    leads: np.ndarray  # [b, i]: the most that any move from i scores above the same move from b; only for many labels
-    blocks: np.ndarray  # per label, the first column of its allowed moves' first block, and the end of their last
+    levels: np.ndarray  # the best score of leaving, and of entering, each label; added to tokens' scores
+    # [b, i]: the most that a transition from i scores above the same one from b; empty for few labels.
+    leads: np.ndarray
+    blocks: np.ndarray  # per label, the range of columns, in whole blocks, that holds its allowed transitions
 
 
 class Lattice(NamedTuple):
-    """What forward-backward leaves, per token and label.
+    """The result of forward-backward, per token and label.
 
     P(y[t - 1] = i, y[t] = j) = forward[t - 1, i] * chain.weights[i, j] * ratio[t, j].
     """
 
     marginals: np.ndarray  # P(y[t] | the sentence)
     forward: np.ndarray  # the weight of y[t] given the tokens up to t, summing to 1
-    ratio: np.ndarray  # the marginal over the weight of y[t] given the tokens before t
+    ratio: np.ndarray  # the marginal, divided by the weight of y[t] given the tokens before t
 
 
 def chain_of(transitions: np.ndarray) -> Chain:
-    """From an (L + 2, L) matrix of scores."""
+    """Build a chain from an (L + 2, L) matrix of transition scores."""
     n_labels = transitions.shape[1]
     width = padded_width(n_labels)
     squares = matrix(n_labels, width), matrix(n_labels, width), matrix(n_labels, width)
@@ -84,9 +85,11 @@ def _find_leads(transitions: np.ndarray, leads: np.ndarray) -> None:
         for i in range(len(leads)):
             most = splat(FORBIDDEN)
             for column in range(0, transitions.shape[1], LANES):
-                move = load(transitions, i, column)
-                most = maximum(most, move - load(transitions, b, column) + above(0 - move, -FORBIDDEN / 2, FORBIDDEN))
-            leads[b, i] = largest(most) + 1e-2  # for rounding
+                transition = load(transitions, i, column)
+                most = maximum(
+                    most, transition - load(transitions, b, column) + above(0 - transition, -FORBIDDEN / 2, FORBIDDEN)
+                )
+            leads[b, i] = largest(most) + 1e-2  # a little slack for rounding
 
 
 @helper
@@ -96,7 +99,7 @@ def _weight(score: Any, depth: float) -> Any:
 
 @kernel
 def weigh_transitions(chain: Chain) -> None:
-    """Bring the chain's weights up to date with its moves."""
+    """Recompute the chain's exponentiated weights from its transition scores."""
     n_labels, width = chain.weights.shape
     transitions, levels = chain.transitions, chain.levels
     for i in range(n_labels):
@@ -109,7 +112,9 @@ def weigh_transitions(chain: Chain) -> None:
         store(levels, 1, column, best)  # FORBIDDEN for a label that nothing leads to
         best = above(best, FORBIDDEN / 2, best)
         for i in range(n_labels):
-            store(chain.weights, i, column, _weight(load(transitions, i, column) - levels[0, i] - best, _MOVE_RANGE))
+            store(
+                chain.weights, i, column, _weight(load(transitions, i, column) - levels[0, i] - best, _TRANSITION_RANGE)
+            )
     for j in range(n_labels):
         for i in range(n_labels):
             chain.arrival_weights[j, i] = chain.weights[i, j]
@@ -139,18 +144,17 @@ def _best_score(scores: np.ndarray, t: int) -> float:
 
 
 @helper
-def _step_from_rivals(scores: np.ndarray, t: int, chain: Chain, level: float, reached: np.ndarray) -> None:
-    """One step of Viterbi. Only the labels that can beat the best one on some move are tried, and most cannot."""
+def _pruned_step(scores: np.ndarray, t: int, chain: Chain, level: float, reached: np.ndarray) -> None:
+    """One pruned step of Viterbi. It tries only the labels that can beat the best one on some transition."""
     n_labels, width = chain.arrivals.shape
-    best = _best_label(
-        scores, t, chain.transitions, n_labels + 1
-    )  # one that may end a sentence leads to the most others
+    # The best label is chosen among those that may end a sentence, since they lead to the most other labels.
+    best = _best_label(scores, t, chain.transitions, n_labels + 1)
     for column in range(0, width, LANES):
         store(reached, 0, column, load(chain.transitions, best, column) + scores[t, best])
     for block in range(0, width, LANES):
-        rivals = lanes_above(load(scores, t, block) + load(chain.leads, best, block), scores[t, best] - 1e-3)
-        while rivals:
-            i, rivals = block + trailing_zeros(rivals), rivals & (rivals - 1)
+        candidates = lanes_above(load(scores, t, block) + load(chain.leads, best, block), scores[t, best] - 1e-3)
+        while candidates:
+            i, candidates = block + trailing_zeros(candidates), candidates & (candidates - 1)
             if i >= n_labels:
                 break
             for column in range(chain.blocks[i, 0], chain.blocks[i, 1], LANES):
@@ -166,9 +170,9 @@ def _step_from_rivals(scores: np.ndarray, t: int, chain: Chain, level: float, re
 
 @kernel
 def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndarray, labels: np.ndarray) -> None:
-    """Write each sentence's best labels. `scores` is overwritten with those of the best paths so far.
+    """Write each sentence's best labels. `scores` is overwritten with the scores of the best partial paths.
 
-    `spare` is a row of scratch.
+    `spare` is one row of scratch space.
     """
     transitions, arrivals = chain.transitions, chain.arrivals
     n_labels, width = arrivals.shape
@@ -179,10 +183,10 @@ def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndar
         for column in range(0, width, LANES):
             add(scores, first, column, load(transitions, n_labels, column))
         for t in range(first, last):
-            # Now and then take off the best score, or a long sentence would use up float32's precision.
+            # Subtract the best score now and then, or a long sentence would use up float32's precision.
             level = _best_score(scores, t) if (t - first) % 64 == 63 else np.float32(0)
             if len(chain.leads):
-                _step_from_rivals(scores, t, chain, level, spare)
+                _pruned_step(scores, t, chain, level, spare)
                 continue
             for column in range(0, width, LANES):
                 even = odd = load(transitions, n_labels - 1, column) + scores[np.uintp(t), np.uintp(n_labels - 1)]
@@ -191,7 +195,7 @@ def viterbi(scores: np.ndarray, starts: np.ndarray, chain: Chain, spare: np.ndar
                     odd = maximum(odd, load(transitions, i + 1, column) + scores[np.uintp(t), np.uintp(i + 1)])
                 add(scores, t + 1, column, maximum(even, odd) - level)
         labels[last] = label = _best_label(scores, last, transitions, n_labels + 1)
-        for t in range(last - 1, first - 1, -1):  # cheaper than keeping back-pointers for every label
+        for t in range(last - 1, first - 1, -1):  # recomputing is cheaper than keeping back-pointers
             labels[t] = label = _best_label(scores, t, arrivals, label)
 
 
@@ -238,7 +242,7 @@ def forward_backward(starts: np.ndarray, chain: Chain, lattice: Lattice) -> floa
 
 @helper
 def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> float:
-    """Add what the chain's weights leave out, then replace each row by exp(row - its best). Sum those bests."""
+    """Add the levels that the chain's weights leave out, and replace each row by exp(row - max). Return Σ max."""
     n_labels, width = chain.weights.shape
     shifts = 0.0
     for t in range(first, last + 1):
@@ -258,7 +262,7 @@ def _exponentiate(scores: np.ndarray, first: int, last: int, chain: Chain) -> fl
 
 @kernel
 def count_transitions(starts: np.ndarray, chain: Chain, lattice: Lattice, counts: np.ndarray, factor: float) -> None:
-    """Add `factor` times the expected count of each move to `counts`, which is shaped like `chain.transitions`."""
+    """Add `factor` times each transition's expected count to `counts`, which is shaped like `chain.transitions`."""
     n_labels, width = chain.weights.shape
     for sentence in range(len(starts) - 1):
         first, last = starts[sentence], starts[sentence + 1] - 1
@@ -278,10 +282,10 @@ def count_transitions(starts: np.ndarray, chain: Chain, lattice: Lattice, counts
 def path_probabilities(
     weights: np.ndarray, lattice: Lattice, labels: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, out: np.ndarray
 ) -> None:
-    """The probability that tokens `firsts[k]` to `lasts[k]` have their `labels`, whatever the rest have."""
+    """Write the probability that the tokens `firsts[k]` to `lasts[k]` have their `labels`, whatever the rest have."""
     for k in range(len(out)):
         probability = np.float64(lattice.marginals[lasts[k], labels[lasts[k]]])
-        for t in range(firsts[k], lasts[k]):  # times P(y[t] | y[t + 1])
+        for t in range(firsts[k], lasts[k]):  # multiply by P(y[t] | y[t + 1])
             here, after = labels[t], labels[t + 1]
             pair = np.float64(lattice.forward[t, here]) * weights[here, after] * lattice.ratio[t + 1, after]
             probability *= pair / max(np.float64(lattice.marginals[t + 1, after]), 1e-300)

@@ -1,4 +1,4 @@
-"""How kernels are compiled and cached."""
+"""Compiling kernels with Numba, and caching them on disk."""
 
 import functools
 import logging
@@ -17,15 +17,18 @@ from numba.extending import register_jitable
 
 from fewlabel.garbage import uncollected
 
-# No reference counting, so a kernel cannot allocate, and passing arrays around costs nothing.
-# Of the fast-math flags only fused multiply-add is safe: the others reorder sums or assume no infinities.
+# Reference counting is off, so a kernel cannot allocate, and passing arrays around costs nothing. Of the fast-math
+# flags only fused multiply-add is safe, since the others reorder sums or assume that there are no infinities.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract"}}
 _CACHED = "Compiling for this CPU. Only the first use of each feature waits for that."
 _UNCACHED = "Compiling for this CPU, as every run will: no folder for the result can be written. Set NUMBA_CACHE_DIR."
 
 
 class _Compilations(event.Listener):
-    """Explains the wait, once, and shortens it by a tenth. Numba compiles one thing at a time, but nests them."""
+    """Tells the user once why there is a wait, and shortens it by a tenth by pausing the garbage collector.
+
+    Numba compiles one function at a time, but compilations can be nested.
+    """
 
     def __init__(self) -> None:
         self.lacks_cache, self._has_said, self._open = False, False, list[ExitStack]()
@@ -55,7 +58,7 @@ def _fingerprint(module: str) -> int:
 
 
 class _Cache(FunctionCache):
-    """Numba's own first imports all that it could need for compiling, which takes a third of a short command."""
+    """A cache that skips Numba's imports for compiling, which would take a third of a short command's time."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
@@ -74,6 +77,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
-# For functions that only kernels call. `njit` would compile one again for each constant that it is passed.
+# These decorate functions that only kernels call. `njit` would compile one again for each constant it is passed.
 helper = register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)
-subroutine = register_jitable(no_cfunc_wrapper=True, **_OPTIONS)  # too long or too rarely run to be worth inlining
+# For those too long or too rarely run to be worth inlining.
+subroutine = register_jitable(no_cfunc_wrapper=True, **_OPTIONS)

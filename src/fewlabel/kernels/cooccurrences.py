@@ -1,4 +1,4 @@
-"""Counting which words stand near which."""
+"""Counting word co-occurrences, as sparse matrices."""
 
 import numpy as np
 
@@ -14,10 +14,10 @@ def group_cooccurrences(
     ends: np.ndarray,
     columns: np.ndarray,
 ) -> None:
-    """Sort the positions' neighbours by the position's entry, leaving out entry 0.
+    """Group the contexts of all positions by the position's entry (a counting sort), leaving out entry 0.
 
-    Context c as neighbour k is column `k * stride + c`. `ends[entry]` starts where the entry's columns begin,
-    and is left where they end.
+    Context c at offset k is column `k * stride + c`. `ends[entry]` starts where the entry's columns begin, and is left
+    where they end.
     """
     for position in range(len(entries)):
         entry = np.uintp(entries[position])
@@ -38,7 +38,7 @@ def add_up(
     sum_columns: np.ndarray,
     sum_counts: np.ndarray,
 ) -> None:
-    """Sum sparse matrices, and repeats within them. `starts` has a row per matrix.
+    """Sum sparse matrices, and also the repeated entries within them. `starts` has a row per matrix.
 
     `scratch` holds a zero per column, and `sum_columns` has one spare entry.
     """

@@ -1,4 +1,4 @@
-"""Fingerprints of sentences that ignore case, punctuation and, as far as they can, tokenisation."""
+"""Polynomial hashes of sentences, which ignore case, punctuation and, as far as they can, tokenisation."""
 
 import numpy as np
 
@@ -13,7 +13,9 @@ _BASE = np.uint64(0x2545F4914F6CDD1D)
 
 @kernel
 def spell_out(text: np.ndarray, extents: np.ndarray, characters: np.ndarray, ignored: int, letters: np.ndarray) -> None:
-    """Per word, its characters of kinds past `ignored` as a polynomial in `_BASE`, and `_BASE` to their count."""
+    """For each word, write the polynomial hash of its characters whose kind is above `ignored`, and `_BASE` ** their
+    count.
+    """
     for word in range(len(extents)):
         value, power = np.uint64(0), np.uint64(1)
         for i in range(extents[word, 0], extents[word, 1]):
@@ -27,7 +29,7 @@ def spell_out(text: np.ndarray, extents: np.ndarray, characters: np.ndarray, ign
 def fingerprint(
     words: np.ndarray, starts: np.ndarray, letters: np.ndarray, wholes: np.ndarray, runs: np.ndarray
 ) -> None:
-    """A key per sentence, and per token the key of the RUN words that end there, or 0."""
+    """Write a key for each sentence, and for each token the key of the RUN words that end there, or 0."""
     for sentence in range(len(starts) - 1):
         whole = run = n = np.uint64(0)
         for t in range(starts[sentence], starts[sentence + 1]):
@@ -35,7 +37,7 @@ def fingerprint(
             runs[t] = 0
             if letters[word, 0]:
                 whole = whole * letters[word, 1] + letters[word, 0]
-                # Each word is shifted further up by every later one, until it falls out at the top.
+                # This is a rolling hash: every later word shifts a word further up, until it falls out at the top.
                 run = (run << np.uint64(64 // RUN)) + finish(letters[word, 0])
                 n += np.uint64(1)
                 if n >= RUN:
@@ -67,7 +69,7 @@ def mark_entries(
             for t in range(first, end):
                 word = np.uintp(words[t + GAP * (sentence + 1)])
                 length += max(lengths[word], 1)
-                if length > 2 * longest:  # tokens may hold spaces, which entries lack
+                if length > 2 * longest:  # tokens may hold spaces, which entries do not
                     break
                 value = value * letters[word, 1] + letters[word, 0]
                 last = t if letters[word, 0] and lookup(entries, finish(value)) else last

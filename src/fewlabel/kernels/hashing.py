@@ -1,4 +1,4 @@
-"""64-bit keys that stand for words and features, and hash tables over them.
+"""Hashing words and features to 64-bit keys, and hash tables over those keys with linear probing.
 
 Keys are stored in model files, so `extend` and `finish` must never change. Two of ten million keys collide
 with a chance of 3 in a million, and then only share their weights. No key is 0, which marks an empty slot.
@@ -16,7 +16,7 @@ _LOOKAHEAD = 32
 
 @helper
 def extend(state: np.uint64, value: int) -> np.uint64:
-    """Take one more character or key into a hash that started from `SEED`."""
+    """Add one more character or key to a hash that started from `SEED`."""
     return ((state << np.uint64(27) | state >> np.uint64(37)) ^ np.uint64(value)) * _MULTIPLIER
 
 
@@ -64,7 +64,7 @@ def find(slots: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
 
 @kernel
 def enrol(slots: np.ndarray, keys: np.ndarray, n_known: int, ids: np.ndarray, firsts: np.ndarray) -> int:
-    """As `number`, going on from a table with room that maps `n_known` keys to 1, 2 and so on. Counts the new keys."""
+    """Like `number`, but continues a table that maps `n_known` keys to 1, 2 and so on. Counts the new keys."""
     n_new = 0
     for i in range(len(keys)):
         prefetch(slots, _home(keys[min(i + _LOOKAHEAD, len(keys) - 1)], len(slots)), 0)

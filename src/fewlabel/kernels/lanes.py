@@ -1,4 +1,4 @@
-"""Sixteen float32 values as one value inside kernels.
+"""Explicit SIMD: sixteen float32 values that kernels treat as one value.
 
 Short loops over labels do not vectorise by themselves. `Lanes` is an LLVM vector, which becomes one AVX-512
 register, two of AVX2 or four of NEON. Matrices are padded to a multiple of `LANES` columns and walked a block
@@ -90,7 +90,7 @@ def _is_matrix(array: Any) -> bool:
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
-    """`array[row, column : column + LANES]`"""
+    """Load `array[row, column : column + LANES]`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = _address(context, builder, signature, args, checked=True)
@@ -101,7 +101,7 @@ def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """`array[row, column : column + LANES] = value`"""
+    """Set `array[row, column : column + LANES] = value`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = _address(context, builder, signature, args, checked=True)
@@ -118,14 +118,14 @@ def prefetch(typing: Any, array: Any, row: Any, column: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, args, checked=False), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # for reading, into every level, data
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # a read, into all cache levels, of data
 
     return types.void(array, types.intp, types.intp), generate
 
 
 @intrinsic
 def as_rows(typing: Any, buffer: Any, n_rows: Any, width: Any) -> Any:
-    """The start of a flat buffer as a matrix."""
+    """View the start of a flat buffer as a matrix."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         flat = context.make_array(buffer)(context, builder, args[0])
@@ -141,7 +141,7 @@ def as_rows(typing: Any, buffer: Any, n_rows: Any, width: Any) -> Any:
 
 @intrinsic
 def as_type(typing: Any, buffer: Any, kind: Any) -> Any:
-    """A flat buffer's bytes as numbers of another type. Numba's `view` is slow to compile."""
+    """View a flat buffer's bytes as numbers of another type. Numba's `view` is slow to compile."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         flat = context.make_array(buffer)(context, builder, args[0])
@@ -156,7 +156,7 @@ def as_type(typing: Any, buffer: Any, kind: Any) -> Any:
 
 
 def _operation(build: Callable[..., Any], result: Any = _lanes) -> Callable[..., Any]:
-    """Numba's typing and code for `build(builder, *vectors)`. Any argument may be a plain number."""
+    """Make Numba's signature and code generator for `build(builder, *vectors)`. Any argument may be a plain number."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return build(builder, *(_vector(context, builder, *a) for a in zip(args, signature.args, strict=True)))

@@ -1,6 +1,6 @@
-"""The online trainer: AdaGrad on the CRF's loss, with dropout and a margin against wrong labels.
+"""The online trainer's loop: AdaGrad on the CRF's softmax-margin loss, with feature dropout.
 
-Token t scores  Σ_j weights[rows[t, j]] + Σ_j trust[j] * log_theta[rows[t, j]],  plus its vectors times
+Token t scores Σ_j weights[rows[t, j]] + Σ_j hmm_weights[j] * log_theta[rows[t, j]], plus its embeddings times
 `vector_weights`. That is JESS-CM's clique score, with `hmm_weights` as the HMMs' λ_j.
 """
 
@@ -13,33 +13,33 @@ from fewlabel.kernels.compiler import helper, kernel, subroutine
 from fewlabel.kernels.lanes import LANES, above, add, largest, load, maximum, splat, sqrt, store, total, weighted_rows
 from fewlabel.kernels.rows import N_VECTORS, prefetch_row
 
-_FIRST_SQUARE = 0.1  # keeps a weight's first steps small if its gradient is
-# A token whose right label has all but this much probability teaches next to nothing, and most tokens do.
+_INITIAL_SQUARE = 0.1  # AdaGrad's initial accumulator, which keeps a step small if its gradient is small
+# A token is skipped if its true label's probability is within this of 1. Most tokens are, and their gradient is tiny.
 _SETTLED = 0.05
-_BATCH = 64  # tokens learnt from, between steps of the shared weights
+_BATCH = 64  # the shared weights take a step after this many tokens that were not skipped
 
 
 class Ragged(NamedTuple):
-    """For tokens with any number of features: token t has the entries `starts[t] : starts[t + 1]` of `rows[0]`."""
+    """Features for tokens that have any number of them. Token t has `rows[0, starts[t] : starts[t + 1]]`."""
 
     starts: np.ndarray
     values: np.ndarray  # per entry
-    owners: np.ndarray  # per row of the weights, its HMM
+    owners: np.ndarray  # the HMM of each row of the weights
 
 
 class Examples(NamedTuple):
     starts: np.ndarray
-    labels: np.ndarray  # per token, its set of labels; below the count of labels, that one label
+    labels: np.ndarray  # each token's set of labels; the first sets are the single labels
     rows: np.ndarray  # per token and template
-    ragged: Ragged | None  # which of the two is settled when compiling
+    ragged: Ragged | None  # Numba compiles a version for each of the two
     entries: np.ndarray  # per token, N_VECTORS rows of `vectors`
-    vectors: np.ndarray  # no columns without word vectors
+    vectors: np.ndarray  # has no columns if there are no embeddings
     log_theta: np.ndarray
     margins: np.ndarray  # [set of labels, label]: positive for a wrong label, and 0 for a right one
 
 
 class Dropout(NamedTuple):
-    """Token t keeps the templates `kept[draws[t]]`, times `scale`."""
+    """Token t keeps the templates `kept[draws[t]]`, and multiplies their values by `scale`."""
 
     kept: np.ndarray
     scale: np.float32
@@ -60,16 +60,16 @@ class Learner(NamedTuple):
     rate: float
     vector_weights: Shared
     hmm_weights: Shared  # one row
-    transitions: Shared  # its values are the chain's moves
+    transitions: Shared  # its values are the chain's transition scores
     dropout: Dropout
-    hmm_dropout: Dropout  # keeps nothing without HMMs
+    hmm_dropout: Dropout  # keeps nothing if there are no HMMs
 
 
 @helper
 def _step(values: np.ndarray, squares: np.ndarray, row: int, column: int, gradient: Any, rate: float) -> None:
     square = load(squares, row, column) + gradient * gradient
     store(squares, row, column, square)
-    add(values, row, column, gradient * -rate / sqrt(square + _FIRST_SQUARE))
+    add(values, row, column, gradient * -rate / sqrt(square + _INITIAL_SQUARE))
 
 
 @subroutine
@@ -92,7 +92,7 @@ def _n_kept(ragged: Ragged | None, t: int, kept: np.ndarray, draw: int) -> int:
 
 @helper
 def _feature(rows: np.ndarray, ragged: Ragged | None, t: int, j: int) -> tuple[Any, Any, Any]:
-    """A token's feature j: its row, its value and its HMM."""
+    """The row, the value and the HMM of a token's feature j."""
     if ragged is None:
         return rows[t, j], np.float32(1), np.uintp(j)
     entry = np.uintp(ragged.starts[t] + j)
@@ -125,7 +125,7 @@ def _score(examples: Examples, learner: Learner, t: int, draw: int, column: int)
 
 @helper
 def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.ndarray, at: int) -> None:
-    """Take in one token's gradient, `errors[at]`."""
+    """Apply one token's gradient, `errors[at]`."""
     rows, ragged, kept, hmms_kept = examples.rows, examples.ragged, learner.dropout.kept, learner.hmm_dropout.kept
     n, width = examples.vectors.shape[1], errors.shape[1]
     for column in range(0, width, LANES):
@@ -144,8 +144,10 @@ def _learn(examples: Examples, learner: Learner, t: int, draw: int, errors: np.n
 
 
 @helper
-def _aim(examples: Examples, first: int, bounds: np.ndarray, chain: Chain, scores: np.ndarray, truth: Lattice) -> bool:
-    """If any of a sentence's labels is not known, write their marginals given the known ones, and say so."""
+def _constrained_marginals(
+    examples: Examples, first: int, bounds: np.ndarray, chain: Chain, scores: np.ndarray, truth: Lattice
+) -> bool:
+    """If a sentence has unknown labels, write its marginals given the known ones to `truth`, and return True."""
     n_labels, width = chain.weights.shape
     highest = 0
     for at in range(bounds[1]):
@@ -162,7 +164,7 @@ def _aim(examples: Examples, first: int, bounds: np.ndarray, chain: Chain, score
 
 @helper
 def _shortfall(marginals: np.ndarray, truth: np.ndarray, at: int) -> float:
-    """The most probability that any label of a token lacks."""
+    """The largest amount by which a label's marginal falls short of its target, at one token."""
     most = splat(0)
     for column in range(0, marginals.shape[1], LANES):
         most = maximum(most, load(truth, at, column) - load(marginals, at, column))
@@ -181,10 +183,10 @@ def train(
     scratch: np.ndarray,
     bounds: np.ndarray,
 ) -> float:
-    """One update per sentence of `order`, none of them empty. Returns the tokens' summed shortfall.
+    """Make one update for each sentence of `order`, none of which is empty. Returns the sum of 1 - P(true label).
 
-    The lattices, `scratch` (a float per token) and `bounds` (two zeros) are scratch. With no `truth`, which spares
-    compiling its part, every label is known.
+    The lattices, `scratch` (a float per token) and `bounds` (two zeros) are scratch space. If every label is known,
+    `truth` is None, which saves compiling the code for partial labels.
     """
     starts, rows, labels, errors = examples.starts, examples.rows, examples.labels, lattice.marginals
     n_labels, width = chain.weights.shape
@@ -203,7 +205,7 @@ def train(
                 store(errors, at, column, _score(examples, learner, t, draws[t], column))
         is_partial = False
         if truth is not None:
-            is_partial = _aim(examples, first, bounds, chain, errors, truth)
+            is_partial = _constrained_marginals(examples, first, bounds, chain, errors, truth)
         forward_backward(bounds, chain, lattice)
 
         settled = True

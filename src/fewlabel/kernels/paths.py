@@ -1,4 +1,4 @@
-"""Paths through a chain other than the best one: the runners-up, and those that constraints leave open."""
+"""k-best Viterbi, and constraint propagation along a chain."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ def _reaches(possible: np.ndarray, t: int, allowed: np.ndarray, label: int) -> b
 def narrow(possible: np.ndarray, starts: np.ndarray, allowed: np.ndarray, reverse: np.ndarray) -> int:
     """Keep in `possible[token, label]` only what lies on a legal path. Return the first token with none, or -1.
 
-    `allowed` is shaped like a chain's moves, and `reverse` is its first L rows, transposed.
+    `allowed` is shaped like `Chain.transitions`, and `reverse` is its first L rows, transposed.
     """
     n_labels = possible.shape[1]
     for sentence in range(len(starts) - 1):
@@ -41,67 +41,68 @@ def narrow(possible: np.ndarray, starts: np.ndarray, allowed: np.ndarray, revers
 
 @helper
 def _score(best: np.ndarray, onward: np.ndarray, ends: np.ndarray, path: np.ndarray, t: int, label: int) -> float:
-    """Of the best way to give token t the label and then go on along the path, up to a constant."""
+    """The score, up to a constant, of the best way to give token t this label and then continue along the path."""
     return np.float64(best[t, label]) + onward[len(onward) - 1 if ends[t] else path[t + 1], label]
 
 
 @helper
-def _find_turn(
-    best: np.ndarray, onward: np.ndarray, ends: np.ndarray, path: np.ndarray, first: int, turn: np.ndarray
+def _next_deviation(
+    best: np.ndarray, onward: np.ndarray, ends: np.ndarray, path: np.ndarray, first: int, deviation: np.ndarray
 ) -> None:
-    """Advance `turn` to the path's next cheapest change of one label, in order of cost, token and label."""
+    """Advance `deviation` to the path's next cheapest change of one label, in order of cost, token and label."""
     n_labels = len(onward) - 1
-    before, cost, where = (turn[0], turn[1]), -FORBIDDEN / 2, -1.0
-    for t in range(first, int(turn[2])):
+    before, cost, where = (deviation[0], deviation[1]), -FORBIDDEN / 2, -1.0
+    for t in range(first, int(deviation[2])):
         kept = _score(best, onward, ends, path, t, path[t])
         for label in range(n_labels):
             loss = max(kept - _score(best, onward, ends, path, t, label), 0.0)
             if loss < cost and label != path[t] and (loss, np.float64(t * n_labels + label)) > before:
                 cost, where = loss, t * n_labels + label
-    turn[0], turn[1] = cost, where
+    deviation[0], deviation[1] = cost, where
 
 
 @kernel
-def runners_up(
+def k_best(
     best: np.ndarray,
     onward: np.ndarray,
     ends: np.ndarray,
     items: np.ndarray,
     paths: np.ndarray,
     losses: np.ndarray,
-    turns: np.ndarray,
+    deviations: np.ndarray,
 ) -> None:
     """Given Viterbi's labels in `paths[0]`, write the next best paths, and how much less each scores.
 
-    `best` is what Viterbi left of the scores. `onward[j, i]` scores j after i, and its last row a sentence's end;
-    `ends` marks those ends. Item k has tokens `items[k] : items[k + 1]`, which may be several sentences, and gets
-    `losses[k]`, which start as infinity. `turns` is scratch: per path, the cost and place of a turn, and a limit.
+    `best` is what Viterbi left of the scores. `onward[j, i]` scores j after i, and its last row scores a sentence's
+    end, which `ends` marks. Item k has the tokens `items[k] : items[k + 1]`, which may be several sentences, and gets
+    `losses[k]`, which start as infinity. `deviations` is scratch space that holds, for each path, the cost and the
+    place of a deviation, and a limit on its place.
 
-    Read backwards, any path follows an earlier one, turns off at one token, and takes the best way from there.
-    So each found path need only offer its cheapest unused turn before its own.
+    Read backwards, any path follows an earlier one, deviates at one token, and takes the best way from there. So each
+    path that is found need only offer its cheapest unused deviation before its own.
     """
     n_labels = len(onward) - 1
     for item in range(len(items) - 1):
         first, end = items[item], items[item + 1]
-        losses[item, 0], turns[0, 2] = 0, end
+        losses[item, 0], deviations[0, 2] = 0, end
         for rank in range(1, len(paths)):
-            turns[rank - 1, 0] = -1
-            _find_turn(best, onward, ends, paths[rank - 1], first, turns[rank - 1])
+            deviations[rank - 1, 0] = -1
+            _next_deviation(best, onward, ends, paths[rank - 1], first, deviations[rank - 1])
             parent = 0
             for other in range(1, rank):
-                if losses[item, other] + turns[other, 0] < losses[item, parent] + turns[parent, 0]:
+                if losses[item, other] + deviations[other, 0] < losses[item, parent] + deviations[parent, 0]:
                     parent = other
-            if turns[parent, 1] < 0:
+            if deviations[parent, 1] < 0:
                 break
-            at, path = int(turns[parent, 1]) // n_labels, paths[rank]
-            losses[item, rank], turns[rank, 2] = losses[item, parent] + turns[parent, 0], at
+            at, path = int(deviations[parent, 1]) // n_labels, paths[rank]
+            losses[item, rank], deviations[rank, 2] = losses[item, parent] + deviations[parent, 0], at
             for t in range(first, end):
                 path[t] = paths[parent, t]
-            path[at] = int(turns[parent, 1]) % n_labels
+            path[at] = int(deviations[parent, 1]) % n_labels
             for t in range(at - 1, first - 1, -1):
                 for label in range(n_labels):
                     if _score(best, onward, ends, path, t, label) > _score(best, onward, ends, path, t, path[t]):
                         path[t] = label
-                if path[t] == paths[parent, t]:  # back on the parent's way, which is the best from here
+                if path[t] == paths[parent, t]:  # it has rejoined the parent, whose way is the best from here
                     break
-            _find_turn(best, onward, ends, paths[parent], first, turns[parent])
+            _next_deviation(best, onward, ends, paths[parent], first, deviations[parent])

@@ -1,4 +1,4 @@
-"""Sums of table rows: from weights to token scores, and back from token posteriors to counts.
+"""Emission scores as sums of a table's rows, and the transpose, from tokens' posteriors to expected counts.
 
 A feature's rows are consecutive, one per offset at which it is read. `firsts[pattern, item]` is the first, for
 an item that is a word or a position; unknown features point at the table's leading rows of zeros. Each row of a
@@ -14,14 +14,14 @@ from fewlabel.kernels.lanes import LANES, add, load, prefetch, splat, store, tot
 from fewlabel.kernels.words import FORM, GAP, LOWERED
 
 WINDOW = 2 * GAP + 1
-N_VECTORS = WINDOW + 1  # that a token is scored on: its window's, and its sentence's topic
+N_VECTORS = WINDOW + 1  # a token is scored on its window's embeddings and its sentence's topic
 _LOOKAHEAD = 6
-_FUNCTION_WORDS = 100  # a lexicon's commonest entries say little about a sentence's topic
+_FUNCTION_WORDS = 100  # the commonest words say little about a sentence's topic
 
 
 @kernel
 def look_up(slots: np.ndarray, classes: np.ndarray, attributes: np.ndarray, entries: np.ndarray) -> None:
-    """Write each word's entry in a lexicon, by its form or else in lower case. Its classes end its attributes."""
+    """Write each word's entry in the embeddings, by its form or else in lower case, and append its word classes."""
     n_classes, mask = classes.shape[1], np.uint64(len(slots) - 1)
     for word in range(len(entries)):
         prefetch(slots, attributes[min(word + _LOOKAHEAD, len(entries) - 1), FORM] & mask, 0)
@@ -34,7 +34,7 @@ def look_up(slots: np.ndarray, classes: np.ndarray, attributes: np.ndarray, entr
 
 @kernel
 def key_features(words: np.ndarray, attributes: np.ndarray, patterns: np.ndarray, keys: np.ndarray) -> None:
-    """`keys[pattern, position]`. A pattern is a row: a salt, a length, and per word an attribute or -1."""
+    """Write `keys[pattern, position]`. A pattern is a row with a salt, a length, and per word an attribute or -1."""
     for p in range(len(patterns)):
         out, salt = keys[p], extend(SEED, patterns[p, 0])
         for position in range(len(words)):
@@ -51,9 +51,9 @@ def key_features(words: np.ndarray, attributes: np.ndarray, patterns: np.ndarray
 def key_reaching(
     words: np.ndarray, starts: np.ndarray, attributes: np.ndarray, patterns: np.ndarray, keys: np.ndarray
 ) -> None:
-    """As `key_features`, for patterns that give each attribute with its word's offset, however far that is.
+    """Like `key_features`, for patterns that give each attribute with its word's offset, however large that is.
 
-    A word outside the sentence counts by its distance from it.
+    A position outside the sentence is keyed by its distance from the sentence.
     """
     for p in range(len(patterns)):
         for sentence in range(len(starts) - 1):
@@ -76,14 +76,14 @@ def _row(firsts: np.ndarray, item: int, plan: np.ndarray, template: int) -> int:
 
 @helper
 def prefetch_row(table: np.ndarray, row: int) -> None:
-    """Of a long row the first lines only: the hardware picks up from there."""
+    """Prefetch the first two cache lines of a row. The hardware's prefetcher continues from there."""
     prefetch(table, row, 0)
     prefetch(table, row, min(LANES, table.shape[1] - 1))
 
 
 @helper
 def _locate(table: np.ndarray, firsts: np.ndarray, word: int, plan: np.ndarray, template: int) -> tuple[int, int]:
-    """A word's row of the table and of the fold under one template. It starts fetching a later word's too."""
+    """A word's row in the table and its row in `folded`, under one template. It also prefetches a later word's row."""
     prefetch_row(table, _row(firsts, min(word + 2, firsts.shape[1] - 1), plan, template))
     return _row(firsts, word, plan, template), word * WINDOW + GAP + plan[template, 2]
 
@@ -189,7 +189,7 @@ def score_tokens(
     """
     n = topics.shape[1]
     for sentence in range(len(starts) - 1):
-        last = starts[sentence + 1] - 1  # its row holds the topic's scores until its own turn comes
+        last = starts[sentence + 1] - 1  # this row holds the topic's scores until its own are written
         for column in range(0, table.shape[1] if last >= starts[sentence] else 0, LANES):
             store(scores, last, column, weighted_rows(topics, sentence, vector_weights, WINDOW * n, n, column))
         for t in range(starts[sentence], last + 1):

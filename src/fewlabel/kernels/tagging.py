@@ -1,4 +1,4 @@
-"""Tagging as one kernel, from text to labels.
+"""The fast path: tagging as one fused kernel, from text to labels.
 
 It calls the steps in the order that `fewlabel.text.sentences` and `fewlabel.tagger.features.index` do from Python.
 For one sentence those calls would cost more than the work, and in bulk each would wait for the GIL.
@@ -18,7 +18,7 @@ STRAY_NULL = -1
 
 @helper
 def _intern(text: np.ndarray, starts: np.ndarray, words: np.ndarray, scratch: np.ndarray) -> int:
-    """Number the words, and count them. `scratch` has seven entries a position, and is left starting with extents."""
+    """Number the words, and return their count. `scratch` needs seven entries per position, and returns the extents."""
     n, n_tokens = len(words), starts[-1]
     at, begins, ends = as_rows(scratch, n, 2), scratch[2 * n : 3 * n], scratch[3 * n : 4 * n]
     keys, slots = as_type(scratch[4 * n : 5 * n], np.uint64), as_type(scratch[5 * n :], np.int32)
@@ -46,10 +46,10 @@ def tag(
     scratch: np.ndarray,
     labels: np.ndarray,
 ) -> int:
-    """Write the best labels of text in which a NUL follows each token, for a sentence or `max_tokens` at a time.
+    """Write the best labels for text in which a NUL follows each token, one sentence or `max_tokens` at a time.
 
-    Returns 0; or else `STRAY_NULL`, or a length that `scratch` must have. `tables` and `transitions` are plain
-    tuples, which Numba recognises sooner than named ones.
+    Returns 0 on success, and otherwise `STRAY_NULL` or the length that `scratch` must have. `tables` and `transitions`
+    are plain tuples, which Numba recognises faster than named ones.
     """
     characters, word_entries, classes, vectors, first_rows, table, vector_weights = tables[:7]
     word_patterns, word_plan, context_patterns, context_plan = tables[7:]

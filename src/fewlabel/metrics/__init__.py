@@ -1,4 +1,4 @@
-"""Scores. Ours are kept as counts that add up; the names here are for programs written for sklearn-crfsuite."""
+"""Scores, intervals and folds. The names that are exported here are those of `sklearn_crfsuite.metrics`."""
 
 from fewlabel.metrics.flat import (
     flat_accuracy_score,

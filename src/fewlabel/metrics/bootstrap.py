@@ -12,7 +12,7 @@ import numpy as np
 
 from fewlabel.io.markup.blocks import percent
 
-FEW_ITEMS = 30  # below that, an interval is itself too unsure to judge by
+FEW_ITEMS = 30  # with fewer, an interval is itself too unreliable to judge by
 _FEW_CHANGES = 6  # With fewer changed answers, all could go the same way by chance.
 _N_DRAWS = 2000
 _CELLS_AT_ONCE = 1 << 22
@@ -28,19 +28,19 @@ class Interval(NamedTuple):
 
 
 def f1(totals: np.ndarray) -> np.ndarray:
-    """Over the last axis."""
+    """F1 from the correct, predicted and gold counts on the last axis."""
     return 2 * totals[..., 0] / np.maximum(totals[..., 1] + totals[..., 2], 1)
 
 
 def score(counts: np.ndarray, groups: np.ndarray, strata: np.ndarray | None = None) -> Interval:
-    """`counts` has a row per item. Items of one group, such as duplicates of a text, are drawn together."""
+    """The score with its interval. `counts` has a row per item, and the items of a group are resampled together."""
     return weighted_sum([1], [counts], groups, strata)
 
 
 def difference(
     counts: np.ndarray, baseline: np.ndarray, groups: np.ndarray, strata: np.ndarray | None = None
 ) -> Interval:
-    """Paired: both scores of a draw come from the same items.
+    """The difference of two scores, with a paired interval: both scores of a resample come from the same items.
 
     The bootstrap is overconfident when few answers differ, so the interval is then widened to include zero.
     """
@@ -66,10 +66,10 @@ def weighted_sum(
 
 
 def _totals(counts: np.ndarray, groups: np.ndarray, rng: np.random.Generator, is_stratum: bool) -> np.ndarray:
-    """The sum of the rows, and then that of each draw."""
+    """The sum of the rows, followed by the sum of each resample."""
     ids = np.unique(groups, return_inverse=True)[1]
     units = np.column_stack([np.bincount(ids, column) for column in counts.T])
-    # Few rows differ, so it is enough to draw how often each does, whatever the number of items.
+    # Few rows are distinct, so it is enough to draw how often each occurs, however many items there are.
     rows, sizes = np.unique(units, axis=0, return_counts=True)
     n_drawn = max(len(units) - is_stratum, 1)  # Drawing one fewer corrects a small stratum's variance (Rao and Wu).
     n_parts = 1 + _N_DRAWS * len(rows) // _CELLS_AT_ONCE

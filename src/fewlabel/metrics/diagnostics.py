@@ -1,4 +1,4 @@
-"""What a model's file keeps for its report: numbers and hashes, and no word of the data.
+"""Diagnostics that a model's file keeps for its report: numbers and hashes, but no word of the data.
 
 A model holds it packed, as the arrays that are stored, so that loading one for prediction never reads it.
 """
@@ -14,9 +14,9 @@ from fewlabel.errors import ModelFileError
 from fewlabel.metrics.outcomes import PairedOutcomes
 
 NAME = "evidence"
-# Where the held-out labels come from. With OWN_FOLDS and OWN_DEV they also steered the fit that they score.
+# These say where the held-out labels came from. OWN_FOLDS and OWN_DEV also guided the fit that they score.
 FOLDS, OWN_FOLDS, DEV, OWN_DEV = "folds", "own folds", "dev", "own dev"
-# The `keys`: Bloom filters of the items of this fit and of a warm start's earlier one, and sets of hashed words.
+# These name the `keys`: Bloom filters of this fit's items and of a warm start's earlier ones, and hashed words.
 TRAINING_ITEMS, DEV_ITEMS, EARLIER_ITEMS = "training_items", "dev_items", "earlier_items"
 LABELLED_WORDS, RAW_WORDS = "labelled_words", "raw_words"
 
@@ -24,7 +24,7 @@ Packed = Mapping[str, np.ndarray]
 
 
 class Curve(NamedTuple):
-    """Per line, a value for each step from `first` on. A shorter line starts later."""
+    """A training curve. Each line has a value for each step from `first` on, and a shorter line starts later."""
 
     title: str
     step: str
@@ -38,7 +38,7 @@ class Diagnostics:
     held_out: PairedOutcomes | None = None
     source: str = FOLDS
     curves: list[Curve] = field(default_factory=list)
-    vocabulary: tuple[int, ...] = ()  # how many words the labelled data has, the raw text, and both
+    vocabulary: tuple[int, ...] = ()  # how many words are in the labelled data, in the raw text, and in both
     keys: dict[str, np.ndarray] = field(default_factory=dict)
 
     def packed(self) -> Packed:

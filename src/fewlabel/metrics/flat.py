@@ -1,4 +1,4 @@
-"""scikit-learn's scores over the tokens of sentences, by the names that `sklearn_crfsuite.metrics` has."""
+"""scikit-learn's scores over the tokens of sentences, under the names that `sklearn_crfsuite.metrics` uses."""
 
 import itertools
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ def flatten(y: Labels) -> list[Any]:
 
 
 def _paired(y_true: Labels, y_pred: Labels) -> list[list[tuple[Any, Any]]]:
-    """Per sentence, the true and the predicted label of each token whose true one is known."""
+    """For each sentence, the true and the predicted label of each token whose true label is known."""
     true, predicted = list(map(list, y_true)), list(map(list, y_pred))
     if len(true) != len(predicted):
         raise InputError(f"There are {len(true)} sentences of true labels, but {len(predicted)} of predicted ones.")
@@ -27,7 +27,7 @@ def _paired(y_true: Labels, y_pred: Labels) -> list[list[tuple[Any, Any]]]:
 
 
 def _flat(name: str, y_true: Labels, y_pred: Labels, **options: Any) -> Any:
-    from sklearn import metrics  # which predicting from the command line must not wait for
+    from sklearn import metrics  # imported late, since `fewlabel predict` must not wait for it
 
     pairs = flatten(_paired(y_true, y_pred))
     return getattr(metrics, name)([true for true, _ in pairs], [predicted for _, predicted in pairs], **options)

@@ -10,9 +10,9 @@ import numpy as np
 from fewlabel.metrics.bootstrap import FEW_ITEMS
 
 N_FOLDS = 5
-NO_FOLD = -1  # of an item that is never held out
-_BLOCKS_A_FOLD = 5
-_RECURRING = 0.1  # up to this share of a dev set may be phrases that recur in any text, and belong in a fair score
+NO_FOLD = -1  # the fold of an item that is never held out
+_BLOCKS_PER_FOLD = 5
+_RECURRING = 0.1  # up to this share of a dev set may be common phrases, which belong in a fair score
 
 _log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 def assign_folds(
     keys: np.ndarray, classes: np.ndarray | None = None, seed: int = 0, n_folds: int = N_FOLDS
 ) -> np.ndarray:
-    """Each item's fold. Items with the same key share one, and every fold leaves each class something to train on.
+    """Assign each item a fold. Items with the same key share one, and every fold leaves each class some training items.
 
     With `classes`, the items are shuffled and each class is spread evenly. Without, the folds are made of blocks of
     neighbours, since neighbouring sentences share a document and its names.
@@ -28,7 +28,7 @@ def assign_folds(
     n = len(keys)
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     if classes is None:
-        classes, folds = np.zeros(n, int), np.arange(n) * min(n, n_folds * _BLOCKS_A_FOLD) // n % n_folds
+        classes, folds = np.zeros(n, int), np.arange(n) * min(n, n_folds * _BLOCKS_PER_FOLD) // n % n_folds
     else:
         order = firsts[np.lexsort((np.random.default_rng(seed).random(n)[firsts], classes[firsts]))]
         order = order[np.bincount(classes)[classes[order]] > 1]
@@ -40,7 +40,7 @@ def assign_folds(
 
 
 def held_out_masks(folds: np.ndarray, enough: float = np.inf, sizes: np.ndarray | None = None) -> list[np.ndarray]:
-    """A mask per fold, for as many folds as it takes to hold out `enough` items, or that much of their `sizes`."""
+    """One mask per fold, for as many folds as it takes to hold out `enough` items, or that total of their `sizes`."""
     masks, total = [], 0
     for fold in np.unique(folds[folds != NO_FOLD]):
         masks.append(mask := folds == fold)
@@ -51,7 +51,7 @@ def held_out_masks(folds: np.ndarray, enough: float = np.inf, sizes: np.ndarray 
 
 
 def fair_to_score(dev: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Which dev items to keep, perhaps none, given keys that duplicates share."""
+    """A mask of the dev items that are fair to score, which may be none. Duplicates have equal keys."""
     is_new = ~np.isin(dev, training)
     n_duplicates = len(dev) - int(is_new.sum())
     if n_duplicates <= _RECURRING * len(dev):

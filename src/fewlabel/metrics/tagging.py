@@ -10,13 +10,13 @@ from fewlabel.io.markup import notebook
 from fewlabel.io.markup.blocks import Bar, Table, Tile, Tiles, percent, signed
 from fewlabel.text import schemes
 
-# In place of a span's kind: there is no span at all, or one that overlaps but has other ends.
+# These stand in for a span's kind when there is no span at all, or one that overlaps but has other ends.
 NO_SPAN, OTHER_ENDS = -1, -2
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Of spans, or of tokens with a plain tag. Scores run from 0 to 1."""
+    """Counts of spans, or of tokens with a plain tag. Scores run from 0 to 1."""
 
     correct: int = 0
     predicted: int = 0
@@ -42,7 +42,7 @@ class Counts:
 
 
 def counts_by_label(confusions: Mapping[tuple[Any, Any], int]) -> dict[Any, Counts]:
-    """From how often each pair of a gold label and an answer occurs."""
+    """Each label's counts, from how often each pair of a gold label and a prediction occurs."""
     totals: dict[Any, Counts] = {}
     for (label, answer), n in confusions.items():
         totals[label] = totals.get(label, Counts()) + Counts(n * (label == answer), 0, n)
@@ -60,7 +60,7 @@ class Evaluation:
 
     @property
     def overall(self) -> Counts:
-        """For plain tags, its precision, recall and F1 all equal the token accuracy."""
+        """The micro-averaged counts. For plain tags, precision, recall and F1 all equal the token accuracy."""
         return sum(self.types.values(), Counts())
 
     @property
@@ -105,7 +105,7 @@ def score_lines(rows: Sequence[tuple[Any, Counts]]) -> list[str]:
 
 
 def label_table(labels: Mapping[str, Counts], without_raw: Mapping[str, Counts] | None = None) -> Table:
-    """Each label's scores, and what they gain on those of a model without raw text."""
+    """A table of each label's scores, and of their gain over a model without raw text."""
 
     def gain(name: str) -> list[str]:
         if not without_raw:
@@ -138,7 +138,7 @@ class Matching(NamedTuple):
 def match(
     tags: Sequence[str], gold: np.ndarray, predicted: np.ndarray, starts: np.ndarray, has_spans: bool
 ) -> Matching:
-    """Of the tags `tags[predicted]` with `tags[gold]`, less the spans that depend on an unknown gold tag."""
+    """Match the spans of `tags[predicted]` with those of `tags[gold]`, except those that depend on an unknown tag."""
     known = gold != schemes.UNKNOWN
     if not has_spans:
         at = np.flatnonzero(known)
@@ -150,7 +150,7 @@ def match(
 
 
 def counterparts(spans: schemes.Spans, others: schemes.Spans) -> np.ndarray:
-    """Per span, the kind of the other span with the same ends; or else OTHER_ENDS or NO_SPAN."""
+    """For each span, the kind of the other span that has the same ends, or else OTHER_ENDS or NO_SPAN."""
     at = np.searchsorted(others.lasts, spans.firsts)
     firsts, lasts, kinds = (np.append(column, np.iinfo(np.int64).max)[at] for column in others)
     same_ends = (firsts == spans.firsts) & (lasts == spans.lasts)

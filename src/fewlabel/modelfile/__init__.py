@@ -1,1 +1,1 @@
-"""Arrays plus JSON in one checked file, and the atomic writing of any output."""
+"""The model file: arrays and a JSON header with a checksum, and the pickles that hold the same."""

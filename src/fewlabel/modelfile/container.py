@@ -24,7 +24,7 @@ else:
     from backports import zstd
 
 FORMAT_VERSION = 3
-# Rounded weights have few distinct values but no repeated runs, so looking for short matches only costs bits.
+# Quantised weights have few distinct values but no repeated runs, so looking for short matches only costs bits.
 _PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.min_match: 7,
@@ -40,7 +40,7 @@ class Stored:
 
     header: dict[str, Any]
     arrays: dict[str, np.ndarray]
-    is_packed: bool = False  # the arrays are compressed in the file
+    is_packed: bool = False  # whether the arrays are compressed in the file
 
 
 def check_version(version: int, name: str) -> None:
@@ -62,7 +62,7 @@ def write(path: str | os.PathLike[str], stored: Stored, scratch: bool = False) -
     # safetensors would silently scramble an array that is not in C order.
     arrays = {name: np.ascontiguousarray(array) for name, array in stored.arrays.items()}
     header = json.dumps(stored.header, sort_keys=True)
-    # One metadata entry, since several are written in a random order and equal models would differ as files.
+    # There is only one metadata entry. Several are written in a random order, so equal models would differ as files.
     envelope = {"version": FORMAT_VERSION, "checksum": _checksum(header, arrays), "header": header}
     if stored.is_packed:
         envelope["packed"] = {name: (array.dtype.str, array.shape) for name, array in sorted(arrays.items())}
@@ -82,7 +82,7 @@ def _unpacked(packed: np.ndarray, dtype: np.dtype, shape: list[int]) -> np.ndarr
 
 @contextmanager
 def opened(path: str | os.PathLike[str]) -> Iterator[Stored]:
-    """Read and verify a file. Contents that do not add up to a model in the block count as damage too."""
+    """Read and verify a file. An error in building a model from it, inside the block, is reported as damage too."""
     if not Path(path).is_file():
         raise ModelFileError(f"{path}: no such model file. Check the path, or make one with `fewlabel train`.")
     try:

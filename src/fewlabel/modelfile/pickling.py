@@ -1,4 +1,4 @@
-"""Pickling an estimator: its model goes in the stored form, which is the one that later releases keep reading."""
+"""Pickling an estimator with its model in the stored form, which is the form that later releases keep reading."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ class PicklesAsStored:
         raise NotImplementedError
 
     def _restore(self, stored: Stored) -> None:
-        """Set `model_`."""
+        """Set `model_` from its stored form."""
         raise NotImplementedError
 
     def __getstate__(self) -> dict[str, Any]:
@@ -23,7 +23,7 @@ class PicklesAsStored:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        # A pickle of format 2 holds a `Stored` for a tagger, and builds the other models by itself.
+        # A pickle of format 2 holds a `Stored` for a tagger, and holds the other models as objects.
         if isinstance(model := state.get("model_"), dict):
             check_version(model["version"], "The pickle")
             model = Stored(model["header"], model["arrays"])

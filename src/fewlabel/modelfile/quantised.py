@@ -1,4 +1,4 @@
-"""Matrices stored in a byte a value, with a scale per row."""
+"""8-bit quantisation of matrices, with a scale for each row."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ import numpy as np
 
 
 def quantised(name: str, matrix: np.ndarray, step: float = 0.0) -> dict[str, np.ndarray]:
-    """The arrays to store. A value moves by at most half a `step`, or 1/254 of its row's largest if that is more."""
+    """The arrays to store. A value changes by at most half a `step`, or 1/254 of its row's largest if that is more."""
     scales = np.maximum(np.abs(matrix).max(axis=1, initial=0) / 127, step).astype(np.float32)
     steps = np.rint(matrix / np.maximum(scales, np.float32(1e-30))[:, None])
     return {name: steps.astype(np.int8), f"{name}_scales": scales}

@@ -1,4 +1,4 @@
-"""Sparse rows, and their products with dense matrices."""
+"""Sparse matrices in CSR form, and their threaded products with dense matrices."""
 
 import functools
 from dataclasses import dataclass
@@ -11,12 +11,12 @@ from fewlabel.kernels.sparse import multiply
 from fewlabel.numerics.ragged import cut_evenly
 from fewlabel.numerics.threads import ordered_map
 
-_MULTIPLICATIONS_A_TASK = 1 << 24
+_MULTIPLICATIONS_PER_TASK = 1 << 24
 
 
 @dataclass(frozen=True)
 class CSRMatrix:
-    """A float32 matrix in compressed sparse rows. Predicting needs no more, and so need not import SciPy."""
+    """A float32 matrix in compressed sparse rows. Predicting needs only this, and so does not import SciPy."""
 
     starts: np.ndarray
     columns: np.ndarray
@@ -26,7 +26,7 @@ class CSRMatrix:
 
     @classmethod
     def of(cls, matrix: Any, n_jobs: int | None = 1) -> "CSRMatrix":
-        """From a SciPy CSR matrix."""
+        """Wrap a SciPy CSR matrix."""
         return cls(
             np.require(matrix.indptr, np.int64, ["C", "W"]),
             np.require(matrix.indices, np.int32, ["C", "W"]),
@@ -36,7 +36,7 @@ class CSRMatrix:
         )
 
     def to_scipy(self) -> Any:
-        """The same matrix, over the same memory."""
+        """A SciPy matrix that shares this one's memory."""
         from scipy.sparse import csr_array
 
         starts = self.starts.astype(np.int32 if len(self.values) < 2**31 else np.int64)
@@ -52,7 +52,7 @@ class CSRMatrix:
         return CSRMatrix.of(self.to_scipy()[:, chosen], self.n_jobs)
 
     def without_empty_columns(self) -> tuple["CSRMatrix", np.ndarray]:
-        """The matrix without them, and the columns that are left. The first always is."""
+        """Return the matrix without its empty columns, and the indices of those kept. Column 0 is always kept."""
         used = np.union1d(self.columns, [0])
         return self.with_columns(used), used
 
@@ -73,13 +73,13 @@ class CSRMatrix:
             first, last = run
             multiply(self.starts[first : last + 1], self.columns, self.values, factor, out[first:last])
 
-        runs = cut_evenly(self.starts, _MULTIPLICATIONS_A_TASK // max(factor.shape[1], 1))
+        runs = cut_evenly(self.starts, _MULTIPLICATIONS_PER_TASK // max(factor.shape[1], 1))
         list(ordered_map(fill, runs, self.n_jobs))
         return np.ascontiguousarray(out[:, :width]).reshape(len(self), *dense.shape[1:])
 
 
 def stacked(*parts: CSRMatrix) -> CSRMatrix:
-    """The rows of each part, in order."""
+    """Stack the parts' rows, in order."""
     lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
     return CSRMatrix(
         np.cumsum(lengths),

@@ -1,4 +1,4 @@
-"""L-BFGS with a backtracking line search; with an L1 penalty, OWL-QN (Andrew and Gao, 2007).
+"""L-BFGS with a backtracking line search, and OWL-QN (Andrew and Gao, 2007) for an L1 penalty.
 
 SciPy's L-BFGS-B spends longer outside the objective than a pass over the labels takes, at the million weights
 that a tagger has. It is this module's oracle in the tests.
@@ -26,14 +26,14 @@ class Minimum:
 
 
 class Stalled(Exception):
-    """A line search used up its trials while a gain was still promised."""
+    """A line search ran out of trials while the gradient still promised a decrease."""
 
 
 class Iterate(NamedTuple):
     weights: np.ndarray
-    loss: float  # with the L1 penalty
-    slope: np.ndarray  # the gradient; with an L1 penalty, the subgradient of least norm
-    n_trials: int  # of the line search that led here
+    loss: float  # including the L1 penalty
+    slope: np.ndarray  # the gradient or, with an L1 penalty, the pseudo-gradient
+    n_trials: int  # how many trials the line search that led here took
 
 
 def minimize(
@@ -43,7 +43,7 @@ def minimize(
     tolerance: float,
     on_iteration: Callable[[], None] = lambda: None,
 ) -> Minimum:
-    """Stop when ten iterations lower the loss by less than the share `tolerance`, or no step lowers it."""
+    """Minimise until ten iterations lower the loss by less than the share `tolerance`, or no step lowers it."""
     losses: list[float] = []
     try:
         for point in descend(objective, start):
@@ -62,9 +62,9 @@ def has_settled(losses: list[float], period: int, tolerance: float) -> bool:
 
 
 def descend(
-    objective: Objective, start: np.ndarray, l1: np.ndarray | None = None, memory: int = 8, most_trials: int = 25
+    objective: Objective, start: np.ndarray, l1: np.ndarray | None = None, memory: int = 8, max_trials: int = 25
 ) -> Iterator[Iterate]:
-    """The start, then each iteration's point, until the objective's rounding error is larger than any gain."""
+    """Yield the start and then each iterate, until the objective's rounding error is larger than any decrease."""
 
     def visit(weights: np.ndarray, n_trials: int) -> tuple[Iterate, np.ndarray]:
         loss, gradient = objective(weights)
@@ -78,11 +78,11 @@ def descend(
     yield point
     while point.slope.any():
         direction = _direction(point.slope, history)
-        for n_trials in range(1, most_trials + 1):
+        for n_trials in range(1, max_trials + 1):
             if l1 is None:
                 moved, step = point.weights + direction, direction
             else:
-                orthants.move(point.weights, direction, point.slope, l1, moved := np.empty_like(direction))
+                orthants.projected_step(point.weights, direction, point.slope, l1, moved := np.empty_like(direction))
                 step = moved - point.weights
             new_point, new_gradient = visit(moved, n_trials)
             promised = float(point.slope @ step)

@@ -8,7 +8,7 @@ import numpy as np
 
 def starts_of(rows: Sequence[Sized]) -> np.ndarray:
     """Where each row starts when the rows are laid end to end, and the total length."""
-    if len(rows) == 1:  # the quick way, for one sentence a call
+    if len(rows) == 1:  # the fast path for a single sentence
         return np.array((0, len(rows[0])), np.int64)
     return np.fromiter(itertools.accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
 
@@ -19,7 +19,7 @@ def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def cut_evenly(starts: np.ndarray, size: int) -> list[tuple[int, int]]:
-    """Runs of rows, as (first, past the last), of about `size` items each."""
+    """Cut the rows into runs of about `size` items each, as (first row, row after the last)."""
     if starts[-1] <= size:
         return [(0, len(starts) - 1)]
     cuts = np.searchsorted(starts, np.arange(size, starts[-1], size))

@@ -1,4 +1,4 @@
-"""scikit-learn's `random_state` as a seed."""
+"""Turning scikit-learn's `random_state` into an integer seed."""
 
 import numbers
 from typing import Any
@@ -7,6 +7,6 @@ from typing import Any
 def seed_of(random_state: Any) -> int:
     if isinstance(random_state, numbers.Integral):
         return int(random_state)
-    from sklearn.utils import check_random_state  # which `fewlabel train` should not wait for
+    from sklearn.utils import check_random_state  # imported late, since `fewlabel train` need not wait for it
 
     return int(check_random_state(random_state).randint(2**31 - 1))

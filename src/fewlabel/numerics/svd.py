@@ -1,6 +1,7 @@
 """Randomised SVD by power iteration (Halko, Martinsson and Tropp, 2011).
 
-scikit-learn's would not use our threaded sparse products, and it factorises tall matrices where small Gram matrices do.
+scikit-learn's version cannot use the threaded sparse products here, and factorises tall matrices where small Gram
+matrices suffice.
 """
 
 import numpy as np

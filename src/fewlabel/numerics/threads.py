@@ -1,4 +1,4 @@
-"""Map over a pool of threads. Results come in the order of the inputs, so sums do not depend on the pool."""
+"""An ordered map over a thread pool. Results come in the order of the inputs, so sums do not depend on the pool."""
 
 import collections
 import itertools
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 
 def thread_count(n_jobs: int | None) -> int:
-    """`None` and -1 mean every core that this process may use, -2 all but one, and so on."""
+    """The number of threads for `n_jobs`. None and -1 mean every available core, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
         raise InputError(f"Cannot run on {n_jobs!r} threads. Give a number from 1 up, or -1 for all cores.")
     if n_jobs is not None and n_jobs > 0:

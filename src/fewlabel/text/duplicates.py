@@ -40,13 +40,13 @@ def sentence_keys(sentences: Sentences) -> np.ndarray:
 
 
 def text_keys(texts: Iterable[str]) -> np.ndarray:
-    """The same keys, for texts that are not tokenised."""
+    """The keys of `sentence_keys`, for texts that are not tokenised."""
     composed = (text if text.isascii() else unicodedata.normalize("NFC", text) for text in texts)
     return np.concatenate([sentence_keys(Sentences.of_lists([[text] for text in run])) for run in batches(composed)])
 
 
 def document_keys(rows: _Csr, terms: np.ndarray | None = None) -> np.ndarray:
-    """A key per row, shared by the rows with the same values. Given the columns' `terms`, it holds across matrices."""
+    """A key per row, shared by equal rows. Given the columns' `terms`, the keys are comparable across matrices."""
     names = rows.columns.astype(np.uint64) << np.uint64(32) if terms is None else terms[rows.columns]
     return bag_keys(names ^ rows.values.view(np.uint32), rows.starts)
 
@@ -101,6 +101,6 @@ def _fingerprints(sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _word_pairs(text: str) -> set[tuple[int, int]]:
-    """All numbers count as one word, as in a form letter, unless the text is little else."""
+    """A text's word bigrams. All numbers count as one word, as in a form letter, unless the text has no letters."""
     without_numbers = _NUMBER.sub("0", text) if any(map(str.isalpha, text)) else text
     return set(itertools.pairwise([0, *keys_of([without_numbers])[0].tolist(), 0]))

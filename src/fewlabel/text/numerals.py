@@ -1,4 +1,4 @@
-"""Whole numbers among a feature column's values. One gap makes a data frame write them all as 1.0."""
+"""Normalising whole numbers in a feature column. One missing value makes a data frame write them all as 1.0."""
 
 
 def as_feature(cell: str) -> str:

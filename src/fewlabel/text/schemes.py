@@ -1,4 +1,4 @@
-"""Tag schemes: between the user's tags, spans, and the labels that a tagger uses inside.
+"""Tag schemes (IO, IOB1, IOB2, BIOES, BILOU): converting between the user's tags, spans and a tagger's labels.
 
 Inside, spans are always written in BIOES, which is the most accurate to learn. A tag or label has a *role*
 and a *kind* (the entity type, by index). Sentence k has tokens `starts[k] : starts[k + 1]`.
@@ -46,7 +46,7 @@ def marks_spans(tags: Sequence[str]) -> bool:
 
 
 def unknown_marks(tags: Iterable[str]) -> set[str]:
-    """Those of a set of tags that say "not labelled". Plain tags may be any string."""
+    """The tags in a set that mean "not labelled". Among plain tags there are none, since those may be any string."""
     tags = set(tags)
     return tags & UNKNOWN_MARKS if marks_spans(list(tags - UNKNOWN_MARKS)) else set()
 
@@ -77,7 +77,7 @@ def _spans(roles: np.ndarray, kinds: np.ndarray, starts: np.ndarray) -> Spans:
 def spans_of(
     tags: Sequence[str], ids: np.ndarray, starts: np.ndarray, kinds: Sequence[str], known: np.ndarray | None = None
 ) -> Spans:
-    """The spans of the tokens whose tags are `tags[ids]`. Given `known`, those that these tokens' tags settle."""
+    """The spans of the tokens whose tags are `tags[ids]`. Given `known`, only the spans that the known tags settle."""
     tag_roles, tag_kinds = _read([*tags, "O"], kinds)
     roles = tag_roles[ids]
     spans = _spans(roles, tag_kinds[ids], starts)
@@ -114,7 +114,7 @@ class Scheme:
 
     @functools.cached_property
     def tags(self) -> list[str]:
-        """Every tag that an answer can hold."""
+        """Every tag that a prediction can hold."""
         return sorted({*self.written, *self.written_touching})
 
     @functools.cached_property
@@ -123,7 +123,7 @@ class Scheme:
 
     @functools.cached_property
     def roles_and_kinds(self) -> tuple[np.ndarray, np.ndarray]:
-        """Per label. Plain tags other than O count as spans of one token."""
+        """Each label's role and kind. Plain tags other than O count as spans of one token."""
         if self.name != PLAIN:
             return _read(self.labels, self.kinds)
         outside = np.array(self.labels) == "O"
@@ -131,18 +131,18 @@ class Scheme:
 
     @property
     def outside(self) -> np.ndarray:
-        """Per label: it is the O of a span scheme."""
+        """Whether each label is the O of a span scheme."""
         return (self.roles_and_kinds[0] == OUTSIDE) & (self.name != PLAIN)
 
     @functools.cached_property
     def touching(self) -> np.ndarray:
-        """[i, j]: label j opens a span right after label i closed one of the same kind."""
+        """A mask [i, j] of where label j opens a span right after label i closed one of the same kind."""
         roles, kinds = self.roles_and_kinds
         return (roles >= END)[:, None] & np.isin(roles, (BEGIN, SINGLE)) & (kinds[:, None] == kinds)
 
     @functools.cached_property
     def allowed(self) -> np.ndarray:
-        """[i, j]: label j may follow label i. Two more rows: it may open, and it may close, a sentence."""
+        """A mask [i, j] of where label j may follow label i. Two more rows say if it may start, and end, a sentence."""
         roles, kinds = self.roles_and_kinds
         continued, continuing = np.isin(roles, (BEGIN, INSIDE)), np.isin(roles, (INSIDE, END))
         transitions = np.where(continued[:, None], continuing & (kinds[:, None] == kinds), ~continuing)
@@ -150,7 +150,7 @@ class Scheme:
 
     @functools.cached_property
     def spellings(self) -> np.ndarray:
-        """`written`, then `written_touching`."""
+        """The tags of `written`, followed by those of `written_touching`."""
         return np.array(self.written + self.written_touching, object)
 
     @functools.cached_property
@@ -158,7 +158,7 @@ class Scheme:
         return [self.tags.index(tag) for tag in self.spellings]
 
     def write(self, labels: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        """For a legal sequence of labels, the user's tags as indices into `spellings`."""
+        """Convert a legal sequence of labels to the user's tags, as indices into `spellings`."""
         if self.name != IOB1:
             return labels
         touches = np.zeros(len(labels) + 1, bool)
@@ -179,9 +179,9 @@ class Scheme:
 
 
 def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tuple[Scheme, np.ndarray]:
-    """The scheme of the tokens whose tags are `tags[ids]`, and their labels in it.
+    """Detect the scheme of the tokens whose tags are `tags[ids]`, and return it with their labels.
 
-    With unknown tags the labels are only one reading of them; `possible_labels` has them all.
+    With unknown tags, these labels are only one possible reading. `possible_labels` gives all of them.
     """
     known = ids != UNKNOWN
     if not marks_spans(tags):
@@ -195,7 +195,7 @@ def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tu
     roles[spans.firsts], roles[spans.lasts] = BEGIN, END
     roles[spans.firsts[spans.firsts == spans.lasts]] = SINGLE
     codes = np.where(roles == OUTSIDE, 0, 4 * tag_kinds[ids] + roles)
-    # Labels never seen would only cost time. Without O, though, all are needed to cover every sentence length.
+    # Unseen labels would only cost time. Without O, though, all are needed to cover every sentence length.
     has_outside = 0 in codes[known]
     used = np.flatnonzero(np.bincount(codes))
     if not (has_outside and known.all()):
@@ -207,7 +207,7 @@ def learn_scheme(tags: Sequence[str], ids: np.ndarray, starts: np.ndarray) -> tu
 
 
 def joined(old: Scheme, new: Scheme) -> Scheme:
-    """`old` with the labels of `new` too, written in the way of `old`."""
+    """Add the labels of `new` to `old`, spelt as `old` spells its own."""
     if old.name == PLAIN:
         return plain_scheme(sorted({*old.labels, *new.labels}))
     parts = sorted(filter(None, map(parse, {*old.labels, *new.labels})), key=lambda part: (part[0] > 0, *part[::-1]))
@@ -215,7 +215,7 @@ def joined(old: Scheme, new: Scheme) -> Scheme:
 
 
 def _span_scheme(name: str, parts: Sequence[tuple[int, str]], spell: Callable[[int, str], str]) -> Scheme:
-    """With a label for each role and entity type."""
+    """Build a scheme with a label for each pair of role and entity type in `parts`."""
     opening = {IO: INSIDE, IOB1: INSIDE, IOB2: BEGIN}.get(name)
     written, written_touching = (
         tuple(spell(_written_role(role, first), kind) for role, kind in parts)
@@ -232,7 +232,7 @@ def plain_scheme(tags: Sequence[str]) -> Scheme:
 def possible_labels(
     scheme: Scheme, tags: Sequence[str], ids: np.ndarray, starts: np.ndarray, labels: np.ndarray
 ) -> np.ndarray:
-    """[token, label]: the token's tag allows the label. `labels` are those of `learn_scheme`.
+    """A mask [token, label] of the labels that each token's tag allows. `labels` are those of `learn_scheme`.
 
     Beside an unknown tag, a tag may leave open whether its span begins or ends there.
     """
@@ -260,19 +260,19 @@ def _name(tags: Sequence[str], roles: np.ndarray, spans: Spans, starts: np.ndarr
         return IO
     touches = np.r_[False, (spans.firsts[1:] == spans.lasts[:-1] + 1) & (spans.kinds[1:] == spans.kinds[:-1])]
     openings = roles[spans.firsts[(~touches & known[spans.firsts - 1]) | np.isin(spans.firsts, starts)]]
-    # By majority, so that a few spans that open with I- by mistake do not change the scheme.
+    # The majority decides, so that a few spans that open with I- by mistake do not change the scheme.
     return IOB1 if 2 * (openings == INSIDE).sum() > len(openings) else IOB2
 
 
 def _written_role(role: int, opening: int | None) -> int:
-    """A role in a scheme that opens spans with `opening` and does not mark their ends. None is BIOES."""
+    """Map a role to a scheme that opens spans with `opening` and does not mark their ends. None stands for BIOES."""
     if opening is None or role == OUTSIDE:
         return role
     return opening if role in (BEGIN, SINGLE) else INSIDE
 
 
 def _speller(tags: Sequence[str], counts: np.ndarray, name: str) -> Callable[[int, str], str]:
-    """Writes a role and an entity type the way that the user most often does."""
+    """Return a function that spells a role and an entity type the way that the user most often does."""
     prefixes = dict(enumerate("OBILU" if name == BILOU else "OBIES"))
     separator = "-"
     for index in np.argsort(counts, kind="stable"):
@@ -289,12 +289,12 @@ class BadTag(NamedTuple):
 
 
 def bad_tag(rows: Sequence[Sequence[Any]]) -> BadTag | None:
-    """The first tag that is most likely a slip of the hand."""
+    """Find the first tag that is probably a typo."""
     counts = collections.Counter(itertools.chain.from_iterable(rows))
     del counts[None]
     empty = "the tag is empty. Give a tag; or if it is unknown, use --unknown-tag '' (in Python, None)."
     problems = {tag: empty for tag in counts if not tag.strip()}
-    # One rare stray would otherwise turn a whole set of span tags into plain ones.
+    # A single stray tag would otherwise turn a whole set of span tags into plain ones.
     strays = [tag for tag in counts if parse(tag) is None]
     opens_spans = any(tag[:2] in ("B-", "I-") and ("O" in counts or f"I-{tag[2:]}" in counts) for tag in counts)
     if opens_spans and 0 < sum(counts[tag] for tag in strays) <= max(2, 0.02 * counts.total()):

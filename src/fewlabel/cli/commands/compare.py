@@ -45,7 +45,7 @@ def compare(
     raw
         Unlabelled text, as for `train`.
     tokenized
-        The raw text has one sentence a line, with spaces between its tokens.
+        The raw text has one sentence per line, with spaces between its tokens.
     test
         Labelled data to score on. By default, parts of the labelled data are held out in turn.
     output
@@ -94,9 +94,9 @@ def compare(
         shift=shift,
         binary=binary,
         splitter=splitter,
-        templates=templates and api.read_templates(templates),
+        templates=templates and api.read_templates(templates, reading.encoding),
         only_templates=only_templates,
-        word_lists=word_list,
+        word_lists=word_list and api.read_word_lists(word_list, reading.encoding),
         scheduler=scheduler,
         work_dir=work_dir,
     )

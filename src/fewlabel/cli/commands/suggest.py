@@ -44,7 +44,7 @@ def suggest(
     exclude
         Files of items that are labelled already, such as the training file.
     tokenized
-        The raw text has one sentence a line, with spaces between the tokens.
+        The raw text has one sentence per line, with spaces between the tokens.
     threads
         By default, all cores.
     """

@@ -47,17 +47,18 @@ def train(
     ----------
     labelled
         For a classifier: texts and labels in CSV, TSV, Excel, JSON, JSONL, Parquet, fastText lines or a folder per
-        class. For a tagger: CoNLL columns, CoNLL-U, CRFsuite data, tokens with tags, brat files, or an export of
-        doccano, Prodigy or Label Studio. `-` is standard input.
+        class. For a tagger: CoNLL columns, CoNLL-U, CRFsuite data, brat files, inline marks, or tables and JSON with
+        tags or spans. For either: a .spacy file, or an export of doccano, Prodigy or Label Studio. `-` is standard
+        input.
     more
         More labelled files, in any of those formats, such as the corrected output of `suggest`.
     output
         The model file to write. It replaces only a model.
     raw
         Unlabelled text: files, folders or globs, plain or compressed. In the formats above, labels are ignored.
-        For a classifier, a plain file has a text a line, and a folder has a text a file.
+        For a classifier, a plain file has one text per line, and a folder has one text per file.
     tokenized
-        The raw text has one sentence a line, with spaces between its tokens.
+        The raw text has one sentence per line, with spaces between its tokens.
     dev
         Labelled data to choose stages on, in place of a held-out part of the training data.
     method
@@ -84,7 +85,7 @@ def train(
     only_templates
         Leave out the built-in templates, as CRF++ would.
     word_list
-        Files of names or terms, with an entry a line.
+        Files of names or terms, with one entry per line.
     earlier
         A model to retrain in seconds, keeping what it learnt from raw text. It may also be the output.
     scheduler
@@ -110,9 +111,9 @@ def train(
         min_overlap=min_overlap,
         search=search,
         splitter=splitter,
-        templates=templates and api.read_templates(templates),
+        templates=templates and api.read_templates(templates, reading.encoding),
         only_templates=only_templates,
-        word_lists=word_list,
+        word_lists=word_list and api.read_word_lists(word_list, reading.encoding),
         warm_start=earlier and api.load(earlier),
         scheduler=scheduler,
         work_dir=work_dir,

@@ -3,18 +3,12 @@
 import itertools
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from fewlabel.io.readers.options import TAGGING
-from fewlabel.io.readers.records import Notes, brief
+from fewlabel.io.readers.records import Notes, brief, text_of
 from fewlabel.text import schemes
-
-_CASES_SHOWN, _SPANS_SHOWN = 5, 200
-
-
-def _text(item: Any) -> str:
-    return item if isinstance(item, str) else " ".join(t if isinstance(t, str) else t[0] for t in item)
 
 
 def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
@@ -64,26 +58,17 @@ def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], no
                 continue
             notes.add(
                 "The same text with two different labels, both of which are kept",
-                f"{places[index]}: {brief(_text(item))} has {here!r}, but {there!r} at {places[first]}",
+                f"{places[index]}: {brief(text_of(item))} has {here!r}, but {there!r} at {places[first]}",
             )
 
 
 def note_overlap(dev: Sequence[Any], places: Sequence[str], training: Sequence[Any], notes: Notes) -> None:
     from fewlabel.text.duplicates import NO_LETTERS, text_keys  # reading a file must not wait for Numba
 
-    known = set(text_keys(map(_text, training)).tolist()) - {int(NO_LETTERS)}
-    for item, place, key in zip(dev, places, text_keys(map(_text, dev)).tolist(), strict=True):
+    known = set(text_keys(map(text_of, training)).tolist()) - {int(NO_LETTERS)}
+    for item, place, key in zip(dev, places, text_keys(map(text_of, dev)).tolist(), strict=True):
         if key in known:
             notes.add(
-                "Dev items that are also in the training data, and flatter the score", f"{place}: {brief(_text(item))}"
+                "Dev items that are also in the training data, and flatter the score",
+                f"{place}: {brief(text_of(item))}",
             )
-
-
-def note_lines(notes: Notes) -> Iterator[str]:
-    """Yield each topic with its count and its first cases. More spans are listed, since each needs its own repair."""
-    for topic, cases in notes.items():
-        n_shown = _SPANS_SHOWN if topic.startswith("Spans") else _CASES_SHOWN
-        yield f"Warning: {topic} ({len(cases):,}):"
-        yield from (f"  {case}" for case in cases[:n_shown])
-        if len(cases) > n_shown:
-            yield f"  and {len(cases) - n_shown:,} more, which are in fewlabel.read(path).notes"

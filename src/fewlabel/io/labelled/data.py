@@ -1,7 +1,6 @@
 """Reading labelled data from a file in any format, or from Python objects."""
 
 import functools
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
     from fewlabel.text.tokenizer import Tokenizer
 
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -108,8 +105,7 @@ class LabelledData:
         return [*map(FeatureColumn.learnt, self.feature_columns, values)]
 
     def log_notes(self) -> None:
-        for line in checks.note_lines(self.notes):
-            _log.warning(line)
+        self.notes.log()
 
     def inspect(self) -> None:
         """Check the labels, and add a note for each problem."""

@@ -24,7 +24,7 @@ class Batch(NamedTuple):
 
 
 def read_batches(paths: Sequence[str], options: ReadOptions) -> Generator[Batch, None, None]:
-    """Yield the inputs' batches. Every input gives at least one, which may be empty."""
+    """Yield the inputs' batches. Every input gives at least one, which may be empty, and then logs its notes."""
     for path in paths:
         # Only files show their progress. With a pipe, someone may be typing or reading the answers as they come.
         size, file = size_of(path), name_of(path) if len(paths) > 1 else None
@@ -43,6 +43,7 @@ def read_batches(paths: Sequence[str], options: ReadOptions) -> Generator[Batch,
                     records, is_empty = [], False
             if records or is_empty:
                 yield Batch(reading, records, file)
+            reading.notes.log()
 
 
 def start_alike(paths: Sequence[str]) -> bool:

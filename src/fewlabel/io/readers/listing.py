@@ -11,10 +11,10 @@ from fewlabel.io.readers.files import PathLike, Source
 Listing = PathLike | Iterable[str]
 
 
-def lines_of(source: Listing, name: str) -> Iterator[str]:
+def lines_of(source: Listing, name: str, encoding: str | None = None) -> Iterator[str]:
     """Yield a file's lines, or the given strings."""
     if isinstance(source, str | os.PathLike):
-        with closing(Source(source, None)) as file:
+        with closing(Source(source, encoding)) as file:
             yield from (unquoted(line.strip()) for line in file.lines())  # a spreadsheet quotes a line with a comma
         return
     for line in source if isinstance(source, Iterable) else [source]:

@@ -1,7 +1,9 @@
 """Records: the common form that every file format is read into."""
 
 import itertools
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +15,9 @@ from fewlabel.limits import MAX_SENTENCE_TOKENS
 Label = str | int | bool
 UNKNOWN = ""  # the label of a mark over text that nobody has annotated
 OVERLAPPING = "Spans that overlap, of which the longer is kept (or else the first)"
+_CASES_SHOWN, _SPANS_SHOWN = 5, 200
+
+_log = logging.getLogger(__name__)
 
 
 class Mark(NamedTuple):
@@ -79,6 +84,16 @@ class Notes(dict[str, list[str]]):
     def add(self, topic: str, case: str) -> None:
         self.setdefault(topic, []).append(case)
 
+    def log(self) -> None:
+        """Warn of each topic, with its count and its first cases. More spans are listed, since each needs a repair."""
+        for topic, cases in self.items():
+            n_shown = _SPANS_SHOWN if topic.startswith("Spans") else _CASES_SHOWN
+            _log.warning(f"Warning: {topic} ({len(cases):,}):")
+            for case in cases[:n_shown]:
+                _log.warning(f"  {case}")
+            if len(cases) > n_shown:
+                _log.warning(f"  and {len(cases) - n_shown:,} more, which are in fewlabel.read(path).notes")
+
     def add_unread(self, file: str, name: str, chosen: Sequence[str]) -> None:
         self.add(
             "Other answers or columns, which are not read (--label-column chooses the labels)",
@@ -115,6 +130,16 @@ class Reading:
     def with_features(self, names: Sequence[str], features: Sequence[int | None], spare: Sequence[int]) -> "Reading":
         self.features, self.spare = ([names[i] for i in part if i is not None] for part in (features, spare))
         return self
+
+
+def text_of(item: Any, name: str = "X") -> str:
+    """A text as it is, or a token list's words joined by spaces. A token may be a word with its feature columns."""
+    if isinstance(item, str):
+        return item
+    if not isinstance(item, Mapping):
+        with suppress(TypeError, LookupError):
+            return " ".join([token if isinstance(token, str) else token[0] for token in item])
+    raise InputError(f"{name} holds {item!r:.60}. Each item must be a text or a list of tokens.")
 
 
 def check_length(n_tokens: int, place: str) -> None:

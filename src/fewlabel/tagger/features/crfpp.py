@@ -22,14 +22,14 @@ class TemplateFile(NamedTuple):
     n_columns: int  # how many columns it reads beside the word
 
 
-def read_templates(source: Listing | TemplateFile) -> TemplateFile:
+def read_templates(source: Listing | TemplateFile, encoding: str | None = None) -> TemplateFile:
     """Read CRF++ templates from a path, a list of lines, or one string of lines."""
     if isinstance(source, TemplateFile):
         return source
     if isinstance(source, str) and ("\n" in source or "%x[" in source):
         source = source.split("\n")
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "templates"
-    return _parsed(lines_of(source, name), name)
+    return _parsed(lines_of(source, name, encoding), name)
 
 
 def _parsed(lines: Iterable[str], name: str) -> TemplateFile:

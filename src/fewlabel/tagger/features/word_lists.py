@@ -41,9 +41,9 @@ class WordList:
     longest: int  # the length of the longest entry, in characters
 
     @classmethod
-    def of(cls, name: str, source: Listing) -> "WordList":
+    def of(cls, name: str, source: Listing, encoding: str | None = None) -> "WordList":
         label = f"The word list {name!r}"
-        lines = [line.strip() for line in lines_of(source, label)]
+        lines = [line.strip() for line in lines_of(source, label, encoding)]
         if 2 * len(rows := list(filter(_TWO_COLUMNS.search, lines))) > sum(map(bool, lines)):
             raise InputError(f"{label} has more than one column, as in {rows[0][:60]!r}. Make a list of each kind.")
         entries = ["".join(line.split()) for line in lines]
@@ -88,13 +88,13 @@ Source = Listing | WordList | Hashed
 WordLists = Mapping[str, Source] | Iterable[PathLike] | PathLike
 
 
-def _word_list(name: str, source: Source) -> WordList:
+def _word_list(name: str, source: Source, encoding: str | None = None) -> WordList:
     if isinstance(source, dict) and source.keys() == {"hashes", "longest"}:
         return WordList(name, np.array(source["hashes"], np.uint64), int(source["longest"]))
-    return source if isinstance(source, WordList) else WordList.of(name, source)
+    return source if isinstance(source, WordList) else WordList.of(name, source, encoding)
 
 
-def read_word_lists(given: WordLists) -> tuple[WordList, ...]:
+def read_word_lists(given: WordLists, encoding: str | None = None) -> tuple[WordList, ...]:
     """Read lists from `{name: path or entries}`, or from paths, whose files then name the lists."""
     if not isinstance(given, Mapping):
         paths = [given] if isinstance(given, str | os.PathLike) or not isinstance(given, Iterable) else list(given)
@@ -106,4 +106,4 @@ def read_word_lists(given: WordLists) -> tuple[WordList, ...]:
         given = dict(zip(names, paths, strict=True))
     if len(given) > MAX_FEATURE_COLUMNS:
         raise InputError(f"There are more word lists than the limit of {MAX_FEATURE_COLUMNS}. Join some.")
-    return tuple(_word_list(str(name), source) for name, source in given.items())
+    return tuple(_word_list(str(name), source, encoding) for name, source in given.items())
