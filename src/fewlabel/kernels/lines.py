@@ -15,7 +15,7 @@ END, BREAK, NARROW_WRAP, WRAP = range(4)
 # Columns of `lines`. FIRST and LAST bound the line without its outer spaces, and FEED is the place of its line feed.
 # N_FULL counts the lines of its paragraph that are full and go on in the next.
 FIRST, LAST, FEED, VERDICT, N_FULL = range(5)
-_WIDTH, _OPENING, _FIRST_WORD, _IS_STOPPED, _N_STOPS, _N_WORDS, _N_SMALL, N_COLUMNS = range(5, 13)
+_WIDTH, _OPENING, _FIRST_WORD, _IS_STOPPED, _MAY_GO_ON, _N_STOPS, _N_WORDS, _N_SMALL, N_COLUMNS = range(5, 14)
 SURE_WRAP = ord("\x1f")  # stands before a line feed that markup shows to be a wrap
 # Bits of `marks`.
 STOP, CLOSER, BULLET = 1, 2, 4
@@ -23,7 +23,7 @@ STOP, CLOSER, BULLET = 1, 2, 4
 _BLANK, _ITEM, _FIELD, _SMALL, _CASELESS, _OTHER = range(6)
 
 _FEW_LINES, _MANY_LINES = 8, 50
-_NARROW, _WIDE, _MAX_WIDTH = 30, 50, 160  # characters
+_NARROW, _WIDE, _USUAL, _MAX_WIDTH = 30, 50, 100, 160  # characters
 _LINE_FEED, _DOT, _COMMA, _COLON, _HYPHEN, _OPEN, _CLOSE, _OPEN_SQUARE, _CLOSE_SQUARE = map(ord, "\n.,:-()[]")
 _QUOTE = ord(">")
 _CAPITAL_SHAPE, _SMALL_SHAPE = map(ord, "Xx")
@@ -89,6 +89,11 @@ def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.nd
     while i > first and (_bits(text, i, marks) & CLOSER or _kind(text, i, characters) == SPACE):
         i -= 1
     line[_IS_STOPPED] = _bits(text, i, marks) & STOP
+    word = max(last - 2, first)
+    while word > max(last - 4, first) and _shape(text, word, characters) == _SMALL_SHAPE:
+        word -= 1
+    is_short_name = _shape(text, word, characters) == _CAPITAL_SHAPE and _kind(text, word - 1, characters) < DIGIT
+    line[_MAY_GO_ON] = not line[_IS_STOPPED] or (text[last - 1] == _DOT and is_short_name)  # as after Mr. or J.
 
 
 @subroutine
@@ -116,7 +121,7 @@ def _reach(lines: np.ndarray, k: int) -> int:
 
 
 @subroutine
-def _least_reach(lines: np.ndarray, width: int) -> float:
+def _least_reach(lines: np.ndarray, width: int, is_whole: bool) -> float:
     """The reach from which these lines count as wrapped, or infinity if they are not wrapped prose."""
     n_lines = len(lines)
     n_stops = n_open = n_continued = n_small = n_nearly_full = n_full = n_against = 0
@@ -138,13 +143,15 @@ def _least_reach(lines: np.ndarray, width: int) -> float:
     for k in range(n_lines):
         lines[k, N_FULL] = n_full
     if n_continued == 0:
-        is_wrapped = n_lines <= _FEW_LINES and n_stops > 0 and width >= _NARROW
-    elif n_stops == 0:
+        return np.inf
+    if n_stops == 0:
         is_wrapped = n_lines <= _FEW_LINES and n_full == n_continued and width >= _NARROW
     else:
-        is_justified = 4 * n_nearly_full >= 3 * n_continued and 12 * n_stops >= n_lines and width >= _NARROW // 2
+        is_even = 4 * n_nearly_full >= 3 * n_continued and 12 * n_stops >= n_lines and width >= _NARROW // 2
+        # Posts that have a limit on their length are often full, but few start with a small letter.
+        is_even &= 3 * n_continued >= n_open or (width <= _USUAL and (is_whole or n_nearly_full > 1))
         is_ragged = 3 * n_small >= n_open and 5 * n_stops >= n_lines and n_against == 0 and width >= _NARROW
-        is_wrapped = is_justified or (is_ragged and n_small >= 3 and lines[0, _OPENING] != _SMALL)
+        is_wrapped = is_even or (is_ragged and n_small >= 3 and lines[0, _OPENING] != _SMALL)
     if not is_wrapped:
         return np.inf
     # Where the sure wraps are ragged, as with a proportional font or markup that was taken out, so are the others.
@@ -159,7 +166,7 @@ def _dangles(text: np.ndarray, characters: np.ndarray, line: np.ndarray, followi
         word -= 1
     if line[_N_WORDS] < 3 or line[_N_SMALL] == 0 or line[_OPENING] <= _FIELD:
         return False
-    if _kind(text, last - 1, characters) != LETTER:
+    if _kind(text, last - 1, characters) != LETTER and not line[_IS_STOPPED]:
         return text[last - 1] in (_COMMA, _HYPHEN)
     if _shape(text, word, characters) == _SMALL_SHAPE:
         return last - word <= 3
@@ -192,7 +199,7 @@ def _judge(
         if lines[k, _N_WORDS] > 1 and (lines[k, _WIDTH] <= _MAX_WIDTH or n_lines <= _FEW_LINES):
             width = max(width, lines[k, _WIDTH])
         last_stopped = k if lines[k, _IS_STOPPED] else last_stopped
-    least = _least_reach(lines, width) if width <= _MAX_WIDTH else np.inf
+    least = _least_reach(lines, width, is_whole) if width <= _MAX_WIDTH else np.inf
     for k in range(n_judged):
         line, following = lines[k], lines[k + 1]
         if following[_OPENING] == _ITEM or following[_OPENING] == line[_OPENING] == _FIELD:
@@ -201,12 +208,17 @@ def _judge(
         # The rows of a table and the lines above one are often nearly full by chance.
         ends_row = final == _COLON or _kind(text, line[LAST] - 1, characters) == DIGIT
         wraps = reach >= least and (reach > width or not ends_row)
-        is_in_prose = n_lines <= _FEW_LINES and k < last_stopped
+        is_in_prose = n_lines <= _FEW_LINES and k < last_stopped and line[_MAY_GO_ON] != 0
         if following[_OPENING] == _SMALL and not line[_IS_STOPPED] and (line[_N_WORDS] > 1 or k == 0):
-            is_full = is_whole and _NARROW <= width < reach and lines[0, _OPENING] != _SMALL
+            is_full = is_whole and _NARROW <= width < min(reach, _USUAL) and lines[0, _OPENING] != _SMALL
             wraps |= least < np.inf or is_in_prose or is_full
+        elif n_lines <= _FEW_LINES and line[_OPENING] > _FIELD and _NARROW <= width <= _MAX_WIDTH:
+            # A paragraph this short may have no other sign. Unlike a title, the line must be wide or look like prose.
+            is_prose = is_in_prose and (line[_N_SMALL] > 0 or final == _COMMA or width >= _WIDE)
+            has_inner_stop = line[_N_STOPS] > line[_IS_STOPPED]
+            wraps |= (is_prose or has_inner_stop) and reach > (width if ends_row or least < np.inf else 0.85 * width)
         if wraps or (is_in_prose and _dangles(text, characters, line, following)):
-            line[VERDICT] = WRAP if least < np.inf and width >= _WIDE else NARROW_WRAP
+            line[VERDICT] = WRAP if width >= _WIDE and (least < np.inf or reach > width) else NARROW_WRAP
 
 
 @subroutine
