@@ -8,19 +8,22 @@ start with a small letter. `docs/methods/tokenizer.md` gives the rules in words.
 import numpy as np
 
 from fewlabel.kernels.compiler import helper, kernel, subroutine
-from fewlabel.kernels.words import DIGIT, KIND, LETTER, MARK, SHAPE, SPACE, UNSPACED, property_of
+from fewlabel.kernels.words import COMBINING, DIGIT, KIND, LETTER, MARK, SHAPE, SPACE, UNSPACED, property_of
 
 # What a line end is. A BREAK ends a line within a paragraph of ordinary length, and END is any other that is no wrap.
 END, BREAK, NARROW_WRAP, WRAP = range(4)
 # Columns of `lines`. FIRST and LAST bound the line without its outer spaces, and FEED is the place of its line feed.
 # N_FULL counts the lines of its paragraph that are full and go on in the next.
 FIRST, LAST, FEED, VERDICT, N_FULL = range(5)
-_WIDTH, _OPENING, _FIRST_WORD, _IS_STOPPED, _MAY_GO_ON, _N_STOPS, _N_WORDS, _N_SMALL, N_COLUMNS = range(5, 14)
+_WIDTH, _OPENING, _FIRST_WORD, _ENDING, _N_STOPS, _N_WORDS, _N_SMALL, N_COLUMNS = range(5, 13)
 SURE_WRAP = ord("\x1f")  # stands before a line feed that markup shows to be a wrap
 # Bits of `marks`.
 STOP, CLOSER, BULLET = 1, 2, 4
 # How a line opens. A BLANK line has no letter or digit, and a FIELD opens like `Subject: `.
 _BLANK, _ITEM, _FIELD, _SMALL, _CASELESS, _OTHER = range(6)
+# How a line ends: DANGLING with a comma, a hyphen or a short word in small letters; FIGURE with a digit or a colon, as
+# in and above tables; SHORT_NAME like `Mr.`; STOPPED like any other sentence.
+_DANGLING, _WORD, _MARKED, _FIGURE, _SHORT_NAME, _STOPPED = range(6)
 
 _FEW_LINES, _MANY_LINES = 8, 50
 _NARROW, _WIDE, _USUAL, _MAX_WIDTH = 30, 50, 100, 160  # characters
@@ -64,6 +67,24 @@ def _opening(text: np.ndarray, first: int, end: int, characters: np.ndarray, mar
 
 
 @subroutine
+def _ending(text: np.ndarray, first: int, last: int, characters: np.ndarray, marks: np.ndarray) -> int:
+    """How the line `text[first:last]` ends."""
+    final, word = text[last - 1], last - 1
+    while word > first and _kind(text, word - 1, characters) >= COMBINING:
+        word -= 1
+    shape = _shape(text, word, characters)
+    if _kind(text, last - 1, characters) == LETTER:
+        return _DANGLING if last - word <= 3 and shape == _SMALL_SHAPE and word > first else _WORD
+    if final == _DOT and last - word <= 4 and shape == _CAPITAL_SHAPE:
+        return _SHORT_NAME
+    if final == _COLON or _kind(text, last - 1, characters) == DIGIT:
+        return _FIGURE
+    while last > first + 1 and (_bits(text, last - 1, marks) & CLOSER or _kind(text, last - 1, characters) == SPACE):
+        last -= 1
+    return _STOPPED if _bits(text, last - 1, marks) & STOP else _DANGLING if final in (_COMMA, _HYPHEN) else _MARKED
+
+
+@subroutine
 def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.ndarray, line: np.ndarray) -> None:
     """Fill in the columns of the line at `start`."""
     feed = first = start
@@ -85,15 +106,7 @@ def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.nd
         end += 1
     line[_OPENING] = _opening(text, first, end, characters, marks)
     line[_FIRST_WORD] = 1 if _kind(text, first, characters) == UNSPACED else end - first
-    i = last - 1
-    while i > first and (_bits(text, i, marks) & CLOSER or _kind(text, i, characters) == SPACE):
-        i -= 1
-    line[_IS_STOPPED] = _bits(text, i, marks) & STOP
-    word = max(last - 2, first)
-    while word > max(last - 4, first) and _shape(text, word, characters) == _SMALL_SHAPE:
-        word -= 1
-    is_short_name = _shape(text, word, characters) == _CAPITAL_SHAPE and _kind(text, word - 1, characters) < DIGIT
-    line[_MAY_GO_ON] = not line[_IS_STOPPED] or (text[last - 1] == _DOT and is_short_name)  # as after Mr. or J.
+    line[_ENDING] = _ending(text, first, last, characters, marks)
 
 
 @subroutine
@@ -103,7 +116,7 @@ def _count_words(text: np.ndarray, characters: np.ndarray, marks: np.ndarray, li
     A line that is too wide to be wrapped needs only a glance.
     """
     n_words = n_small = 0
-    n_stops, before = line[_IS_STOPPED], SPACE
+    n_stops, before = np.int64(line[_ENDING] >= _SHORT_NAME), SPACE
     for i in range(line[FIRST], line[LAST] if line[_WIDTH] <= _MAX_WIDTH else min(line[FIRST] + _NARROW, line[LAST])):
         kind = _kind(text, i, characters)
         opens = ((kind > SPACE) & (before <= SPACE)) | (kind == UNSPACED)
@@ -129,12 +142,14 @@ def _least_reach(lines: np.ndarray, width: int, is_whole: bool) -> float:
     for k in range(n_lines):
         n_stops += lines[k, _N_STOPS]
         opening = lines[k + 1, _OPENING] if k + 1 < n_lines else _BLANK
-        if lines[k, _IS_STOPPED]:
+        if lines[k, _ENDING] >= _SHORT_NAME:
             n_against += opening == _SMALL
         elif opening >= _SMALL:
             n_open += 1
             reach = _reach(lines, k)
-            if opening == _SMALL or (opening == _CASELESS and (k > 0 or reach > 0.8 * width)):  # else maybe a heading
+            is_heading = k == 0 and reach <= 0.8 * width
+            dangles = lines[k, _ENDING] == _DANGLING and (reach > width or not is_whole)
+            if opening == _SMALL or (opening == _CASELESS and not is_heading) or dangles:
                 n_continued += 1
                 n_nearly_full += reach > 0.8 * width
                 n_full += reach > width
@@ -144,14 +159,14 @@ def _least_reach(lines: np.ndarray, width: int, is_whole: bool) -> float:
         lines[k, N_FULL] = n_full
     if n_continued == 0:
         return np.inf
-    if n_stops == 0:
-        is_wrapped = n_lines <= _FEW_LINES and n_full == n_continued and width >= _NARROW
-    else:
-        is_even = 4 * n_nearly_full >= 3 * n_continued and 12 * n_stops >= n_lines and width >= _NARROW // 2
-        # Posts that have a limit on their length are often full, but few start with a small letter.
-        is_even &= 3 * n_continued >= n_open or (width <= _USUAL and (is_whole or n_nearly_full > 1))
-        is_ragged = 3 * n_small >= n_open and 5 * n_stops >= n_lines and n_against == 0 and width >= _NARROW
-        is_wrapped = is_even or (is_ragged and n_small >= 3 and lines[0, _OPENING] != _SMALL)
+    is_cased, has_stops = lines[0, _OPENING] != _SMALL or not is_whole, 12 * n_stops >= n_lines
+    is_exact = n_full == n_continued and width >= _NARROW
+    is_even = has_stops and 4 * n_nearly_full >= 3 * n_continued and width >= _NARROW // 2
+    if 3 * n_continued >= n_open:
+        is_ragged = 5 * n_stops >= n_lines and n_against == 0 and n_small >= 3 and width >= _NARROW and is_cased
+        is_wrapped = is_even or is_ragged or (is_exact and n_lines <= _FEW_LINES)
+    else:  # prose among tables, or else posts, which are often full because their length has a limit
+        is_wrapped = (is_even or is_exact) and width <= _USUAL and (is_whole or n_nearly_full > 1)
     if not is_wrapped:
         return np.inf
     # Where the sure wraps are ragged, as with a proportional font or markup that was taken out, so are the others.
@@ -159,66 +174,83 @@ def _least_reach(lines: np.ndarray, width: int, is_whole: bool) -> float:
 
 
 @subroutine
-def _dangles(text: np.ndarray, characters: np.ndarray, line: np.ndarray, following: np.ndarray) -> bool:
-    """Whether a line plainly stops in mid-sentence: after a comma or a short word, or between a name's two words."""
-    word = last = line[LAST]
+def _splits_name(text: np.ndarray, characters: np.ndarray, line: np.ndarray, following: np.ndarray) -> bool:
+    """Whether the line end lies between two capitalised words that have words in small letters on both sides."""
+    word, after = line[LAST], following[FIRST]
     while word > line[FIRST] and _kind(text, word - 1, characters) > SPACE:
         word -= 1
-    if line[_N_WORDS] < 3 or line[_N_SMALL] == 0 or line[_OPENING] <= _FIELD:
-        return False
-    if _kind(text, last - 1, characters) != LETTER and not line[_IS_STOPPED]:
-        return text[last - 1] in (_COMMA, _HYPHEN)
-    if _shape(text, word, characters) == _SMALL_SHAPE:
-        return last - word <= 3
     before = word - 1
     while before > line[FIRST] and _kind(text, before - 1, characters) > SPACE:
         before -= 1
-    after = following[FIRST]
     while _kind(text, after, characters) > SPACE:
         after += 1
     return (
-        _shape(text, before, characters) == _shape(text, following[FIRST] + 1, characters) == _SMALL_SHAPE
-        and following[_OPENING] == _OTHER
+        line[_ENDING] in (_WORD, _SHORT_NAME)
+        and _shape(text, word, characters) == _shape(text, following[FIRST], characters) == _CAPITAL_SHAPE
+        and _shape(text, before, characters) == _shape(text, following[FIRST] + 1, characters) == _SMALL_SHAPE
         and (after == following[LAST] or _shape(text, after + 1, characters) == _SMALL_SHAPE)
     )
 
 
 @subroutine
+def _wraps_by_itself(text: np.ndarray, characters: np.ndarray, lines: np.ndarray, k: int, width: int) -> bool:
+    """Judge line k of a paragraph that is too short to show whether it is wrapped. A `width` of 0 fills no line."""
+    line, following = lines[k], lines[k + 1]
+    ending, is_finished = line[_ENDING], False
+    for later in range(k + 1, len(lines)):
+        is_finished |= lines[later, _N_STOPS] > 0
+    is_in_sentence = is_finished and ending != _STOPPED
+    if is_in_sentence and following[_OPENING] == _SMALL and (line[_N_WORDS] > 1 or k == 0):
+        return True
+    if line[_OPENING] <= _FIELD:
+        return False
+    is_prose = is_in_sentence and line[_N_WORDS] > 2 and line[_N_SMALL] > 0
+    if is_prose and (ending == _DANGLING or _splits_name(text, characters, line, following)):
+        return True
+    # A title may be as wide as the line below it, but seldom has a stop inside it, and is seldom wide.
+    is_prose |= line[_N_STOPS] > (ending >= _SHORT_NAME) or (is_in_sentence and width >= _WIDE)
+    return is_prose and _NARROW <= width <= _MAX_WIDTH and _reach(lines, k) > (1 if ending == _FIGURE else 0.85) * width
+
+
+@subroutine
 def _judge(
-    text: np.ndarray, characters: np.ndarray, marks: np.ndarray, lines: np.ndarray, n_judged: int, is_whole: bool
-) -> None:
-    """Judge the first `n_judged` ends of `lines`, which are a paragraph or, unless `is_whole`, part of one."""
-    n_lines, n_overlong, width, last_stopped = len(lines), 0, 0, -1
+    text: np.ndarray, characters: np.ndarray, marks: np.ndarray, lines: np.ndarray, is_whole: bool, margin: int
+) -> int:
+    """Judge the ends between `lines`, which are a paragraph or, unless `is_whole`, part of one.
+
+    `margin` is the width at which the text's earlier paragraphs were wrapped, or 0. Returns it for the next one.
+    """
+    n_lines, n_overlong, n_stops, width = len(lines), 0, 0, 0
     for k in range(n_lines):
         n_overlong += lines[k, _WIDTH] > _MAX_WIDTH
-        lines[k, VERDICT] = BREAK if is_whole and k < n_judged else END
+        lines[k, VERDICT] = BREAK if is_whole and k < n_lines - 1 else END
     if n_lines > _FEW_LINES and 10 * n_overlong > n_lines:
-        return
+        return 0
     for k in range(n_lines):
         _count_words(text, characters, marks, lines[k])
+        n_stops += lines[k, _N_STOPS]
         if lines[k, _N_WORDS] > 1 and (lines[k, _WIDTH] <= _MAX_WIDTH or n_lines <= _FEW_LINES):
             width = max(width, lines[k, _WIDTH])
-        last_stopped = k if lines[k, _IS_STOPPED] else last_stopped
     least = _least_reach(lines, width, is_whole) if width <= _MAX_WIDTH else np.inf
-    for k in range(n_judged):
-        line, following = lines[k], lines[k + 1]
+    is_wrapped = least < np.inf
+    if is_wrapped and lines[0, N_FULL] > 1:
+        margin = max(margin, width) if margin < 1.1 * width else width
+    elif not is_wrapped and is_whole and margin > 0 and width <= margin + 3:
+        least = margin
+    for k in range(n_lines - 1):
+        line, following, reach = lines[k], lines[k + 1], _reach(lines, k)
         if following[_OPENING] == _ITEM or following[_OPENING] == line[_OPENING] == _FIELD:
             continue
-        reach, final = _reach(lines, k), text[line[LAST] - 1]
-        # The rows of a table and the lines above one are often nearly full by chance.
-        ends_row = final == _COLON or _kind(text, line[LAST] - 1, characters) == DIGIT
-        wraps = reach >= least and (reach > width or not ends_row)
-        is_in_prose = n_lines <= _FEW_LINES and k < last_stopped and line[_MAY_GO_ON] != 0
-        if following[_OPENING] == _SMALL and not line[_IS_STOPPED] and (line[_N_WORDS] > 1 or k == 0):
-            is_full = is_whole and _NARROW <= width < min(reach, _USUAL) and lines[0, _OPENING] != _SMALL
-            wraps |= least < np.inf or is_in_prose or is_full
-        elif n_lines <= _FEW_LINES and line[_OPENING] > _FIELD and _NARROW <= width <= _MAX_WIDTH:
-            # A paragraph this short may have no other sign. Unlike a title, the line must be wide or look like prose.
-            is_prose = is_in_prose and (line[_N_SMALL] > 0 or final == _COMMA or width >= _WIDE)
-            has_inner_stop = line[_N_STOPS] > line[_IS_STOPPED]
-            wraps |= (is_prose or has_inner_stop) and reach > (width if ends_row or least < np.inf else 0.85 * width)
-        if wraps or (is_in_prose and _dangles(text, characters, line, following)):
-            line[VERDICT] = WRAP if width >= _WIDE and (least < np.inf or reach > width) else NARROW_WRAP
+        wraps = reach >= least and (reach > width or line[_ENDING] != _FIGURE)
+        if following[_OPENING] == _SMALL and line[_ENDING] < _SHORT_NAME:
+            wraps |= is_wrapped and line[_N_WORDS] > 1
+        if n_lines <= _FEW_LINES:
+            wraps |= _wraps_by_itself(text, characters, lines, k, 0 if is_wrapped else max(width, margin))
+        elif is_whole and line[_ENDING] <= _WORD:
+            wraps |= n_stops > 0 and _WIDE <= width <= _USUAL and reach > width
+        if wraps:
+            line[VERDICT] = WRAP if width >= _WIDE and (is_wrapped or reach > width) else NARROW_WRAP
+    return margin
 
 
 @subroutine
@@ -262,7 +294,7 @@ def judge_line_ends(
         start = lines[k, FEED] + 1
     if len(feeds):
         _measure_in(text, source, feeds, characters, lines)
-    first = 0
+    first = margin = 0
     while first < len(lines):
         last = first
         while last < len(lines) and lines[last, _OPENING] != _BLANK:
@@ -270,8 +302,10 @@ def judge_line_ends(
         is_whole = last - first <= _MANY_LINES
         while last - first > 1:  # a long paragraph, which may be a whole file, is judged in parts that share a line
             end = last if last - first < 2 * _MANY_LINES else first + _MANY_LINES
-            _judge(text, characters, marks, lines[first:end], end - first - 1, is_whole)
+            margin = _judge(text, characters, marks, lines[first:end], is_whole, margin)
             first = end - 1
+        if last < len(lines) and lines[last, FEED] > 0 and text[lines[last, FEED] - 1] == 0:  # the next text
+            margin = 0
         first = last + 1
     for k in range(1, len(lines) - 1):
         if (
