@@ -1,4 +1,4 @@
-"""A tagger as a header and arrays, and back. `docs/model-file.md` describes each entry."""
+"""A tagger as a header and arrays, and back. `docs/reference/model-file.md` describes each entry."""
 
 from collections.abc import Mapping
 from dataclasses import replace
