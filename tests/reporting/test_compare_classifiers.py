@@ -3,13 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import balanced_accuracy_score
 
 from fewlabel import Classifier, InputError, compare
 from fewlabel.classifier.options import METHODS
 from fewlabel.cli import main
 from fewlabel.metrics.bootstrap import score
-from fewlabel.reporting.compare.advice import advise
-from fewlabel.reporting.compare.experiment import Result
+from fewlabel.reporting.compare.advice import advise, recommend
+from fewlabel.reporting.compare.experiment import Result, Scorer, Setting
 from tests.classifier.synthetic import documents
 from tests.classifier.test_commands import write_table
 from tests.pages import Parsed
@@ -55,6 +56,7 @@ def test_the_command_gives_a_table_json_and_a_page(tmp_path, monkeypatch, capsys
     assert (found["raw_curve"][-1]["n_raw"], shown.tags.count("figure")) == (450, 2)
     for text in (table, shown.text):
         assert found["advice"]["headline"] in text
+        assert found["recommendation"]["headline"] in text
         for point in found["methods"] + found["raw_curve"] + found["label_curve"]:
             assert "{:.1f} {:.1f} to {:.1f}".format(*(100 * value for value in point["score"].values())) in text
 
@@ -86,19 +88,68 @@ def test_bad_arguments_are_named(options, message):
         compare(*LABELLED, **options)
 
 
+SCORER = Scorer(np.arange(1000))
+
+
+def result(n_right, n_labelled=1, n_raw=1):
+    counts = np.column_stack([SCORER.groups < n_right, np.ones((1000, 2), int)])
+    return Result(n_labelled, n_raw, 0, counts, score(counts, SCORER.groups))
+
+
+def advice(by_labels, by_raw):
+    """Each curve maps a size to how many of 1,000 texts are right."""
+    by_raw = [result(n_right, n_raw=size) for size, n_right in by_raw.items()]
+    return advise([result(n_right, size) for size, n_right in by_labels.items()], by_raw[:1], by_raw, SCORER, "a", "b")
+
+
 @pytest.mark.parametrize(
     ("fewer_labels", "less_raw", "choice"),
     [(600, 800, "labels"), (600, 750, "labels"), (800, 600, "raw text"), (700, 701, "either"), (799, 800, "unclear")],
 )
 def test_the_advice_follows_the_steeper_curve(fewer_labels, less_raw, choice):
-    groups = np.arange(1000)
+    assert advice({25: fewer_labels, 50: 800, 100: 800}, {0: 500, 250: less_raw, 1000: 800}).choice == choice
 
-    def result(n_right):
-        counts = np.column_stack([groups < n_right, np.ones((1000, 2), int)])
-        return Result(1, 1, 0, counts, score(counts, groups))
 
-    by_labels, by_raw = [*map(result, (fewer_labels, 800, 800))], [*map(result, (500, less_raw, 800))]
-    assert advise(by_labels, by_raw[:1], by_raw, groups, "texts", "texts").choice == choice
+def test_recovery_from_a_dip_is_no_gain():
+    found = advice({25: 750, 100: 800}, {0: 799, 60: 500, 250: 600, 1000: 800})
+    assert (found.choice, found.from_raw.value) == ("labels", pytest.approx(0.001))
+    assert "climbs out of a dip" in found.reasons[2]
+    assert "does harm" in advice({25: 750, 100: 800}, {0: 900, 250: 600, 1000: 800}).headline
+
+
+def test_a_small_step_in_labels_is_weighed_by_its_size():
+    by_raw = {0: 500, 250: 700, 1000: 800}  # 5 points a doubling
+    assert advice({31: 730, 125: 800}, by_raw).choice == "raw text"
+    assert advice({70: 730, 125: 800}, by_raw).choice == "labels"  # 8 points a doubling
+    assert advice({70: 799, 125: 800}, by_raw).choice == "labels"  # too small a step to rule them out
+
+
+@pytest.mark.parametrize(
+    ("alone", "svm", "headline"),
+    [(700, 750, "auto with"), (700, 803, "auto with"), (700, 850, "svm without"), (870, 850, "auto without")],
+)
+def test_another_method_is_recommended_only_if_it_clearly_beats_the_default(alone, svm, headline):
+    scores = {Setting("svm", raw=0): svm, Setting("auto"): 800, Setting("auto", raw=0): alone}
+    found = recommend({setting: result(n_right) for setting, n_right in scores.items()}, SCORER)
+    assert found.headline == f"Use {headline} raw text."
+    assert ("may be chance" in found.reason) == (svm == 803)
+
+
+def test_uneven_classes_are_compared_by_balanced_accuracy():
+    labelled, test = documents([90, 10], 0), documents([190, 10], 2)
+    found = compare(*labelled, test=test, methods=["nb"], curves=False)
+    expected = balanced_accuracy_score(test[1], Classifier("nb").fit(*labelled).predict(test[0]))
+    assert (found.measure, found.majority_baseline) == ("balanced accuracy", 0.5)
+    assert found.methods[0].score.value == pytest.approx(expected)
+    assert "majority class no 50.0" in " ".join(str(found).split())
+
+
+def test_classes_with_one_example_count_as_in_a_models_own_scores():
+    labelled = documents([5] * 6 + [1] * 10, 0)
+    found, validation = compare(*labelled, methods=["nb"], curves=False), Classifier("nb").validate(*labelled)
+    assert found.n_held_out == len(validation.y) == 40
+    assert max(found.methods[0].score.value, validation.without_raw.mean()) <= 0.75
+    assert "(10 texts). They count as mistakes" in str(found)
 
 
 def test_the_seed_may_be_none():

@@ -10,12 +10,13 @@ from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.overlap import vocabulary_sizes
 from fewlabel.classifier.training import FittedClassifier, fit, probabilities
-from fewlabel.classifier.validation import Validation
+from fewlabel.classifier.validation import Validation, paired_outcomes
 from fewlabel.classifier.weighting import document_frequencies
 from fewlabel.metrics import diagnostics
 from fewlabel.metrics.bloom import bloom_filter
 from fewlabel.metrics.diagnostics import Diagnostics
-from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
+from fewlabel.metrics.imbalance import singletons
+from fewlabel.metrics.outcomes import PairedOutcomes
 from fewlabel.text.duplicates import document_keys
 
 
@@ -47,16 +48,14 @@ def _own_outcomes(fitted: FittedClassifier, data: Dataset, options: ClassifierOp
     if not (scored_rows and len(scored_rows.y)):
         return None
 
-    def outcomes(side: FittedClassifier) -> Outcomes:
+    def held_out_probabilities(side: FittedClassifier) -> np.ndarray:
         if side.judged and scored_rows is not data.dev:
-            found = side.model.probabilities(side.judged.scores + side.model.bias)
-        else:
-            found = probabilities(side.model, data, scored_rows.rows)
-        return Outcomes.of_classes(list(map(str, data.classes.tolist())), scored_rows.y, found)
+            return side.model.probabilities(side.judged.scores + side.model.bias)
+        return probabilities(side.model, data, scored_rows.rows)
 
-    groups: np.ndarray = document_keys(scored_rows.rows)
-    if not fitted.model.training["n_raw"]:
-        return PairedOutcomes(outcomes(fitted), None, groups)
-    with progress.shown_by(progress.silent):
-        alone = fit(data, options.settled(fitted.model.training["findings"]))
-    return PairedOutcomes(outcomes(alone), outcomes(fitted), groups)
+    sides = [fitted]
+    if fitted.model.training["n_raw"]:
+        with progress.shown_by(progress.silent):
+            sides.insert(0, fit(data, options.settled(fitted.model.training["findings"])))
+    n_singletons = 0 if scored_rows is data.dev else len(singletons(data.labelled.y, len(scored_rows.y)))
+    return paired_outcomes(data, scored_rows, [*map(held_out_probabilities, sides)], n_singletons)

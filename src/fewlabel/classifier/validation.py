@@ -1,6 +1,7 @@
 """Cross-validation with and without raw text. Each fold is a new fit, so no label affects its own prediction."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -11,13 +12,14 @@ from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.problem import LabelledRows
-from fewlabel.classifier.record import accuracy_curves
+from fewlabel.classifier.record import accuracy_curves, remarks_on_measure
 from fewlabel.classifier.sampling import max_fits_at_once
 from fewlabel.classifier.training import fit, probabilities, uses_raw
 from fewlabel.io.markup import notebook
 from fewlabel.io.markup.blocks import Text
 from fewlabel.metrics.diagnostics import Curve
 from fewlabel.metrics.folds import NO_FOLD, assign_folds, held_out_masks
+from fewlabel.metrics.imbalance import singletons
 from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
 from fewlabel.numerics.threads import ordered_map, thread_count
 from fewlabel.text.duplicates import document_keys
@@ -27,20 +29,22 @@ _ENOUGH = 2000  # No more folds are run once this many documents have been held 
 
 @dataclass(frozen=True)
 class Validation:
-    """Whether each held-out document was answered rightly, by models with and without the raw text.
+    """Whether each labelled or dev document was answered rightly, by models with and without the raw text.
 
-    `with_raw` is None if no raw text is used. `y` has each document's index in the classes.
+    `with_raw` is None if no raw text is used. `y` has each document's index in the classes. `measure` names the score
+    that `gain` compares: accuracy, or balanced accuracy if the classes are uneven.
     """
 
     y: np.ndarray
     without_raw: np.ndarray
     with_raw: np.ndarray | None
     on_dev: bool
+    measure: str
     paired: PairedOutcomes | None = field(repr=False)
     curves: list[Curve] = field(repr=False)  # per-round curves that the model's own history lacks
 
     def gain(self) -> tuple[float, float]:
-        """The raw text's gain in accuracy, and the half-width of its 95 % interval."""
+        """The raw text's gain in `measure`, and the half-width of its 95 % interval."""
         if self.paired is None or (gain := self.paired.gain) is None:
             return 0.0, 1.0
         # The bootstrap sees no spread where no answer changed, so the variance of one changed answer is added.
@@ -49,23 +53,33 @@ class Validation:
     def _repr_html_(self) -> str:
         if not self.paired:
             return notebook.html(Text("There are too few labels for a score: it needs two examples of a class."))
-        scored = f"Accuracy on {len(self.y):,} {'dev' if self.on_dev else 'cross-validated'} texts"
-        return notebook.html(self.paired.tiles(), Text(f"{scored}, with 95 % bootstrap intervals.", "note"))
+        scored = f"{self.measure.capitalize()} on {len(self.y):,} {'dev' if self.on_dev else 'cross-validated'} texts"
+        notes = f"{scored}, with 95 % bootstrap intervals.", *remarks_on_measure(self.paired, uses_raw=True)
+        return notebook.html(self.paired.tiles(), *(Text(note, "note") for note in notes))
+
+
+def paired_outcomes(
+    data: Dataset, held_out: LabelledRows, sides: Sequence[np.ndarray], n_singletons: int
+) -> PairedOutcomes:
+    """`sides` has the probabilities without raw text and, if any was used, those with it."""
+    names = list(map(str, data.classes.tolist()))
+    without, *with_raw = (Outcomes.of_classes(names, held_out.y, side) for side in sides)
+    paired = PairedOutcomes(without, with_raw[0] if with_raw else None, document_keys(held_out.rows, data.terms))
+    return paired.judged_for(held_out.y, n_singletons)
 
 
 def validate(data: Dataset, options: ClassifierOptions) -> Validation:
     """Score on the dev set if there is one, and otherwise by five-fold cross-validation on the labels."""
     on_dev = len(data.dev.y) > 0
     scored_rows = data.dev if on_dev else data.labelled
-    folds = assign_folds(document_keys(scored_rows.rows), scored_rows.y, options.seed)
+    folds = assign_folds(document_keys(scored_rows.rows, data.terms), scored_rows.y, options.seed)
     if on_dev and options.method != "auto":  # only the default learns from a dev set
         folds[:] = 0
     elif on_dev:
         folds[folds == NO_FOLD] = 0
     masks = held_out_masks(folds, _ENOUGH)
     raws = [data.raw[:0], data.raw][: 1 + (len(data.raw) > 0 and uses_raw(options.method))]
-    names, per_fold, histories = list(map(str, data.classes.tolist())), [], []
-    right, scored = np.zeros((len(raws), len(folds)), bool), np.zeros(len(folds), bool)
+    per_fold, histories = [], []
 
     def fit_fold(mask: np.ndarray) -> tuple[LabelledRows, list[ClassifierModel]]:
         held_out, rest = scored_rows.select(mask), scored_rows.select(~mask)
@@ -76,21 +90,23 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
             return held_out, [fit(replace(part, raw=raw), options).model for raw in raws]
 
     # The published methods change the filters of warnings, which threads share.
-    room = max_fits_at_once(data.labelled.rows, data.raw, len(names)) if options.method == "auto" else 1
+    room = max_fits_at_once(data.labelled.rows, data.raw, len(data.classes)) if options.method == "auto" else 1
     n_jobs = min(room, thread_count(data.raw.n_jobs))
     # The limit is set around all the fits, or the first to end would lift it for the others.
     with progress.task("Scoring on held-out labels", len(masks), "folds") as advance, threadpool_limits(1, "blas"):
-        for mask, (held_out, models) in zip(masks, ordered_map(fit_fold, masks, n_jobs), strict=True):
-            sides = [Outcomes.of_classes(names, held_out.y, probabilities(m, data, held_out.rows)) for m in models]
-            right[:, mask], scored[mask] = [side.exact_match for side in sides], True
-            per_fold.append(PairedOutcomes(sides[0], sides[1] if len(raws) > 1 else None, document_keys(held_out.rows)))
+        for held_out, models in ordered_map(fit_fold, masks, n_jobs):
+            per_fold.append([probabilities(model, data, held_out.rows) for model in models])
             histories.append(models[-1].training["history"])
             advance(1)
-    return Validation(
-        scored_rows.y[scored],
-        right[0, scored],
-        right[1, scored] if len(raws) > 1 else None,
-        on_dev,
-        sum(per_fold[1:], per_fold[0]) if per_fold else None,
-        [] if on_dev or options.method == "auto" else accuracy_curves(histories),
-    )
+    if not masks:
+        nothing = np.zeros(0, bool)
+        return Validation(scored_rows.y[:0], nothing, nothing if len(raws) > 1 else None, on_dev, "accuracy", None, [])
+
+    scored = np.concatenate([np.flatnonzero(mask) for mask in masks])
+    order, lone = np.argsort(scored), singletons(scored_rows.y, len(scored)) if not on_dev else scored[:0]
+    sides = [np.vstack(side)[order] for side in zip(*per_fold, strict=True)]
+    paired = paired_outcomes(data, scored_rows.select(scored[order]), sides, len(lone))
+    without, *with_raw = (side.exact_match for side in paired.sides.values())
+    y = scored_rows.y[np.r_[scored[order], lone][: len(paired)]]
+    curves = [] if on_dev or options.method == "auto" else accuracy_curves(histories)
+    return Validation(y, without, with_raw[0] if with_raw else None, on_dev, paired.measure("accuracy"), paired, curves)

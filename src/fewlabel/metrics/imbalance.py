@@ -15,6 +15,12 @@ def is_uneven(gold: np.ndarray) -> bool:
     return bool(sizes.var() - by_chance >= _UNEVEN * sizes.mean() ** 2)
 
 
+def singletons(gold: np.ndarray, n_held_out: int) -> np.ndarray:
+    """The items that are alone in their class. If only some of the others were held out, the same share of these."""
+    lone = np.flatnonzero(np.bincount(gold)[gold] == 1)
+    return lone[: round(len(lone) * n_held_out / max(len(gold) - len(lone), 1))]
+
+
 def rare_classes(gold: np.ndarray) -> list:
     """If the classes are uneven, the rarest and any others with under half of the mean size, rarest first."""
     if not is_uneven(gold):

@@ -16,6 +16,7 @@ from fewlabel.metrics.ranking import at_tenths, average_precision, precision_cov
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label
 
 N_BINS = 10
+BALANCED_ACCURACY = "balanced accuracy"
 
 Label = str | int
 
@@ -100,6 +101,16 @@ class Outcomes:
         """For each item, whether all of its answers are right."""
         return (self.counts == self.counts[:, :1]).all(axis=1)
 
+    @property
+    def n_singletons(self) -> int:
+        """How many texts count as mistakes without having been answered, since each is its class's only one."""
+        return max(int(self.counts[:, 2].sum()) - self.confusions.total(), 0)
+
+    @property
+    def score(self) -> float:
+        """Accuracy or F1 over all of the items, whatever their classes."""
+        return float(bootstrap.f1(self.counts.sum(axis=0)))
+
     def per_label(self) -> dict[str, Counts]:
         totals = counts_by_label(self.confusions)
         return {label: totals[label] for label in sorted(label for label in totals if isinstance(label, str))}
@@ -163,6 +174,10 @@ class PairedOutcomes:
 
         return PairedOutcomes(*(joined(getattr(self, part.name), getattr(other, part.name)) for part in fields(self)))
 
+    def measure(self, usual: str) -> str:
+        """The name of the score, given the task's usual one."""
+        return usual if self.strata is None else BALANCED_ACCURACY
+
     def score(self, outcomes: Outcomes) -> Interval:
         return bootstrap.score(outcomes.counts, self.groups, self.strata)
 
@@ -194,8 +209,16 @@ class PairedOutcomes:
     def tiles(self) -> Tiles:
         scores = {name: self.score(outcomes) for name, outcomes in self.sides.items()}
         tiles = [Tile(name, percent(score.value), score.ends()) for name, score in scores.items()]
-        gain = self.gain
-        return Tiles([*tiles, Tile("Difference", signed(gain.value), gain.ends(signed))] if gain else tiles)
+        if gain := self.gain:
+            tiles.append(Tile("Difference", signed(gain.value), gain.ends(signed)))
+        if self.majority_baseline:
+            tiles.append(Tile("Majority class", percent(self.majority_baseline), "if always answered"))
+        return Tiles(tiles)
+
+    @property
+    def majority_baseline(self) -> float | None:
+        """Where classes are uneven, the balanced accuracy of always answering the commonest."""
+        return None if self.strata is None else 1 / len(np.unique(self.strata))
 
     def as_dict(self) -> dict[str, Any]:
         """The items are sorted by their counts, so that a file reveals neither their order nor their keys."""

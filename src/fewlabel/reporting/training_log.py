@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from fewlabel.io.labelled.data import LabelledData
-from fewlabel.io.markup.blocks import signed
+from fewlabel.io.markup.blocks import percent, signed
 from fewlabel.io.readers import fields
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.metrics.bootstrap import FEW_ITEMS
-from fewlabel.metrics.diagnostics import DEV, Diagnostics
+from fewlabel.metrics.diagnostics import DEV
+from fewlabel.reporting.page import capitalised
 from fewlabel.text.schemes import PLAIN, UNKNOWN, Scheme, learn_scheme
 
-_LABELS_SHOWN = 30
+_LABELS_SHOWN, _RARE_SHOWN = 30, 3
 _FEW_HELD_OUT = 100  # sentences
 
 
@@ -81,7 +82,7 @@ def _of_tagger(model: Any, data: LabelledData, inherits_raw: bool) -> Iterator[s
 
 
 def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
-    from fewlabel.classifier.record import remarks_on_fit, remarks_on_scores
+    from fewlabel.classifier.record import diagnostics_of, keeps_raw, remarks_on_fit, remarks_on_scores
     from fewlabel.classifier.training import uses_raw
 
     record = model.training
@@ -91,18 +92,31 @@ def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
     yield from remarks_on_fit(model)
     if n_held and not uses_raw(method):
         yield f"The method {method} uses no raw text."
-    kept = Diagnostics.unpacked(model.diagnostics)
+    kept = diagnostics_of(model)
     if not (kept and (paired := kept.held_out) and paired.without_raw):
         yield "There are too few labels to tell how well it does: a score needs two examples of a class."
+        yield from remarks_on_scores(model, kept)
         return
-    n, on_dev = len(paired), kept.source == DEV
-    yield f"Accuracy on {n:,} dev texts" if on_dev else f"Cross-validated accuracy on {n:,} labelled texts"
-    yield f"  without raw text  {100 * paired.without_raw.exact_match.mean():5.1f}"
+    n, measure = len(paired), paired.measure("accuracy")
+    if kept.source == DEV:
+        yield f"{capitalised(measure)} on {n:,} dev texts"
+    else:
+        yield f"Cross-validated {measure} on {n:,} labelled texts"
+    if paired.majority_baseline:
+        yield f"  majority class    {percent(paired.majority_baseline):>5}"
+    yield f"  without raw text  {percent(paired.score(paired.without_raw).value):>5}"
     if paired.with_raw and (gain := paired.gain) and (verdict := paired.verdict):
         change = f"{signed(gain.value)}; {gain.ends(signed)}"
-        yield f"  with raw text     {100 * paired.with_raw.exact_match.mean():5.1f}  ({change})"
+        yield f"  with raw text     {percent(paired.score(paired.with_raw).value):>5}  ({change})"
         yield verdict.text
     elif n < FEW_ITEMS:
         yield "There are too few labels to tell whether that score would hold."
-    if not on_dev:
-        yield from remarks_on_scores(model, paired)
+    yield from remarks_on_scores(model, kept)
+    own = (keeps_raw(model) and paired.with_raw) or paired.without_raw
+    for label, average_precision in itertools.islice(own.average_precisions.items(), _RARE_SHOWN):
+        found, alone = own.per_label()[label], percent(paired.without_raw.average_precisions[label])
+        others = f"{alone} without raw text, " * (own is paired.with_raw) + f"{percent(found.gold / n)} by chance"
+        yield (
+            f"Of the rare class {label}, it finds {found.correct:,} of {found.gold:,} texts and wrongly adds "
+            f"{found.predicted - found.correct:,}. Its average precision is {percent(average_precision)} ({others})."
+        )

@@ -123,6 +123,15 @@ class Quote(NamedTuple):
     details: Sequence[str] = ()
 
 
+class Card(NamedTuple):
+    """One class: a line of its figures, lists of other classes with a count for each, and perhaps an example."""
+
+    name: str
+    figures: str
+    lists: Sequence[tuple[str, Sequence[tuple[str, str]]]]
+    example: Quote | None
+
+
 class Words(NamedTuple):
     """A list of words for each label, with a remark on each word."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 _MAX_DOTS = 16
+_TICK_SPACING = 34  # Closer numbers would overlap.
 
 
 class Series(NamedTuple):
@@ -77,8 +78,12 @@ class LineChart:
             has_dots = len(points) <= _MAX_DOTS and not series.is_reference
             dots = [(across(x), down(y), f"{amount(x)}: {amount(y)}") for x, y in points if has_dots]
             drawn.append((series, path(points), path(lows + highs[::-1]), dots))
+        spaced: list[tuple[float, str]] = []
+        for x in sorted((x for x in x_ticks if min(xs) <= x <= max(xs)), reverse=True):
+            if not spaced or spaced[-1][0] - across(x) >= _TICK_SPACING:
+                spaced.append((across(x), amount(x)))
         return {
-            "x_ticks": [(across(x), amount(x)) for x in x_ticks if min(xs) <= x <= max(xs)],
+            "x_ticks": spaced[::-1],
             "y_ticks": [(down(y), amount(y, 5)) for y in y_ticks],
             "series": drawn,
         }

@@ -22,11 +22,14 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import CLASSIFICATION
 from fewlabel.metrics.classes import label_indices
 from fewlabel.metrics.folds import assign_folds, held_out_masks
+from fewlabel.metrics.imbalance import is_uneven, singletons
+from fewlabel.metrics.outcomes import BALANCED_ACCURACY, with_own_groups
 from fewlabel.reporting.compare.experiment import FitOptions, Setting, duplicates_note, folds_note
+from fewlabel.reporting.page import counted
 
 __all__ = ["METHODS", "SETTINGS", "prepared"]
 
-SETTINGS = ("shift", "binary", "min_overlap")
+SETTINGS = ("shift", "binary", "class_weight", "min_overlap")
 _ENOUGH_HELD_OUT = 2000
 _WORK = 1.5e9  # the raw documents' characters times the classes, over all folds: about two minutes for all of the fits
 _CHARACTERS_A_VALUE = 10  # what a value of a matrix counts as
@@ -65,7 +68,7 @@ class ClassifierExperiment:
                 if isinstance(X := _documents(test.X), list) != isinstance(labelled.X, list):
                     raise InputError("give the labelled and the test documents both as texts, or both as matrices.")
                 self.groups = duplicate_keys(X)
-                label_indices(classes.tolist(), test.y, len(self.groups))
+                gold, n_singletons = label_indices(classes.tolist(), test.y, len(self.groups))[1], 0
             self._folds = [(is_new := ~np.isin(keys, self.groups), replace(test, X=X))]
             if len(np.unique(self._y[is_new])) < 2:
                 raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
@@ -77,13 +80,30 @@ class ClassifierExperiment:
             self.notes += folds_note(len(parts), len(useful))
             self._folds = [(~part, self._labelled.select(np.flatnonzero(part).tolist())) for part in parts]
             self.groups = np.concatenate([keys[part] for part in parts])
+            gold = np.concatenate([self._y[part] for part in parts])
+            n_singletons = len(singletons(self._y, len(gold)))
 
         is_scored = np.isin(duplicate_keys(raw), self.groups)
         self.notes += duplicates_note(int(is_scored.sum()), "raw texts")
+        self._choose_measure(gold, n_singletons)
         if len(is_scored) < sampler.n_given:
             self.notes.append(f"A fit holds a sample of {len(is_scored):,} of the {sampler.n_given:,} raw texts.")
         rng, self._raw, self.n_folds = np.random.default_rng(fit_options.seed), raw, len(self._folds)
         self._priorities, self._raw_order = rng.random(len(keys)), rng.permutation(np.flatnonzero(~is_scored))
+
+    def _choose_measure(self, gold: np.ndarray, n_singletons: int) -> None:
+        """As in a model's own held-out scores."""
+        self.strata = gold if is_uneven(gold) else None
+        lone = f"Classes with only one example cannot be held out ({counted(n_singletons, 'texts')})."
+        if self.strata is not None:
+            self.measure = BALANCED_ACCURACY
+            self.notes.append(
+                "The classes are uneven, so the score is balanced accuracy: the mean share of each class that is found."
+            )
+            self.notes += [f"{lone} The scores leave them out."] * bool(n_singletons)
+        elif n_singletons:
+            self.groups = with_own_groups(self.groups, n_singletons)
+            self.notes.append(f"{lone} They count as mistakes, as will new texts of classes that the labels lack.")
 
     def n_labelled(self, fold: int, share: float) -> int:
         return len(self._chosen(fold, share))

@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 from fewlabel.io.markup.blocks import Bar, Heading, Headline, Section, SideBySide, Table, Text, percent, signed
 from fewlabel.io.markup.charts import LineChart, Series, y_ticks_of
-from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
-from fewlabel.reporting.compare.advice import Advice, advise
-from fewlabel.reporting.compare.experiment import Experiment, Result, Setting
-from fewlabel.reporting.page import Page, counted
+from fewlabel.reporting.compare.advice import Advice, Recommendation, advise, recommend
+from fewlabel.reporting.compare.experiment import Experiment, Result, Scorer, Setting
+from fewlabel.reporting.page import Page, capitalised, counted
 
 _HELD_OUT = "Held-out labels"
 
@@ -64,6 +63,8 @@ class Comparison(Page):
     raw_curve: list[Point]
     label_curve: list[Point]
     label_curve_without_raw: list[Point]
+    majority_baseline: float | None  # the score of always answering the commonest class, if the classes are uneven
+    recommendation: Recommendation
     advice: Advice | None
     notes: list[str]
 
@@ -73,9 +74,11 @@ class Comparison(Page):
     def of(
         cls, experiment: Experiment, plan: Plan, results: dict[Setting, Result], test_name: str | None, seconds: float
     ) -> "Comparison":
+        scorer = Scorer(experiment.groups, experiment.strata)
+
         def point(setting: Setting) -> Point:
             result, base = results[setting], results[plan.baseline._replace(labels=setting.labels)]
-            gain = None if result is base else bootstrap.difference(result.counts, base.counts, experiment.groups)
+            gain = None if result is base else scorer.gain(result, base)
             return Point(setting.method, result.n_labelled, result.n_raw, result.score, gain, result.seconds)
 
         parts = plan.by_labels(plan.first), plan.by_labels(plan.baseline), plan.by_raw()
@@ -93,7 +96,9 @@ class Comparison(Page):
             raw_curve=list(map(point, parts[2])),
             label_curve=list(map(point, parts[0])) if plan.first.raw else [],
             label_curve_without_raw=list(map(point, parts[1])),
-            advice=advise(by_labels, labels_alone, by_raw, experiment.groups, *units) if by_labels else None,
+            majority_baseline=scorer.majority_baseline,
+            recommendation=recommend({setting: results[setting] for setting in plan.table()}, scorer),
+            advice=advise(by_labels, labels_alone, by_raw, scorer, *units) if by_labels else None,
             notes=experiment.notes,
         )
 
@@ -110,20 +115,25 @@ class Comparison(Page):
     def blocks(self) -> list[Any]:
         source = self.source
         blocks: list[Any] = [Heading(self.title, [self.task.title(), *self._facts()])]
+        notes = [Text(note, "note") for note in (self._legend(), *self.notes)]
+        choice = [Headline(self.recommendation.headline, "good"), Text(self.recommendation.reason)]
+        blocks.append(Section("Which method?", [*choice, self._method_table(), *notes], source))
         if self.advice:
             tone = "unsure" if self.advice.choice == "unclear" else "good"
             answer = [Headline(self.advice.headline, tone), *map(Text, self.advice.reasons)]
             caveat = Text(
-                "A curve usually flattens, so expect less from the next such step than from the last.", "note"
+                f"This is for {self.label_curve_without_raw[0].method}. A curve usually flattens, so expect less from "
+                "the next such step than from the last.",
+                "note",
             )
             blocks.append(Section("More raw text, or more labels?", [*answer, caveat], source))
             tables = SideBySide(self._curve_tables())
             blocks.append(Section(self._curves_title(), [SideBySide(self._charts()), tables], source))
-        notes = [Text(note, "note") for note in (self._legend(), *self.notes)]
-        return [*blocks, Section("Methods", [self._method_table(), *notes], source)]
+        return blocks
 
     def __repr__(self) -> str:
         parts = [[", ".join(self._facts())], self._method_table().lines(), [self._legend(), *self.notes]]
+        parts.append([f"{self.recommendation.headline} {self.recommendation.reason}"])
         if self.advice:
             first, *others = (table.lines() for table in self._curve_tables())
             parts += [[self._curves_title(), *first], *others, [self.advice.headline, *self.advice.reasons]]
@@ -138,7 +148,7 @@ class Comparison(Page):
         ]
 
     def _measure(self) -> str:
-        return self.measure[0].upper() + self.measure[1:]
+        return capitalised(self.measure)
 
     def _legend(self) -> str:
         baseline = next(point.method for point in self.methods if point.gain is None)
@@ -151,19 +161,25 @@ class Comparison(Page):
         return f"Learning curves of {self.label_curve_without_raw[0].method}"
 
     def _method_table(self) -> Table:
-        low, high = min(p.score.low for p in self.methods), max(p.score.high for p in self.methods)
+        ends = [end for point in self.methods for end in (*point.score, self.majority_baseline) if end is not None]
+
+        def bar(*values: float) -> Bar:
+            return Bar(*((value - min(ends)) / max(max(ends) - min(ends), 1e-9) for value in values))
+
         rows = [
             [
                 point.method,
                 "yes" if point.n_raw else "no",
                 percent(point.score.value),
                 point.score.ends(),
-                Bar(*((value - low) / max(high - low, 1e-9) for value in point.score)),
+                bar(*point.score),
                 *((signed(point.gain.value), point.gain.ends(signed)) if point.gain else ("", "")),
                 f"{point.seconds:.2f}",
             ]
             for point in self.methods
         ]
+        if baseline := self.majority_baseline:
+            rows.append(["majority class", "no", percent(baseline), "", bar(baseline, baseline, baseline), "", "", ""])
         return Table(["Method", "Raw text", self._measure(), "Interval", "", "Gain", "Interval", "Seconds"], rows, 2)
 
     def _curve_tables(self) -> list[Table]:

@@ -10,6 +10,7 @@ from fewlabel import api, progress
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
+from fewlabel.metrics.outcomes import with_mistakes
 from fewlabel.reporting.page import counted
 
 LABEL_SHARES = (1 / 8, 1 / 4, 1 / 2, 1.0)
@@ -47,6 +48,7 @@ class Experiment(Protocol):
     least_raw: int  # the least raw text that gets a point on the curve
     n_folds: int
     groups: np.ndarray  # per held-out item, fold after fold: a key that its duplicates share
+    strata: np.ndarray | None  # per held-out item, its class, if the classes are uneven
     notes: list[str]
 
     def uses_raw(self, method: str) -> bool: ...
@@ -68,6 +70,27 @@ class Result(NamedTuple):
     seconds: float
     counts: np.ndarray
     score: Interval
+
+
+class Scorer(NamedTuple):
+    """Bootstrap intervals on an experiment's held-out items. With `strata`, the score is balanced accuracy."""
+
+    groups: np.ndarray
+    strata: np.ndarray | None = None
+
+    @property
+    def has_enough(self) -> bool:
+        return len(np.unique(self.groups)) >= bootstrap.FEW_ITEMS
+
+    @property
+    def majority_baseline(self) -> float | None:
+        return None if self.strata is None else 1 / len(np.unique(self.strata))
+
+    def gain(self, result: Result, baseline: Result) -> Interval:
+        return bootstrap.difference(result.counts, baseline.counts, *self)
+
+    def weighted_sum(self, weights: Sequence[float], results: Sequence[Result]) -> Interval:
+        return bootstrap.weighted_sum(weights, [result.counts for result in results], *self)
 
 
 def duplicates_note(n: int, what: str) -> list[str]:
@@ -98,7 +121,10 @@ def run(experiment: Experiment, settings: Sequence[Setting]) -> dict[Setting, Re
                     seconds += (time.perf_counter() - started) / experiment.n_folds
                     counts.append(api.evaluate(model, experiment.held_out(fold), check_labels=False).item_counts)
                 advance(costs[setting] * len(costs) / sum(costs.values()))
-            table = np.vstack(counts)
+            # Items past the folds' are their class's only example. They cannot be held out, and count as mistakes.
+            table = with_mistakes(np.vstack(counts), len(experiment.groups) - sum(map(len, counts)))
             sizes = n_labelled(experiment, setting.labels), experiment.n_raw(setting.raw)
-            results[setting] = Result(*sizes, seconds, table, bootstrap.score(table, experiment.groups))
+            results[setting] = Result(
+                *sizes, seconds, table, bootstrap.score(table, experiment.groups, experiment.strata)
+            )
     return results

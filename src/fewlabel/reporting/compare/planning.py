@@ -61,7 +61,7 @@ def compare(
         As for the estimators.
     **settings
         For taggers: `splitter`, `templates`, `only_templates`, `word_lists`, `scheduler` and `work_dir`.
-        For classifiers: `shift`, `binary` and `min_overlap`.
+        For classifiers: `shift`, `binary`, `class_weight` and `min_overlap`.
     """
     if (y is None) != isinstance(X, LabelledData):
         raise InputError("Pass compare(X, y, raw), or a file as compare(fewlabel.read(path), raw=raw).")

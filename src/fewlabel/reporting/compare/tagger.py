@@ -93,6 +93,7 @@ class TaggerExperiment:
         self.measure = "accuracy" if data.scheme.name == PLAIN else "span F1"
         self.n_folds, self.groups = len(splits), np.concatenate([sentence_keys(s.held_out.sentences) for s in splits])
         self.notes: list[str] = []
+        self.strata: np.ndarray | None = None
 
     def uses_raw(self, method: str) -> bool:
         return method != "crf"

@@ -81,11 +81,9 @@ class Report(Page):
         return [
             Heading(self.title, info.facts),
             verdict.verdict(info, held_out),
-            *([verdict.on_test_data(info, test, list(results.remarks))] if test and results else []),
+            *([verdict.on_test_data(info, test, held_out, list(results.remarks))] if test and results else []),
             training(info),
-            scores.section("Scores per label", scores.per_label, info, sources),
-            scores.section("Confusions", scores.confusions, info, sources),
-            scores.section("Calibration", scores.calibration, info, sources),
+            *(scores.section(title, blocks_of, info, sources) for title, blocks_of in scores.breakdowns(info, sources)),
             words.mistakes(info, results, test_name),
             words.strongest(info, self._words),
             words.raw_only(info, self._words),
@@ -99,20 +97,29 @@ class Report(Page):
         def numbers(**intervals: Interval | None) -> dict[str, Any]:
             return {name: interval and interval._asdict() for name, interval in intervals.items()}
 
+        def details(scored: ScoredSet) -> dict[str, Any]:
+            return {
+                "n": len(scored.paired),
+                "measure": scored.paired.measure(info.measure),
+                "majority_baseline": scored.paired.majority_baseline,
+                "average_precision": scored.outcomes.average_precisions,
+            }
+
         info, (held_out, test) = self._info, self._scored()
         result: dict[str, Any] = {
             "verdict": verdict.headline(info).text,
-            "measure": info.measure,
+            "measure": (first.paired.measure(info.measure) if (first := held_out or test) else info.measure),
+            "uses_raw": info.uses_raw,
             "held_out": None,
             "test": None,
         }
         if held_out:
             paired = held_out.paired
             without, with_raw = (paired.score(side) if side else None for side in (paired.without_raw, paired.with_raw))
-            result["held_out"] = {"n": len(paired), **numbers(without_raw=without, with_raw=with_raw, gain=paired.gain)}
+            result["held_out"] = details(held_out) | numbers(without_raw=without, with_raw=with_raw, gain=paired.gain)
         if test:
             result["test"] = {
-                "n": len(test.paired),
+                **details(test),
                 **numbers(score=test.paired.score(test.outcomes)),
                 "warnings": verdict.leakage_warnings(info, test.paired),
             }
@@ -122,7 +129,10 @@ class Report(Page):
         info = self._info
         lines = [verdict.headline(info).text]
         if info.held_out and (gain := info.held_out.gain):
-            lines[0] += f" Held-out {info.measure} changed by {gain.ends(signed)} points (95 % interval)."
+            measure = info.held_out.measure(info.measure)
+            lines[0] += f" Held-out {measure} changed by {gain.ends(signed)} points (95 % interval)."
+        if info.has_raw and not info.uses_raw:
+            lines[0] += " The model leaves the raw text out."
         if self._results:
             lines += (f"{self._test_name}. {text}" for text in verdict.leakage_warnings(info, self._results.paired))
         return "\n".join(lines)
@@ -130,10 +140,10 @@ class Report(Page):
     def _scored(self) -> tuple[ScoredSet | None, ScoredSet | None]:
         own, held_out, test = self._info.own, self._info.held_out, self._results
         return (
-            ScoredSet("Held-out labels" + " of the earlier fit" * self._info.is_inherited, held_out, own(held_out))
+            ScoredSet("Held-out labels" + " of the earlier fit" * self._info.is_inherited, held_out, own(held_out), {})
             if held_out
             else None,
-            ScoredSet(self._test_name, test.paired, own(test.paired)) if test else None,
+            ScoredSet(self._test_name, test.paired, own(test.paired), test.examples) if test else None,
         )
 
     def _unseen_words(self, sources: list[ScoredSet]) -> Any:

@@ -1,7 +1,7 @@
 """What a report knows about a model and its test data, in a form that suits both tasks."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from fewlabel.io.markup.blocks import Quote, Table, Text
 from fewlabel.metrics.diagnostics import Curve, Diagnostics
 from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
+from fewlabel.metrics.tagging import Counts
 
-MISTAKES_SHOWN, _WORDS_A_LABEL = 12, 10
+MISTAKES_SHOWN, CLASSES_SHOWN, _WORDS_A_LABEL = 12, 100, 10
 LONGEST_WORD = 30  # characters; anything longer is more likely a phrase, a key or an address
 
 WordLists = dict[str, list[tuple[str, str]]]  # per label: a word or a part of one, and how the feature reads it
@@ -33,7 +34,7 @@ class StoredScores(NamedTuple):
 class ModelInfo:
     kind: str  # "Tagger" or "Classifier"
     facts: Sequence[str]
-    measure: str  # "span F1" or "accuracy"
+    measure: str  # "span F1" or "accuracy", which becomes balanced accuracy on items of uneven classes
     items: str  # "sentences" or "texts"
     answers: str  # what a confidence is given for: "spans", "tags" or "answers"
     has_raw: bool  # Training read raw text.
@@ -44,6 +45,7 @@ class ModelInfo:
     stored_scores: StoredScores | None = None
     curves: Sequence[Curve] = ()
     on_curves: Sequence[Text] = ()  # what they mean, or why some are missing
+    levels: Mapping[str, float] = field(default_factory=dict)  # by a curve's title: the finished model's value
     stages: Table | None = None
     is_inherited: bool = False  # the held-out numbers are those of an earlier fit
 
@@ -73,11 +75,12 @@ class ModelInfo:
 
 @dataclass(frozen=True)
 class TestResults:
-    """The model's outcomes on the test data, and its worst mistakes there."""
+    """The model's outcomes on the test data, its worst mistakes there, and a typical mistake for each class."""
 
     paired: PairedOutcomes
     mistakes: Sequence[Quote]
     remarks: Sequence[str] = ()
+    examples: Mapping[str, Quote] = field(default_factory=dict)
 
 
 class TopWords(NamedTuple):
@@ -93,6 +96,17 @@ class ScoredSet(NamedTuple):
     name: str
     paired: PairedOutcomes
     outcomes: Outcomes
+    examples: Mapping[str, Quote]
+
+
+def weakest_first(outcomes: Outcomes) -> dict[str, Counts]:
+    """The labels by F1, and then by their number of mistakes. Those that are only ever a wrong answer come last."""
+
+    def weakness(item: tuple[str, Counts]) -> tuple[bool, float, int]:
+        counts = item[1]
+        return not counts.gold, counts.f1, 2 * counts.correct - counts.gold - counts.predicted
+
+    return dict(sorted(outcomes.per_label().items(), key=weakness))
 
 
 def confidence_text(probability: float) -> str:

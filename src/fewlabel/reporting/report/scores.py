@@ -1,42 +1,126 @@
 """The sections that break a score down. Each is made once for the test data and once for the held-out labels."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from fewlabel.io.markup.blocks import Folded, Heatmap, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.io.markup.blocks import Bar, Card, Folded, Heatmap, Section, SideBySide, Table, Text, percent, signed
 from fewlabel.io.markup.charts import LineChart, Series
 from fewlabel.metrics.outcomes import N_BINS, Label
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, label_table
-from fewlabel.reporting.page import partly_folded
-from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, ScoredSet
+from fewlabel.reporting.page import counted, partly_folded
+from fewlabel.reporting.report.model_info import CLASSES_SHOWN, NOT_KEPT, ModelInfo, ScoredSet, weakest_first
 
 _CONFUSIONS_SHOWN, _MAX_IN_A_GRID = 12, 24
 _FEW_IN_A_BIN = 5
+_CARDS_IN_VIEW, _RIVALS_SHOWN = 5, 4
 _NOT_LABELS: dict[Label, str] = {OTHER_ENDS: "(other ends)", NO_SPAN: "(no span)"}
 
 
-def section(
-    title: str, blocks_of: Callable[[ModelInfo, ScoredSet], list[Any]], info: ModelInfo, sources: Sequence[ScoredSet]
-) -> Section:
+Breakdown = Callable[[ModelInfo, ScoredSet], list[Any]]
+
+
+def breakdowns(info: ModelInfo, sources: Sequence[ScoredSet]) -> list[tuple[str, Breakdown]]:
+    """The titles and the makers of the sections that suit this model."""
+    is_classifier = info.kind == "Classifier"
+    sections: list[tuple[str, Breakdown, bool]] = [
+        ("Weakest classes", weakest_classes, is_classifier),
+        ("Scores per label", per_label, True),
+        ("Rare classes", rare_classes, any(scored.outcomes.average_precisions for scored in sources)),
+        ("Confusions", confusions, True),
+        ("Calibration", calibration, True),
+        ("Precision against coverage", coverage, is_classifier),
+    ]
+    return [(title, blocks_of) for title, blocks_of, is_wanted in sections if is_wanted]
+
+
+def section(title: str, blocks_of: Breakdown, info: ModelInfo, sources: Sequence[ScoredSet]) -> Section:
     """Show the first of the scored sets, and fold the other away."""
     if not sources:
         return Section(title, [Text("This needs labelled data: `fewlabel report MODEL FILE`.", "missing")])
-    others = (
-        Folded(f"The same for the {other.name.split(':')[0].lower()}", blocks_of(info, other)) for other in sources[1:]
-    )
-    return Section(title, [*blocks_of(info, sources[0]), *others], sources[0].name)
+
+    def blocks(scored: ScoredSet) -> list[Any]:
+        n = scored.outcomes.n_singletons
+        note = f"This leaves out {counted(n, 'texts')} of classes with one example, which the headline counts as wrong."
+        return [*blocks_of(info, scored), *[Text(note, "note")] * (n > 0)]
+
+    others = (Folded(f"The same for the {other.name.split(':')[0].lower()}", blocks(other)) for other in sources[1:])
+    return Section(title, [*blocks(sources[0]), *others], sources[0].name)
+
+
+def weakest_classes(info: ModelInfo, scored: ScoredSet) -> list[Any]:
+    taken_for, given_to = defaultdict[Label, Counter[str]](Counter), defaultdict[Label, Counter[str]](Counter)
+    for (gold, answer), n in sorted(scored.outcomes.confusions.items(), key=repr):
+        if gold != answer and isinstance(gold, str) and isinstance(answer, str):
+            taken_for[gold][answer] = given_to[answer][gold] = n
+    cards = [
+        Card(
+            label,
+            f"F1 {percent(c.f1)} · found {c.correct:,} of {c.gold:,} · "
+            f"given wrongly {counted(c.predicted - c.correct, 'times')}",
+            [
+                (heading, [(name, f"{n:,}") for name, n in rivals[label].most_common(_RIVALS_SHOWN)])
+                for heading, rivals in (("Mistaken for", taken_for), ("Wrongly given to", given_to))
+                if rivals[label]
+            ],
+            scored.examples.get(label),
+        )
+        for label, c in weakest_first(scored.outcomes).items()
+        if c.f1 < 1
+    ][:CLASSES_SHOWN]
+    if not cards:
+        return [Text("There were no mistakes.")]
+    note = "The lowest F1 comes first. More examples of these classes, or clearer lines between them, help most."
+    if not scored.examples:
+        note += " The model file holds no text, so only test data can give an example of each."
+    rest = cards[_CARDS_IN_VIEW:]
+    return [Text(note, "note"), *cards[:_CARDS_IN_VIEW], *[Folded(f"{len(rest):,} more", rest)] * bool(rest)]
 
 
 def per_label(info: ModelInfo, scored: ScoredSet) -> list[Any]:
-    labels, baseline = scored.outcomes.per_label(), scored.paired.without_raw
+    labels, baseline = weakest_first(scored.outcomes), scored.paired.without_raw
     if not labels:
-        return [Text("There are no spans, gold or predicted.")]
-    labels = dict(sorted(labels.items(), key=lambda item: 2 * item[1].correct - item[1].gold - item[1].predicted))
+        return [Text(f"There are no {info.answers}, gold or predicted.")]
     table = label_table(labels, baseline.per_label() if baseline and baseline is not scored.outcomes else None)
-    note = Text("Labels with the most mistakes come first.", "note")
+    note = Text("The weakest labels come first.", "note")
     return [note, *partly_folded(table.rows, lambda rows: table._replace(rows=rows))]
+
+
+def rare_classes(info: ModelInfo, scored: ScoredSet) -> list[Any]:
+    found, rows, n = scored.outcomes.per_label(), [], len(scored.paired)
+    baseline = scored.paired.without_raw if scored.paired.without_raw is not scored.outcomes else None
+    for label, value in scored.outcomes.average_precisions.items():
+        c, alone = found[label], [percent(baseline.average_precisions.get(label))] if baseline else []
+        rows.append([label, f"{c.correct:,} of {c.gold:,}", percent(value), Bar(value), *alone, percent(c.gold / n)])
+    if not rows:
+        return [Text("No class is rare among these texts.")]
+    head = ["Class", "Found", "Average precision", "", *(["Without raw text"] if baseline else []), "By chance"]
+    note = (
+        "Average precision scores the order of the texts when they are sorted by their probability of the class. "
+        "It can be far above chance even if the class is seldom the most probable answer."
+    )
+    return [*partly_folded(rows, lambda rows: Table(head, rows)), Text(note, "note")]
+
+
+def coverage(info: ModelInfo, scored: ScoredSet) -> list[Any]:
+    if not (curve := scored.outcomes.coverage):
+        return [Text(NOT_KEPT.format("the confidence of its held-out answers"), "missing")]
+    _, answered, right = (100 * np.array(curve).T).tolist()
+    # A threshold is rounded down, so that using it answers at least the share that is shown.
+    rows = [
+        [f"{np.floor(1000 * least) / 1000:.3f}", percent(share), percent(precision)]
+        for least, share, precision in curve
+    ]
+    note = (
+        "The model can abstain, and answer only the texts that it is surest of. Use `predict --min-confidence` with a "
+        "threshold from this table, or let `predict --precision` choose one."
+    )
+    if scored.paired.strata is not None:
+        note += " Every text counts the same here, so the last row is the plain accuracy, and not the balanced one."
+    chart = LineChart("Share of answers that were right, %", "texts answered, %", [Series("", answered, right)])
+    return [SideBySide([chart, Table(["Least confidence", "Answered, %", "Right, %"], rows, 0)]), Text(note, "note")]
 
 
 def confusions(info: ModelInfo, scored: ScoredSet) -> list[Any]:

@@ -3,11 +3,14 @@
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from fewlabel.io.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
 from fewlabel.metrics import diagnostics
 from fewlabel.metrics.bloom import share_seen
+from fewlabel.metrics.bootstrap import FEW_ITEMS
 from fewlabel.metrics.outcomes import PairedOutcomes
-from fewlabel.reporting.page import counted
+from fewlabel.reporting.page import capitalised, counted
 from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, ScoredSet
 
 _SOURCES = {
@@ -38,11 +41,13 @@ def verdict(info: ModelInfo, held_out: ScoredSet | None) -> Section:
     if held_out and info.diagnostics:
         paired = held_out.paired
         bootstrap = "paired bootstrap" if paired.with_raw and paired.without_raw else "bootstrap"
+        too_few = f" On fewer than {FEW_ITEMS} distinct {info.items}, an interval is itself too unsure to judge by."
+        too_few *= len(np.unique(paired.groups)) < FEW_ITEMS
         blocks += [
             paired.tiles(),
             Text(
-                f"Scores are {info.measure} on {counted(len(paired), f'held-out {info.items}')}, with 95 % "
-                f"intervals from a {bootstrap}. {_SOURCES.get(info.diagnostics.source, '')}",
+                f"Scores are {paired.measure(info.measure)} on {counted(len(paired), f'held-out {info.items}')}, "
+                f"with 95 % intervals from a {bootstrap}. {_SOURCES.get(info.diagnostics.source, '')}{too_few}",
                 "note",
             ),
         ]
@@ -84,18 +89,50 @@ def leakage_warnings(info: ModelInfo, paired: PairedOutcomes) -> list[str]:
     ]
 
 
-def on_test_data(info: ModelInfo, test: ScoredSet, remarks: list[str]) -> Section:
+def on_test_data(info: ModelInfo, test: ScoredSet, held_out: ScoredSet | None, remarks: list[str]) -> Section:
     paired, outcomes = test.paired, test.outcomes
     score = paired.score(outcomes)
-    tiles = [Tile(info.measure[0].upper() + info.measure[1:], percent(score.value), score.ends())]
+    tiles = [Tile(capitalised(paired.measure(info.measure)), percent(score.value), score.ends())]
+    note = f"The model itself on {counted(len(paired), info.items)}, with a 95 % bootstrap interval."
+    if paired.strata is not None:
+        tiles.append(Tile("Accuracy", percent(outcomes.score)))
+        note += (
+            f" Always answering the majority class would have a balanced accuracy of "
+            f"{percent(paired.majority_baseline)}, and an accuracy of "
+            f"{percent(np.bincount(paired.strata).max() / len(paired))}."
+        )
     if info.kind == "Tagger":
         tiles.append(Tile("Sentence accuracy", percent(outcomes.exact_match.mean())))
     else:
-        tiles.append(Tile("Macro-F1", percent(fmean(counts.f1 for counts in outcomes.per_label().values()))))
-    note = f"The model itself on {counted(len(paired), info.items)}, with a 95 % bootstrap interval."
+        tiles.append(Tile("Macro-F1", percent(fmean([counts.f1 for counts in outcomes.per_label().values()] or [0]))))
     if info.uses_raw:
         note += " For the score without raw text on them, run `fewlabel compare` with `--test`."
     if not info.diagnostics:
         note += " This model file cannot tell whether it was trained on them."
-    warnings = [Text(warning, "warning") for warning in (*leakage_warnings(info, paired), *remarks)]
-    return Section("Score on the test data", [*warnings, Tiles(tiles), Text(note, "note")], test.name)
+    leaks = leakage_warnings(info, paired)
+    warnings = [Text(warning, "warning") for warning in (*leaks, *remarks)]
+    gap = _why_they_differ(info, test, held_out) if held_out and not leaks else []
+    return Section("Score on the test data", [*warnings, Tiles(tiles), *map(Text, gap), Text(note, "note")], test.name)
+
+
+def _why_they_differ(info: ModelInfo, test: ScoredSet, held_out: ScoredSet) -> list[str]:
+    """A sentence, if the test score lies outside the interval of the headline's score."""
+    ours, theirs = (scored.paired.score(scored.outcomes) for scored in (test, held_out))
+    if test.paired.measure(info.measure) != held_out.paired.measure(info.measure):
+        return ["These classes are uneven and the held-out ones are not, so this score is the balanced accuracy."]
+    if theirs.low <= ours.value <= theirs.high:
+        return []
+    source, is_higher = info.diagnostics and info.diagnostics.source, ours.value > theirs.value
+    if ours.low <= theirs.high and theirs.low <= ours.high:
+        reason = "The two intervals overlap, so that may be chance."
+    elif not is_higher:
+        reason = f"These {info.items} may be harder than the held-out ones, or of another kind."
+    elif source in (diagnostics.FOLDS, diagnostics.OWN_FOLDS):
+        reason = f"The held-out fits had only part of the labels, and these {info.items} may also be easier."
+    else:
+        reason = f"These {info.items} may be easier than the dev set."
+    side = "above" if is_higher else "below"
+    return [
+        f"That is {side} the held-out score of {percent(theirs.value)}. {reason} "
+        f"For {info.items} like these, go by this score."
+    ]
