@@ -23,10 +23,14 @@ def mistakes(info: ModelInfo, results: TestResults | None, source: str) -> Secti
         return Section(title, [Text(needed, "missing")])
     if not (n_wrong := int((~info.own(results.paired).exact_match).sum())):
         return Section(title, [Text("There were no mistakes.")], source)
-    marks = "Green was missed, and red is wrong." if info.kind == "Tagger" else "Marked words pushed most."
+    marks = (
+        "Green (dashed in print) was missed, and red is wrong."
+        if info.kind == "Tagger"
+        else "The marked words pushed most toward the wrong answer."
+    )
     note = (
         f"Of {counted(n_wrong, info.items)} with a mistake, those that the model was surest of. "
-        f"Here the gold label is often the wrong one, so check it. {marks}"
+        f"Check the gold labels too, since wrong ones tend to show up here. {marks}"
     )
     return Section(title, [Text(note, "note"), *results.mistakes], source)
 
