@@ -43,6 +43,11 @@ def test_tokens_are_cut_where_spans_end(labelled, text, expected):
     assert Tokenizer.from_dict(json.loads(json.dumps(tokenizer.as_dict()))) == tokenizer
 
 
+def test_korean_with_too_many_endings_to_list_is_cut_into_syllables():
+    tokenizer = adapted(*[f"{{서울}}{ending} 간다" for ending in "은는이가을를의에로와과도"])
+    assert cut("부산만 간다", tokenizer) == "부 산 만   간 다"
+
+
 def test_an_annotators_slips_teach_no_affix():
     tokenizer = adapted(*["We met {Karl Dunn} in {London}."] * 50, "In {Londo}n.", "In {Berli}n.", "In O{slo}.")
     assert cut("London Oslo", tokenizer) == "London Oslo"

@@ -10,11 +10,12 @@ from fewlabel.corpus.shards import Shard
 from fewlabel.corpus.source import Corpus
 from fewlabel.corpus.workspace import Workspace, digest, read_arrays, write_arrays
 from fewlabel.errors import InputError
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.numerics.threads import ordered_map
 from fewlabel.text.cells import is_token, tokens_with_cells
 from fewlabel.text.characters import code_points
 from fewlabel.text.normalisation import normalise
-from fewlabel.text.sentences import Sentences, Tokens, starts_of, tokens_of_lines
+from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
 from fewlabel.text.tokenizer import Tokenizer, in_pieces
 
 # This is about a million words. The cuts depend only on the text, and not on the files' sizes or the threads.

@@ -8,7 +8,7 @@ start with a small letter. `docs/methods/tokenizer.md` gives the rules in words.
 import numpy as np
 
 from fewlabel.kernels.compiler import helper, kernel, subroutine
-from fewlabel.kernels.words import COMBINING, DIGIT, KIND, LETTER, MARK, SHAPE, SPACE, UNSPACED, property_of
+from fewlabel.kernels.words import COMBINING, DIGIT, LETTER, MARK, SPACE, UNSPACED, kind_at, shape_at
 
 # What a line end is. A BREAK ends a line within a paragraph of ordinary length, and END is any other that is no wrap.
 END, BREAK, NARROW_WRAP, WRAP = range(4)
@@ -33,16 +33,6 @@ _CAPITAL_SHAPE, _SMALL_SHAPE = map(ord, "Xx")
 
 
 @helper
-def _kind(text: np.ndarray, i: int, characters: np.ndarray) -> int:
-    return property_of(characters, text[np.uintp(i)], KIND)
-
-
-@helper
-def _shape(text: np.ndarray, i: int, characters: np.ndarray) -> int:
-    return property_of(characters, text[np.uintp(i)], SHAPE)
-
-
-@helper
 def _bits(text: np.ndarray, i: int, marks: np.ndarray) -> int:
     return marks[min(np.uintp(text[np.uintp(i)]), np.uintp(len(marks) - 1))]
 
@@ -54,32 +44,32 @@ def _opening(text: np.ndarray, first: int, end: int, characters: np.ndarray, mar
     if _bits(text, first, marks) & BULLET and (end == first + 1 or text[first] > 0x2020):
         return _ITEM
     number = first + (text[first] == _OPEN or text[first] == _OPEN_SQUARE)
-    if 2 <= end - number <= 3 and _kind(text, number, characters) >= DIGIT:  # 12. or a) or [3]
-        is_number = _kind(text, number, characters) == _kind(text, end - 2, characters) == DIGIT
+    if 2 <= end - number <= 3 and kind_at(text, number, characters) >= DIGIT:  # 12. or a) or [3]
+        is_number = kind_at(text, number, characters) == kind_at(text, end - 2, characters) == DIGIT
         if (final == _DOT and is_number) or (final in (_CLOSE, _CLOSE_SQUARE) and (is_number or end - number == 2)):
             return _ITEM
-    shape = _shape(text, first, characters)
+    shape = shape_at(text, first, characters)
     if shape == _CAPITAL_SHAPE:
         return _FIELD if final == _COLON else _OTHER
     if shape == _SMALL_SHAPE:
         return _SMALL
-    return _CASELESS if _kind(text, first, characters) in (LETTER, UNSPACED) else _OTHER
+    return _CASELESS if kind_at(text, first, characters) in (LETTER, UNSPACED) else _OTHER
 
 
 @subroutine
 def _ending(text: np.ndarray, first: int, last: int, characters: np.ndarray, marks: np.ndarray) -> int:
     """How the line `text[first:last]` ends."""
     final, word = text[last - 1], last - 1
-    while word > first and _kind(text, word - 1, characters) >= COMBINING:
+    while word > first and kind_at(text, word - 1, characters) >= COMBINING:
         word -= 1
-    shape = _shape(text, word, characters)
-    if _kind(text, last - 1, characters) == LETTER:
+    shape = shape_at(text, word, characters)
+    if kind_at(text, last - 1, characters) == LETTER:
         return _DANGLING if last - word <= 3 and shape == _SMALL_SHAPE and word > first else _WORD
     if final == _DOT and last - word <= 4 and shape == _CAPITAL_SHAPE:
         return _SHORT_NAME
-    if final == _COLON or _kind(text, last - 1, characters) == DIGIT:
+    if final == _COLON or kind_at(text, last - 1, characters) == DIGIT:
         return _FIGURE
-    while last > first + 1 and (_bits(text, last - 1, marks) & CLOSER or _kind(text, last - 1, characters) == SPACE):
+    while last > first + 1 and (_bits(text, last - 1, marks) & CLOSER or kind_at(text, last - 1, characters) == SPACE):
         last -= 1
     return _STOPPED if _bits(text, last - 1, marks) & STOP else _DANGLING if final in (_COMMA, _HYPHEN) else _MARKED
 
@@ -91,21 +81,21 @@ def _describe(text: np.ndarray, start: int, characters: np.ndarray, marks: np.nd
     while text[np.uintp(feed)] != _LINE_FEED:
         feed += 1
     last = feed
-    while first < last and _kind(text, first, characters) <= SPACE:
+    while first < last and kind_at(text, first, characters) <= SPACE:
         first += 1
-    while first < last and _kind(text, last - 1, characters) <= SPACE:
+    while first < last and kind_at(text, last - 1, characters) <= SPACE:
         last -= 1
     line[FIRST], line[LAST], line[FEED], line[_WIDTH] = first, last, feed, last - start
     line[VERDICT], line[N_FULL], line[_OPENING] = END, 0, _BLANK
     i = end = first
-    while i < last and _kind(text, i, characters) < UNSPACED:
+    while i < last and kind_at(text, i, characters) < UNSPACED:
         i += 1
     if i == last:
         return
-    while _kind(text, end, characters) > SPACE:
+    while kind_at(text, end, characters) > SPACE:
         end += 1
     line[_OPENING] = _opening(text, first, end, characters, marks)
-    line[_FIRST_WORD] = 1 if _kind(text, first, characters) == UNSPACED else end - first
+    line[_FIRST_WORD] = 1 if kind_at(text, first, characters) == UNSPACED else end - first
     line[_ENDING] = _ending(text, first, last, characters, marks)
 
 
@@ -118,10 +108,10 @@ def _count_words(text: np.ndarray, characters: np.ndarray, marks: np.ndarray, li
     n_words = n_small = 0
     n_stops, before = np.int64(line[_ENDING] >= _SHORT_NAME), SPACE
     for i in range(line[FIRST], line[LAST] if line[_WIDTH] <= _MAX_WIDTH else min(line[FIRST] + _NARROW, line[LAST])):
-        kind = _kind(text, i, characters)
+        kind = kind_at(text, i, characters)
         opens = ((kind > SPACE) & (before <= SPACE)) | (kind == UNSPACED)
         n_words += opens
-        n_small += opens & (_shape(text, i, characters) == _SMALL_SHAPE)
+        n_small += opens & (shape_at(text, i, characters) == _SMALL_SHAPE)
         if before == MARK and kind in (SPACE, UNSPACED):
             n_stops += _bits(text, i - 1, marks) & STOP
         before = kind
@@ -177,18 +167,18 @@ def _least_reach(lines: np.ndarray, width: int, is_whole: bool) -> float:
 def _splits_name(text: np.ndarray, characters: np.ndarray, line: np.ndarray, following: np.ndarray) -> bool:
     """Whether the line end lies between two capitalised words that have words in small letters on both sides."""
     word, after = line[LAST], following[FIRST]
-    while word > line[FIRST] and _kind(text, word - 1, characters) > SPACE:
+    while word > line[FIRST] and kind_at(text, word - 1, characters) > SPACE:
         word -= 1
     before = word - 1
-    while before > line[FIRST] and _kind(text, before - 1, characters) > SPACE:
+    while before > line[FIRST] and kind_at(text, before - 1, characters) > SPACE:
         before -= 1
-    while _kind(text, after, characters) > SPACE:
+    while kind_at(text, after, characters) > SPACE:
         after += 1
     return (
         line[_ENDING] in (_WORD, _SHORT_NAME)
-        and _shape(text, word, characters) == _shape(text, following[FIRST], characters) == _CAPITAL_SHAPE
-        and _shape(text, before, characters) == _shape(text, following[FIRST] + 1, characters) == _SMALL_SHAPE
-        and (after == following[LAST] or _shape(text, after + 1, characters) == _SMALL_SHAPE)
+        and shape_at(text, word, characters) == shape_at(text, following[FIRST], characters) == _CAPITAL_SHAPE
+        and shape_at(text, before, characters) == shape_at(text, following[FIRST] + 1, characters) == _SMALL_SHAPE
+        and (after == following[LAST] or shape_at(text, after + 1, characters) == _SMALL_SHAPE)
     )
 
 
@@ -265,12 +255,12 @@ def _measure_in(
         while start > max(feeds[k] - _MAX_WIDTH - 1, 0) and source[start - 1] != _LINE_FEED:
             start -= 1
         lines[k, _WIDTH] = end - start
-        if lines[k, _OPENING] != _BLANK and _kind(text, lines[k, FIRST], characters) != UNSPACED:
+        if lines[k, _OPENING] != _BLANK and kind_at(text, lines[k, FIRST], characters) != UNSPACED:
             start = feeds[k - 1] + 1
-            while start < feeds[k] and (source[start] == _QUOTE or _kind(source, start, characters) <= SPACE):
+            while start < feeds[k] and (source[start] == _QUOTE or kind_at(source, start, characters) <= SPACE):
                 start += 1
             end = start
-            while end < feeds[k] and _kind(source, end, characters) > SPACE:
+            while end < feeds[k] and kind_at(source, end, characters) > SPACE:
                 end += 1
             lines[k, _FIRST_WORD] = end - start
 

@@ -1,7 +1,10 @@
-"""Cutting prose into tokens and sentences, by conventions that were learnt from labelled data.
+"""Rule-based tokenisation and sentence segmentation, in one pass over the characters.
 
-`glue[mark]` says where a punctuation mark belongs to the word that it touches. `known` is a hash table of
-tokens that the glue alone would cut wrongly, such as `u.s.` and `n't`.
+`marks[c]` has bits that say where the punctuation mark c belongs to the word that it touches. `known` is a hash table
+of tokens that those bits alone would cut wrongly, such as `u.s.` and `n't`. The models of formats 1 and 2 cut text by
+this kernel alone, so new rules go in `fewlabel.kernels.subwords`.
+
+The text ends with a line feed, so it is safe to look one character past a token.
 """
 
 import numpy as np
@@ -11,18 +14,17 @@ from fewlabel.kernels.hashing import SEED, extend, finish, lookup
 from fewlabel.kernels.words import (
     COMBINING,
     DIGIT,
-    KIND,
     LETTER,
     MARK,
     NEWLINE,
-    SHAPE,
     SPACE,
     UNSPACED,
+    kind_at,
     plain,
-    property_of,
+    shape_at,
 )
 
-# Bits of `glue`. The last two concern sentences: the mark ends one, or may trail the mark that does.
+# Bits of `marks`. The last two concern sentences: the mark ends one, or may trail the mark that does.
 LEADS, TRAILS, JOINS_LETTERS, JOINS_DIGITS, JOINS_RUN, STOPS, CLOSES = (1 << bit for bit in range(7))
 # Values of `known`. A clitic is cut from the word before it, and an elision (`l'`) from the word after it.
 WHOLE, CLITIC, ELISION = 1, 2, 3
@@ -34,14 +36,8 @@ _CAPITAL, _SMALL = map(ord, "Xx")  # shapes
 
 
 @helper
-def _kind(text: np.ndarray, i: int, characters: np.ndarray) -> int:
-    """The text ends with a newline, so looking one character past a token is safe."""
-    return property_of(characters, text[np.uintp(i)], KIND)
-
-
-@helper
-def _glue(text: np.ndarray, i: int, characters: np.ndarray, glue: np.ndarray) -> int:
-    return glue[min(np.uintp(plain(characters, text[np.uintp(i)])), np.uintp(len(glue) - 1))]
+def _bits(text: np.ndarray, i: int, characters: np.ndarray, marks: np.ndarray) -> int:
+    return marks[min(np.uintp(plain(characters, text[np.uintp(i)])), np.uintp(len(marks) - 1))]
 
 
 @kernel
@@ -55,75 +51,75 @@ def key_of(text: np.ndarray, begin: int, end: int, characters: np.ndarray) -> np
 @subroutine
 def _atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
     """Past a run of letters and digits, or else past one character, with any combining marks."""
-    lowest = DIGIT if _kind(text, i, characters) >= DIGIT else LETTER + 1
+    lowest = DIGIT if kind_at(text, i, characters) >= DIGIT else LETTER + 1
     i += 1
-    while _kind(text, i, characters) >= lowest or _kind(text, i, characters) == COMBINING:
+    while kind_at(text, i, characters) >= lowest or kind_at(text, i, characters) == COMBINING:
         i += 1
     return i
 
 
 @subroutine
-def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.ndarray, known: np.ndarray) -> int:
+def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.ndarray, known: np.ndarray) -> int:
     """Past the word at `begin`, with the marks that join or trail it."""
     end = _atom_end(text, begin, characters)
-    while _kind(text, end, characters) == MARK:
-        if text[end] == _STOP and text[end + 1] == _HYPHEN and glue[_STOP] & glue[_HYPHEN] & JOINS_LETTERS:
-            end += _kind(text, end + 2, characters) == LETTER  # U.S.-based
-        following = _kind(text, end + 1, characters)
+    while kind_at(text, end, characters) == MARK:
+        if text[end] == _STOP and text[end + 1] == _HYPHEN and marks[_STOP] & marks[_HYPHEN] & JOINS_LETTERS:
+            end += kind_at(text, end + 2, characters) == LETTER  # U.S.-based
+        following = kind_at(text, end + 1, characters)
         if following < DIGIT:
             break
         next_end = _atom_end(text, end + 1, characters)
-        if plain(characters, text[end]) == _APOSTROPHE and _kind(text, end - 1, characters) >= COMBINING:
+        if plain(characters, text[end]) == _APOSTROPHE and kind_at(text, end - 1, characters) >= COMBINING:
             for cut in range(max(end - 1, begin + 1), end + 1):
                 if lookup(known, key_of(text, cut, next_end, characters)) == CLITIC:
                     return cut
             if end - begin < LONGEST_KNOWN and lookup(known, key_of(text, begin, end + 1, characters)) == ELISION:
                 return end + 1
-        in_number = following == DIGIT and _kind(text, end - 1, characters) == DIGIT
-        if not _glue(text, end, characters, glue) & (JOINS_DIGITS if in_number else JOINS_LETTERS):
+        in_number = following == DIGIT and kind_at(text, end - 1, characters) == DIGIT
+        if not _bits(text, end, characters, marks) & (JOINS_DIGITS if in_number else JOINS_LETTERS):
             break
         end = next_end
-    while _kind(text, end, characters) == MARK and _glue(text, end, characters, glue) & TRAILS:
+    while kind_at(text, end, characters) == MARK and _bits(text, end, characters, marks) & TRAILS:
         end += 1
     # Initials keep their full stop (J., U.S.A.), if the conventions let full stops into words at all.
-    if text[end] == _STOP and glue[_STOP] & JOINS_LETTERS and _kind(text, end - 1, characters) == LETTER:
-        capital = property_of(characters, text[begin], SHAPE) == _CAPITAL
+    if text[end] == _STOP and marks[_STOP] & JOINS_LETTERS and kind_at(text, end - 1, characters) == LETTER:
+        capital = shape_at(text, begin, characters) == _CAPITAL
         if (end - begin == 1 and capital) or (end - begin > 2 and text[end - 2] == _STOP):
             end += 1
     return end
 
 
 @subroutine
-def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.ndarray, known: np.ndarray) -> int:
-    kind, end = _kind(text, begin, characters), _atom_end(text, begin, characters)
+def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.ndarray, known: np.ndarray) -> int:
+    kind, end = kind_at(text, begin, characters), _atom_end(text, begin, characters)
     if kind >= DIGIT:
         if (
             text[end] == _COLON
             and text[end + 1] == text[min(end + 2, len(text) - 1)] == _SLASH
-            and glue[_STOP] & JOINS_LETTERS
+            and marks[_STOP] & JOINS_LETTERS
         ):
-            while _kind(text, end, characters) > SPACE:  # a link, less the marks that follow it
+            while kind_at(text, end, characters) > SPACE:  # a link, less the marks that follow it
                 end += 1
-            while _glue(text, end - 1, characters, glue) & (STOPS | CLOSES) or text[end - 1] == _COMMA:
+            while _bits(text, end - 1, characters, marks) & (STOPS | CLOSES) or text[end - 1] == _COMMA:
                 end -= 1
             return end
-        end = _word_end(text, begin, characters, glue, known)
+        end = _word_end(text, begin, characters, marks, known)
     elif kind == MARK:
-        bits = _glue(text, begin, characters, glue)
-        after_word = begin > 0 and _kind(text, begin - 1, characters) >= DIGIT
-        if bits & LEADS and not after_word and _kind(text, end, characters) >= DIGIT:
-            end = _word_end(text, end, characters, glue, known)
+        bits = _bits(text, begin, characters, marks)
+        after_word = begin > 0 and kind_at(text, begin - 1, characters) >= DIGIT
+        if bits & LEADS and not after_word and kind_at(text, end, characters) >= DIGIT:
+            end = _word_end(text, end, characters, marks, known)
         elif bits & JOINS_RUN:
             while text[end] == text[begin]:
                 end += 1
     # A known token wins if it is longer, and does not end in the middle of a word.
     state, i, shortest = SEED, begin, end
-    while i < begin + LONGEST_KNOWN and _kind(text, i, characters) > SPACE:
+    while i < begin + LONGEST_KNOWN and kind_at(text, i, characters) > SPACE:
         state = extend(state, plain(characters, text[i]))
         i += 1
-        following = _kind(text, i, characters)
+        following = kind_at(text, i, characters)
         cuts_word = following == COMBINING or (
-            following >= DIGIT and _kind(text, i - 1, characters) not in (MARK, UNSPACED)
+            following >= DIGIT and kind_at(text, i - 1, characters) not in (MARK, UNSPACED)
         )
         if i > shortest and not cuts_word and lookup(known, finish(state)):
             end = i
@@ -134,7 +130,7 @@ def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, glue: np.nd
 def cut_prose(
     text: np.ndarray,
     characters: np.ndarray,
-    glue: np.ndarray,
+    marks: np.ndarray,
     known: np.ndarray,
     begins: np.ndarray,
     ends: np.ndarray,
@@ -147,14 +143,14 @@ def cut_prose(
     n_tokens = n_sentences = i = starts[0] = 0
     stopped = False
     while i < len(text):
-        kind = _kind(text, i, characters)
+        kind = kind_at(text, i, characters)
         ends_sentence = kind == NEWLINE
         if kind > SPACE and stopped:
-            bits = _glue(text, i, characters, glue)
-            after_space = _kind(text, i - 1, characters) == SPACE
+            bits = _bits(text, i, characters, marks)
+            after_space = kind_at(text, i - 1, characters) == SPACE
             stopped = bits & (STOPS | CLOSES) != 0 and not after_space
             set_off = after_space or text[i - 1] >= _FIRST_WIDE
-            ends_sentence = set_off and not stopped and property_of(characters, text[i], SHAPE) != _SMALL
+            ends_sentence = set_off and not stopped and shape_at(text, i, characters) != _SMALL
         if ends_sentence and n_tokens > starts[n_sentences]:
             n_sentences += 1
             starts[n_sentences] = n_tokens
@@ -163,11 +159,11 @@ def cut_prose(
             i += 1
             continue
         end = i + 1
-        while kind >= DIGIT and _kind(text, end, characters) >= DIGIT:
+        while kind >= DIGIT and kind_at(text, end, characters) >= DIGIT:
             end += 1
-        if _kind(text, end, characters) > SPACE:  # most words are followed by a space, and need no rule
-            end = _token_end(text, i, characters, glue, known)
-        stopped |= end == i + 1 and _glue(text, i, characters, glue) & STOPS != 0
+        if kind_at(text, end, characters) > SPACE:  # most words are followed by a space, and need no rule
+            end = _token_end(text, i, characters, marks, known)
+        stopped |= end == i + 1 and _bits(text, i, characters, marks) & STOPS != 0
         begins[n_tokens], ends[n_tokens] = i, end
         n_tokens += 1
         i = end

@@ -8,7 +8,7 @@ import numpy as np
 from fewlabel.kernels.compiler import helper, kernel, subroutine
 from fewlabel.kernels.hashing import lookup
 from fewlabel.kernels.prose import WHOLE, key_of
-from fewlabel.kernels.words import COMBINING, DIGIT, KIND, LETTER, MARK, SHAPE, UNSPACED, plain, property_of
+from fewlabel.kernels.words import COMBINING, DIGIT, LETTER, MARK, UNSPACED, kind_at, plain, shape_at
 
 # Bits of `rules`. `fewlabel.text.tokenizer.SPLITS` has an example of each.
 POSSESSIVES, MISSING_SPACES, UNITS, FINAL_STOPS, AFTER_DIGITS, BEFORE_DIGITS = (1 << bit for bit in range(6))
@@ -24,16 +24,6 @@ _NO_CUT, _CUT, _NEW_SENTENCE = range(3)
 _STOP, _APOSTROPHE, _AT, _SLASH, _COLON, _A, _N, _S, _T, _JOINER = map(ord, ".'@/:anst\u200d")
 _STOPS = tuple(map(ord, ".!?"))
 _CAPITAL, _SMALL, _NUMBER = map(ord, "Xxd")  # shapes
-
-
-@helper
-def _kind(text: np.ndarray, i: int, characters: np.ndarray) -> int:
-    return property_of(characters, text[np.uintp(i)], KIND)
-
-
-@helper
-def _shape(text: np.ndarray, i: int, characters: np.ndarray) -> int:
-    return property_of(characters, text[np.uintp(i)], SHAPE)
 
 
 @subroutine
@@ -52,10 +42,10 @@ def _is_affix(text: np.ndarray, begin: int, end: int, role: int, characters: np.
 @subroutine
 def _lacks_space(text: np.ndarray, begin: int, stop: int, end: int, characters: np.ndarray, known: np.ndarray) -> int:
     """For a full stop before a capital: `_CUT` after an abbreviation, and `_NEW_SENTENCE` after another word."""
-    if stop + 1 == end or _shape(text, stop + 1, characters) != _CAPITAL:
+    if stop + 1 == end or shape_at(text, stop + 1, characters) != _CAPITAL:
         return _NO_CUT
-    opens_word = _shape(text, stop + 2, characters) == _SMALL and text[min(stop + 3, end)] != _STOP
-    last = _shape(text, stop - 1, characters)
+    opens_word = shape_at(text, stop + 2, characters) == _SMALL and text[min(stop + 3, end)] != _STOP
+    last = shape_at(text, stop - 1, characters)
     is_initial = last == _CAPITAL and (stop == begin + 1 or text[stop - 2] == _STOP)
     if is_initial or (stop - begin < MAX_AFFIX and lookup(known, key_of(text, begin, stop + 1, characters)) == WHOLE):
         return _CUT if opens_word else _NO_CUT
@@ -77,14 +67,18 @@ def _cut_before(
     affixes: np.ndarray,
 ) -> int:
     """Whether the token `text[begin:end]` is cut before its character i."""
-    kind, before = _kind(text, i, characters), _kind(text, i - 1, characters)
-    shape, last, first = _shape(text, i, characters), _shape(text, i - 1, characters), _shape(text, begin, characters)
+    kind, before = kind_at(text, i, characters), kind_at(text, i - 1, characters)
+    shape, last, first = (
+        shape_at(text, i, characters),
+        shape_at(text, i - 1, characters),
+        shape_at(text, begin, characters),
+    )
     if kind == COMBINING or rules & CHARACTERS:
         return _NO_CUT if kind == COMBINING else _CUT
     if kind == MARK or before == MARK:
         cuts = rules & FINAL_STOPS != 0 and text[i] == _STOP and i + 1 == end and before != MARK
         if rules & POSSESSIVES and plain(characters, text[i]) == _APOSTROPHE and before != MARK and i + 1 < end:
-            ends_name = first != _SMALL and i - begin > 1 and _shape(text, i + 1, characters) == _SMALL
+            ends_name = first != _SMALL and i - begin > 1 and shape_at(text, i + 1, characters) == _SMALL
             cuts |= (ends_name and not (text[i - 1] == _N and text[i + 1] == _T)) or (
                 text[i + 1] == _S and i + 2 == end
             )
@@ -97,12 +91,12 @@ def _cut_before(
         if rules & UNITS and first == _NUMBER and end - begin <= 2 * MAX_AFFIX and (shape != _CAPITAL or end - i > 1):
             is_unit = True
             for j in range(begin, end):
-                is_unit &= (_kind(text, j, characters) in (DIGIT, MARK)) == (j < i)
+                is_unit &= (kind_at(text, j, characters) in (DIGIT, MARK)) == (j < i)
             cuts |= is_unit
     elif kind == DIGIT:
         cuts = rules & BEFORE_DIGITS != 0 and before != DIGIT
     elif last == _SMALL and shape == _CAPITAL:
-        joins_two = first == _SMALL and i - begin > 1 and _shape(text, i + 1, characters) == _SMALL
+        joins_two = first == _SMALL and i - begin > 1 and shape_at(text, i + 1, characters) == _SMALL
         cuts = rules & BEFORE_CAPITALS != 0 or (rules & MISSING_SPACES != 0 and joins_two)
     else:
         has_case, had_case = shape in (_CAPITAL, _SMALL), last in (_CAPITAL, _SMALL)
@@ -131,17 +125,17 @@ def _is_plain(text: np.ndarray, begin: int, end: int, characters: np.ndarray) ->
     """Whether a token is one character, or a letter and then small letters or caseless ones. Most are."""
     for i in range(begin + 1, end):
         if np.uint32(text[np.uintp(i)] - _A) >= 26 and (
-            _kind(text, i, characters) != LETTER or _shape(text, i, characters) == _CAPITAL
+            kind_at(text, i, characters) != LETTER or shape_at(text, i, characters) == _CAPITAL
         ):
             return False
-    return end == begin + 1 or _kind(text, begin, characters) == LETTER
+    return end == begin + 1 or kind_at(text, begin, characters) == LETTER
 
 
 @helper
 def _ends_unspaced(text: np.ndarray, i: int, characters: np.ndarray) -> bool:
     """Whether a sentence ends before i in a script without spaces, whose wide marks have been normalised."""
-    follows_stop = text[i - 1] in _STOPS and _kind(text, i - 2, characters) == UNSPACED
-    return follows_stop and _kind(text, i, characters) >= UNSPACED
+    follows_stop = text[i - 1] in _STOPS and kind_at(text, i - 2, characters) == UNSPACED
+    return follows_stop and kind_at(text, i, characters) >= UNSPACED
 
 
 @kernel

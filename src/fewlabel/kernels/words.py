@@ -1,4 +1,4 @@
-"""Cutting text into tokens at separators, and the keys that describe a word.
+"""Tokenising at separators, and feature hashing of a word's form, shape and affixes.
 
 Text is an array of code points, and token i is `text[begins[i] : ends[i]]`. `characters` is the table of
 `fewlabel.text.characters`: a row per code point, with the columns below.
@@ -30,6 +30,16 @@ _ZERO, _BLANK, _LINE_FEED = map(ord, "0 \n")
 @helper
 def property_of(characters: np.ndarray, character: int, column: int) -> int:
     return characters[min(np.uintp(character), np.uintp(len(characters) - 1)), column]
+
+
+@helper
+def kind_at(text: np.ndarray, i: int, characters: np.ndarray) -> int:
+    return property_of(characters, text[np.uintp(i)], KIND)
+
+
+@helper
+def shape_at(text: np.ndarray, i: int, characters: np.ndarray) -> int:
+    return property_of(characters, text[np.uintp(i)], SHAPE)
 
 
 @helper

@@ -1,1 +1,1 @@
-"""Strings to tokens and word ids."""
+"""Text processing: normalisation, tokens, sentences, word ids, tag schemes and duplicates."""

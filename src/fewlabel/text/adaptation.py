@@ -34,7 +34,7 @@ _SPLITS = {
     "before capitals": regex.compile(r"\p{Ll}\p{Lu}"),
     "between scripts": regex.compile(r"[\p{Ll}\p{Lu}]\p{Lo}|\p{Lo}[\p{Ll}\p{Lu}]"),
 }
-_MARK = regex.compile(r"[\p{P}\p{S}]")
+_MARK, _HANGUL = regex.compile(r"[\p{P}\p{S}]"), regex.compile(r"\p{Hangul}")
 
 
 class _Cut(NamedTuple):
@@ -161,11 +161,10 @@ def _with_line_ends(examples: _Examples, rules: Tokenizer) -> Tokenizer:
     crossed, is_break = cut.in_spans(lines[inner, LAST]), lines[inner, VERDICT] == BREAK
     touched = crossed | np.isin(lines[inner, LAST], cut.ends) | np.isin(lines[inner + 1, FIRST], cut.begins)
     is_signal = examples.are_short() and 2 * touched.sum() > len(inner) >= 0.25 * len(examples.texts)
-    return (
-        replace(rules, line_ends="tokens")
-        if is_signal or examples.is_common((crossed & is_break).sum(), 0.02)
-        else rules
-    )
+    # In wrapped text some of the line ends in spans are misjudged wraps, but far more are wraps.
+    n_lost = (crossed & is_break).sum()
+    loses_spans = examples.is_common(n_lost, 0.02) and 3 * n_lost > crossed.sum()
+    return replace(rules, line_ends="tokens") if is_signal or loses_spans else rules
 
 
 def _with_sentence_ends(examples: _Examples, rules: Tokenizer) -> Tokenizer:
@@ -206,6 +205,12 @@ def _with_affixes(examples: _Examples, rules: Tokenizer) -> Tokenizer:
     heads, tails = cut.inside_tokens(cut.begins), cut.inside_tokens(cut.ends)
     # Where many spans end inside words the language attaches its particles, and one example of each is enough.
     attaches = examples.is_common(len(heads) + len(tails), 0.05)
+    # The share of affixes that were seen once tells how many new ones will come (Good-Turing). Where that is high,
+    # Korean is better cut into syllables, which nearly are its morphemes.
+    counts = Counter([head for head, _ in heads] + [tail for _, tail in tails])
+    n_rare = sum(n == 1 and bool(_HANGUL.match(affix)) for affix, n in counts.items())
+    if n_rare >= max(0.03 * len(cut.begins), 10):
+        return replace(rules, splits=("characters", "spaces"))
     spans = [cut.text[begin:end] for begin, end in zip(cut.begins.tolist(), cut.ends.tolist(), strict=True)]
     openings = Counter(span[:n] for span in spans for n in range(1, MAX_AFFIX + 1))
     endings = Counter(span[-n:] for span in spans for n in range(1, MAX_AFFIX + 1))

@@ -1,4 +1,4 @@
-"""Tokens that bring more columns than their word, such as ("flew", "VBD")."""
+"""Feature columns: tokens that are tuples of a word and more cells, such as ("flew", "VBD")."""
 
 import functools
 import itertools
@@ -51,7 +51,7 @@ def blank_key() -> np.uint64:
 
 
 def tokens_with_cells(rows: Sequence[Sequence[Any]], normalises: bool = False) -> tuple[Tokens, np.ndarray | None]:
-    """From lists of strings, or of tuples: the words, and a row of cells per token. Raises TypeError on all else."""
+    """The words, and a row of cells per token, from lists of strings or tuples. Anything else raises TypeError."""
     try:
         return tokens_of_lists(rows, normalises), None
     except TypeError:

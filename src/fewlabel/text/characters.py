@@ -1,4 +1,4 @@
-"""What the kernels need to know of each Unicode character, as one table."""
+"""The table of Unicode character classes that the kernels read. Stored models depend on it, so it must not change."""
 
 import functools
 

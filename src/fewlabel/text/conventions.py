@@ -1,4 +1,4 @@
-"""Learning a tokenizer from tokenised sentences.
+"""The general rules for cutting text, and learning a tokenizer from tokenised sentences by counting.
 
 The sentences no longer show where the spaces were. So each mark is judged by how often it sits inside a token,
 against how often it stands alone in the same surroundings.
@@ -21,6 +21,7 @@ from fewlabel.text.sentences import Sentences
 from fewlabel.text.tokenizer import Tokenizer, keys_of
 
 _MARK, _WORD = r"[\p{P}\p{S}]", r"[\p{L}\p{M}\p{N}]"
+# Where a mark stands in a token, by the field of `Tokenizer` that lists such marks.
 ATTACHED = {
     "leading": regex.compile(rf"^({_MARK}){_WORD}"),
     "trailing": regex.compile(rf"(?<={_WORD}{_MARK}*)({_MARK})(?={_MARK}*$)"),
@@ -30,14 +31,14 @@ ATTACHED = {
 }
 _CLITIC = regex.compile(r"n't|'\p{L}{1,2}")
 _ELISION = regex.compile(r"\p{L}{1,2}'|\p{L}*qu'")
-# A few labelled sentences show only some members of a family, which is enough to expect the rest.
+# A few labelled sentences show only some of a language's clitics, which is enough to expect the others.
 _ENGLISH_CLITICS = {"'s", "n't", "'re", "'ve", "'ll", "'d", "'m"}
 _ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
 _ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
 _ABBREVIATIONS |= {"Gen.", "Gov.", "Sen.", "Rep.", "Rev.", "Lt.", "Col.", "Capt.", "Sgt.", "Mt.", "Sr.", "Sra.", "vs."}
 _ITALIAN_ELISIONS = {"all'", "dall'", "dell'", "nell'", "sull'", "un'"}
 _TAG = regex.compile(r"</?[a-z][a-z0-9]*/?>")
-_ENOUGH = 3  # sightings that may overturn a default
+_ENOUGH = 3  # examples that may overturn a default
 _MAX_EVIDENCE = 5000  # sentences; further ones would not change the rules
 _KANA, _UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}]"), regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー]")
 
@@ -74,7 +75,7 @@ def has_japanese_words(tokens: list[str]) -> bool:
 
 
 def dictionary_for(suits: bool, splitter: str) -> str:
-    """Left to choose, the dictionary is used where it `suits` the data and is installed."""
+    """The name of the dictionary to use, or "". With "auto" it is used if it `suits` the data and is installed."""
     if splitter not in SPLITTERS:
         raise InputError(f"There is no splitter {splitter!r}. Choose from {', '.join(SPLITTERS)}.")
     if splitter == "ja" and not japanese.is_installed():
@@ -83,6 +84,7 @@ def dictionary_for(suits: bool, splitter: str) -> str:
 
 
 def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
+    """Rules that cut new text as these sentences were cut."""
     spellings = normalise("\0".join(sentences.spellings())).translate(PLAIN_QUOTES).split("\0")
     evidence = sentences.select(np.arange(0, len(sentences), 1 + len(sentences) // _MAX_EVIDENCE))
     tokens = [spellings[word] for word in evidence.words.tolist()]
@@ -145,7 +147,7 @@ def _n_pieces(rules: Tokenizer, tokens: list[str]) -> np.ndarray:
 
 
 def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str], joined: str) -> set[str]:
-    """The pieces of that shape, with their family, if they stand alone more often than `joined` to a word."""
+    """The clitics or elisions of the data, and the usual `family`; or none, if they are mostly `joined` to a word."""
     tokens = [(token.lower(), n) for token, n in counts.items() if "'" in token]
     pieces = family | {token for token, _ in tokens if shape.fullmatch(token)}
     attached = regex.compile(joined.format(word=r"\p{L}+", piece=r"\L<pieces>"), pieces=pieces)
@@ -154,6 +156,7 @@ def _pieces(counts: Counter[str], shape: "regex.Pattern[str]", family: set[str],
 
 
 def _mark_rules(marked: Counter[str], alone: Counter[tuple[str, str, str]]) -> Tokenizer:
+    """Which marks belong to words. `marked` counts tokens with marks, and `alone` lone marks with their neighbours."""
     attached: dict[str, Counter[str]] = {place: Counter() for place in ATTACHED}
     for token, n in marked.items():
         for place, pattern in ATTACHED.items():

@@ -1,4 +1,4 @@
-"""Where Japanese words begin, according to MeCab and its UniDic dictionary. Both come with the `ja` extra."""
+"""Japanese word segmentation by MeCab and its UniDic dictionary, which both come with the `ja` extra."""
 
 import functools
 import importlib.util
@@ -38,8 +38,8 @@ def _mecab() -> Any:
 
 
 def _word_starts(text: np.ndarray, is_space: np.ndarray, sentence_begins: np.ndarray) -> np.ndarray:
-    """Per character. MeCab only moves spaces, so the other characters line up with those of its output."""
-    # It cannot take a surrogate, and would drop Ð as a space.
+    """Whether each character starts a word. MeCab changes only spaces, so the rest lines up with its output."""
+    # MeCab cannot take a surrogate, and would drop Ð as a space.
     safe = np.where(is_space, _SPACE, np.where((text == ord("Ð")) | (text >> 11 == 0x1B), ord("D"), text))
     prose, bounds = string_of(safe.astype(np.uint32)), itertools.pairwise([*sentence_begins.tolist(), len(text)])
     pieces = (

@@ -1,4 +1,4 @@
-"""Tables and counts over the 64-bit keys that stand for words and features."""
+"""Hash tables and counts for the 64-bit keys that stand for words and features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -44,7 +44,7 @@ class KeyTable:
 
 @dataclass(frozen=True)
 class Tally:
-    """How often each key occurs. Tallies add up."""
+    """How often each key occurs. The tallies of several texts can be added by `total`."""
 
     keys: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
     counts: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))

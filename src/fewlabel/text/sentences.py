@@ -1,4 +1,4 @@
-"""Tokenised sentences as arrays of word ids, so that strings are handled once per distinct word."""
+"""String interning: sentences as arrays of word ids, so that each distinct word is handled once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -93,7 +93,7 @@ class Sentences:
         return ranges(self.starts[:-1] + GAP * np.arange(1, len(self) + 1), np.diff(self.starts))
 
     def attributes(self, n_spare: int = 0) -> np.ndarray:
-        """A row of keys per word: its forms, shapes and affixes; and room for more."""
+        """A row of keys per word, for its forms, shapes and affixes, with `n_spare` more columns left to fill."""
         keys = np.empty((self.n_words, kernels.N_ATTRIBUTES + n_spare), np.uint64)
         kernels.describe(self.text, self.extents, character_table(), keys)
         return keys
@@ -128,7 +128,7 @@ class Sentences:
         return replace(self, words=words, starts=np.concatenate([[0], np.cumsum(lengths)]))
 
     def compact(self) -> "Sentences":
-        """The same sentences, keeping of the text only one spelling of each word."""
+        """The same sentences over a shorter text, which spells each word once."""
         lengths = self.extents[:, 1] - self.extents[:, 0]
         text, ends = self.text[ranges(self.extents[:, 0], lengths)], np.cumsum(lengths)
         text.flags.writeable = False  # as `code_points` gives it, or kernels would be compiled a second time

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.kernels import prose, subwords
+from fewlabel.numerics.ragged import starts_of
 from fewlabel.text import japanese, lines, markup
 from fewlabel.text.characters import character_table, code_points
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.normalisation import normalise_in
 from fewlabel.text.rewriting import Rewrite
-from fewlabel.text.sentences import Tokens, starts_of
+from fewlabel.text.sentences import Tokens
 
 # The bit that each of a tokenizer's sets of marks stands for.
 _BITS = {
@@ -181,9 +182,9 @@ class Tokenizer:
     def cut(self, text: str) -> Tokens:
         """The tokens and sentences of a text that is clean already, in which every line feed ends a sentence."""
         points = code_points(text + "\n")
-        characters, glue, known = self._tables
+        characters, marks, known = self._tables
         begins, ends, starts = _buffers(len(points))
-        starts = starts[: prose.cut_prose(points, characters, glue, known, begins, ends, starts) + 1]
+        starts = starts[: prose.cut_prose(points, characters, marks, known, begins, ends, starts) + 1]
         tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
         if self.dictionary:
             tokens = japanese.joined_into_words(tokens)
@@ -197,11 +198,15 @@ class Tokenizer:
 
     @functools.cached_property
     def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        glue = np.zeros(2 + max(map(ord, "".join(getattr(self, name) for name in _BITS) + "~")), np.uint8)
+        marks = np.zeros(2 + max(map(ord, "".join(getattr(self, name) for name in _BITS) + "~")), np.uint8)
         for name, bit in _BITS.items():
-            glue[code_points(getattr(self, name))] |= bit
+            marks[code_points(getattr(self, name))] |= bit
         known = {prose.WHOLE: self.whole, prose.CLITIC: self.clitics, prose.ELISION: self.elisions}
-        return character_table(), glue, _table({key: role for role, tokens in known.items() for key in keys_of(tokens)})
+        return (
+            character_table(),
+            marks,
+            _table({key: role for role, tokens in known.items() for key in keys_of(tokens)}),
+        )
 
     @functools.cached_property
     def _split_tables(self) -> tuple[int, np.ndarray]:
