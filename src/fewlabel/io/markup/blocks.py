@@ -20,7 +20,7 @@ def percent(share: float | None) -> str:
 
 def signed(share: float) -> str:
     """Format a difference between two shares in percentage points, with its sign."""
-    return f"{100 * share:+z.1f}".replace("-", "−")
+    return f"{100 * share:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 class Text(NamedTuple):

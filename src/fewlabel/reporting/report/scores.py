@@ -110,8 +110,7 @@ def coverage(info: ModelInfo, scored: ScoredSet) -> list[Any]:
     _, answered, right = (100 * np.array(curve).T).tolist()
     # A threshold is rounded down, so that using it answers at least the share that is shown.
     rows = [
-        [f"{np.floor(1000 * least) / 1000:.3f}", percent(share), percent(precision)]
-        for least, share, precision in curve
+        [f"{np.floor(1e4 * least) / 1e4:.4f}", percent(share), percent(precision)] for least, share, precision in curve
     ]
     note = (
         "The model can abstain, and answer only the texts that it is surest of. Use `predict --min-confidence` with a "

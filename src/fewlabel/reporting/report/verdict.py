@@ -13,6 +13,7 @@ from fewlabel.metrics.outcomes import PairedOutcomes
 from fewlabel.reporting.page import capitalised, counted
 from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, ScoredSet
 
+_NOTABLE_GAP = 0.05
 _SOURCES = {
     diagnostics.FOLDS: "They are part of the labelled data, and each was answered by a new fit without its label.",
     diagnostics.OWN_FOLDS: (
@@ -116,11 +117,11 @@ def on_test_data(info: ModelInfo, test: ScoredSet, held_out: ScoredSet | None, r
 
 
 def _why_they_differ(info: ModelInfo, test: ScoredSet, held_out: ScoredSet) -> list[str]:
-    """A sentence, if the test score lies outside the interval of the headline's score."""
+    """A sentence, if the test score is far from the headline's score, or outside its interval."""
     ours, theirs = (scored.paired.score(scored.outcomes) for scored in (test, held_out))
     if test.paired.measure(info.measure) != held_out.paired.measure(info.measure):
         return ["These classes are uneven and the held-out ones are not, so this score is the balanced accuracy."]
-    if theirs.low <= ours.value <= theirs.high:
+    if theirs.low <= ours.value <= theirs.high and abs(ours.value - theirs.value) < _NOTABLE_GAP:
         return []
     source, is_higher = info.diagnostics and info.diagnostics.source, ours.value > theirs.value
     if ours.low <= theirs.high and theirs.low <= ours.high:
