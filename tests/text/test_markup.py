@@ -1,5 +1,6 @@
 import random
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -95,7 +96,7 @@ PIECES += [
     "word ",
     "The ",
 ]
-TOKENIZERS = [GENERAL, adapted(*["{Ada}\n{Oslo}ssa {a}1"] * 3)]
+TOKENIZERS = [GENERAL, adapted(*["{Ada}\n{Oslo}ssa {a}1"] * 3), replace(GENERAL, splits=("characters", "spaces"))]
 
 
 @pytest.mark.parametrize("tokenizer", TOKENIZERS)

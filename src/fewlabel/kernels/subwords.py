@@ -166,9 +166,9 @@ def split_tokens(
                 if rules & ENDS_SENTENCES and gap == begin > 1 and _ends_unspaced(text, begin, characters):
                     n_sentences += 1
                     new_starts[n_sentences] = n_tokens
-                while rules & LINE_ENDS and gap < begin and text[gap] != KEPT_LINE_END:
+                while gap < begin - 1 and text[gap] != KEPT_LINE_END:
                     gap += 1
-                if rules & (SPACES | LINE_ENDS) and gap < begin:
+                if rules & (LINE_ENDS * (text[gap] == KEPT_LINE_END) | SPACES) and gap < begin:
                     new_begins[n_tokens], new_ends[n_tokens] = gap, gap + 1
                     n_tokens += 1
             is_plain = rules & _IN_PLAIN_WORDS == 0 and _is_plain(text, begin, end, characters)
