@@ -1,6 +1,9 @@
 """Invented documents whose classes, class mix and domain are known."""
 
 import dataclasses
+import functools
+import string
+from random import Random
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,6 +12,16 @@ from fewlabel.classifier.problem import LabelledRows, Problem
 from fewlabel.numerics.csr import CSRMatrix
 
 TOPIC_WORDS, COMMON_WORDS = 150, 300
+
+
+@functools.cache
+def spelt(word):
+    """Random letters, so that a word's spelling does not give its topic away."""
+    return "".join(Random(word).choices(string.ascii_lowercase, k=7))
+
+
+def topic_words(topic):
+    return {spelt(f"t{topic}w{i}") for i in range(TOPIC_WORDS)}
 
 
 def documents(sizes, seed, first_topic=0, style=None, on_topic=0.2, length=30):
@@ -23,7 +36,7 @@ def documents(sizes, seed, first_topic=0, style=None, on_topic=0.2, length=30):
         if style is not None:
             name = random.choice(list(style))
             words += [f"{name}{i}" for i in random.integers(40, size=length // 2)]
-        return " ".join(words)
+        return " ".join(map(spelt, words))
 
     return [text(label) for label in labels], labels
 

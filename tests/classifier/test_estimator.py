@@ -95,7 +95,7 @@ def test_a_classifier_stored_by_the_first_release_opens(tmp_path):
 @pytest.mark.parametrize("method", ["auto", "mhle", "tsvm"])
 def test_threads_change_nothing(method, monkeypatch):
     monkeypatch.setattr(terms, "_BATCH_CHARACTERS", 2000)
-    monkeypatch.setattr(sparse_rows, "_MULTIPLICATIONS_A_TASK", 50_000)
+    monkeypatch.setattr(sparse_rows, "_MULTIPLICATIONS_PER_TASK", 50_000)
     one, three = (Classifier(method, n_jobs=n).fit(TEXTS, LABELS, raw=RAW) for n in (1, 3))
     assert (one.model_.weights == three.model_.weights).all()
     with ThreadPoolExecutor(4) as pool:
@@ -152,8 +152,9 @@ def test_a_costly_class_is_answered_more(method):
 
 
 def test_balanced_class_weights_leave_the_class_shares_out():
-    model = Classifier(class_weight="balanced").fit(*documents([20, 3], 3))
-    assert model.predict_proba([""])[0] == pytest.approx([0.5, 0.5], abs=1e-5)
+    plain, balanced = (Classifier(class_weight=w).fit(*documents([20, 3], 3)) for w in (None, "balanced"))
+    expected = plain.model_.bias - np.log(plain.findings_["class_shares"])
+    assert np.diff(balanced.model_.bias) == pytest.approx(np.diff(expected), abs=1e-5)
 
 
 def test_binary_counts_a_word_once():
@@ -190,7 +191,7 @@ def test_the_papers_grid_on_request():
         ({}, {"X": "one text"}, "single string"),
         ({}, {"X": [*TEXTS[1:], None]}, r"X\[23\] is None"),
         ({}, {"X": [text.split() for text in TEXTS]}, "list of tokens"),
-        ({}, {"X": ["?!"] * 24}, "no words"),
+        ({}, {"X": [" "] * 24}, "no words"),
         ({}, {"X": np.zeros((24, 2))}, "Every feature"),
         ({}, {"X": np.array(TEXTS)[:, None]}, "Pass the column itself"),
         ({}, {"X": np.full((24, 2), np.nan)}, "NaN"),

@@ -61,7 +61,7 @@ def test_a_sampled_fit_is_accurate_and_keeps_every_labelled_word(small_budget, m
     assert Classifier().fit(TEXTS, LABELS, raw=growing(8000)).score(*documents([100, 100, 100], 2)) > 0.95
     monkeypatch.setattr(sampling, "_TERMS_BUDGET", 100_000)
     kept, labelled = Classifier().fit(TEXTS, LABELS, raw=growing(500)).model_.terms, set(terms.keys_of(TEXTS)[0])
-    assert labelled <= set(kept) and len(kept) <= len(labelled) + sampling.max_terms(3)
+    assert labelled <= set(kept) and len(kept) <= len(labelled) + 3 * sampling.max_terms(3) + 1
 
 
 @pytest.mark.parametrize("form", [np.asarray, csr_array])

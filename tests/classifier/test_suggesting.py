@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 
 from fewlabel import Classifier
 from fewlabel.errors import InputError
-from tests.classifier.synthetic import documents
+from tests.classifier.synthetic import documents, topic_words
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def test_doubtful_texts_come_back_as_given(classifier):
 def test_each_new_topic_gets_a_place_though_one_is_far_commoner(classifier):
     pool = documents([500, 80, 80], 2, first_topic=3, on_topic=0.35)[0]
     chosen = " ".join(classifier.suggest(pool, 30))
-    assert all(f"t{topic}w" in chosen for topic in (3, 4, 5))
+    assert all(topic_words(topic) & set(chosen.split()) for topic in (3, 4, 5))
 
 
 @pytest.mark.parametrize("form", [np.asarray, csr_array, np.ndarray.tolist])

@@ -8,7 +8,7 @@ from sklearn import metrics
 from fewlabel import Classifier, InputError, load, report, vocabulary_overlap
 from fewlabel.classifier.options import METHODS
 from fewlabel.cli import main
-from tests.classifier.synthetic import documents
+from tests.classifier.synthetic import documents, topic_words
 from tests.classifier.test_commands import write_table
 from tests.pages import HOSTILE, Parsed
 
@@ -78,7 +78,7 @@ def test_the_listed_words_are_each_classes_own_and_come_from_the_given_text(mode
     for label in "012":
         strongest, new = (shown.listed(title)[label] for title in ("Strongest features", "Words known only"))
         assert len(strongest) == len(new) == 10
-        assert all(word.startswith(f"t{label}w") for word in strongest + new)
+        assert topic_words(label) >= {*strongest, *new}
         assert labelled.isdisjoint(new)
     few = page(model, (TEST[0][:2], TEST[1][:2])).listed("Strongest features")
     assert set() < {word for words in few.values() for word in words} <= set(" ".join(TEST[0][:2]).split())
@@ -112,7 +112,7 @@ def test_a_file_without_evidence_shows_what_it_can(model, tmp_path):
     for bare in (load(tmp_path / "compact"), early):
         for title in ("Did the raw text help?", "Words known only", "Vocabulary overlap"):
             assert "without --compact" in page(bare).section(title)
-        assert "t0w" in page(bare, TEST).section("Strongest features")
+        assert topic_words(0) & set(page(bare, TEST).section("Strongest features").split())
         assert "Precision" in page(bare, TEST).section("Scores per label")
 
 

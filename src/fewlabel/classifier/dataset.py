@@ -1,7 +1,8 @@
 """Vectorising: users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
+import functools
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,18 @@ from fewlabel.errors import InputError
 from fewlabel.limits import MAX_CLASSES
 from fewlabel.metrics.folds import fair_to_score
 from fewlabel.numerics.csr import CSRMatrix
-from fewlabel.text.duplicates import document_keys
-from fewlabel.text.term_counts import Counted, count_all, counted_batches, merged
+from fewlabel.text.duplicates import bag_keys, document_keys
+from fewlabel.text.keys import KeyTable
+from fewlabel.text.term_counts import Counted, counted_batches, merged
+from fewlabel.text.terms import TermRules
 
+_ALL_TERMS = TermRules(symbols=True, pairs=True, spellings=True)
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`terms` holds each column's key, or is None if the user gave matrices.
+    """`terms` holds each column's key, or is None if the user gave matrices. `spellings` has each term's letters.
 
     `raw` is a uniform sample of the `n_raw_given` documents if they were too many to hold.
     """
@@ -34,6 +38,7 @@ class Dataset:
     classes: np.ndarray
     terms: np.ndarray | None
     n_raw_given: int = 0
+    spellings: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.uint16))
 
 
 def gather(
@@ -49,7 +54,7 @@ def gather(
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
         raise InputError("dev must be a pair: dev=(documents, labels).")
     texts, matrix = inputs.texts_or_matrix(X, "X")
-    rows, dev_rows, terms = count(matrix if texts is None else texts, None if dev is None else dev[0], n_jobs)
+    rows, dev_rows, counted = count(matrix if texts is None else texts, None if dev is None else dev[0], n_jobs)
     labels, weight = (inputs.checked_labels(y, len(rows), "y"), inputs.checked_weights(sample_weight, len(rows)))
     classes = np.unique(labels[weight > 0])
     if len(classes) < 2:
@@ -65,18 +70,20 @@ def gather(
     if len(np.unique(dev_labels)) == 1:
         raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
     sampler = Sampler(len(classes), seed)
-    raw_rows, terms = count_raw(raw, rows, terms, n_jobs, sampler)
+    raw_rows, counted = count_raw(raw, rows, counted, n_jobs, sampler)
+    terms = None if counted is None else counted.keys
     rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
     labelled = LabelledRows(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
     dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
     dev_set = LabelledRows(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
     fair = fair_to_score(document_keys(dev_rows, terms), document_keys(labelled.rows, terms))
     dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
-    return Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
+    data = Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
+    return data if counted is None else replace(data, spellings=counted.spellings)
 
 
-def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[CSRMatrix, CSRMatrix, np.ndarray | None]:
-    """The rows of the labelled and the dev documents, and the keys of their terms."""
+def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[CSRMatrix, CSRMatrix, Counted | None]:
+    """The rows of the labelled and the dev documents; and for texts, their terms with no rows."""
     texts, matrix = inputs.texts_or_matrix(X, "X")
     if texts is None:
         rows = inputs.checked_rows(matrix, "X", None, n_jobs)
@@ -84,18 +91,18 @@ def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[CSRMatrix, CSRMatrix, n
     dev_texts = [] if dev is None else inputs.texts_or_matrix(dev, "dev[0]")[0]
     if dev_texts is None:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    rows, terms = count_all(itertools.chain(texts, dev_texts), n_jobs)
-    return rows[: len(texts)], rows[len(texts) :], terms
+    counted = merged(list(counted_batches(itertools.chain(texts, dev_texts), n_jobs, _ALL_TERMS)), n_jobs)
+    return counted.rows[: len(texts)], counted.rows[len(texts) :], counted._replace(rows=counted.rows[:0])
 
 
 def count_raw(
     raw: Any,
     labelled: CSRMatrix,
-    terms: np.ndarray | None,
+    terms: Counted | None,
     n_jobs: int | None,
     sampler: Sampler | None = None,
-) -> tuple[CSRMatrix, np.ndarray | None]:
-    """The rows of the raw documents or of a sample, and `terms` with theirs added."""
+) -> tuple[CSRMatrix, Counted | None]:
+    """The rows of the raw documents or of a sample, and `terms` with their tokens added. They add no pairs."""
     if raw is None:
         return labelled[:0], terms
     if terms is None:
@@ -107,16 +114,20 @@ def count_raw(
         return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
     if getattr(raw, "ndim", 1) != 1:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    parts = (sampler.of_texts if sampler else counted_batches)(raw_documents(raw), n_jobs)
-    return merged([Counted(labelled[:0], terms), *parts], n_jobs)
+    counter = functools.partial(counted_batches, n_jobs=n_jobs, rules=_ALL_TERMS, known_pairs=KeyTable(terms.keys))
+    parts = sampler.of_texts(raw_documents(raw), counter) if sampler else counter(raw_documents(raw))
+    counted = merged([terms, *parts], n_jobs)
+    return counted.rows, counted._replace(rows=counted.rows[:0])
 
 
 def _distinct(labelled: LabelledRows, terms: np.ndarray | None) -> LabelledRows:
     """Each example once, with the weight of all its duplicates, in an order that depends only on the content.
 
-    A duplicate of a held-out document would otherwise vouch for a model that has merely memorised it.
+    A duplicate of a held-out document would otherwise reward a model that has merely memorised it.
     """
     rows = labelled.rows
-    examples = np.column_stack([labelled.y.astype(np.uint64), document_keys(rows, terms)])
-    _, firsts, ids = np.unique(examples, axis=0, return_index=True, return_inverse=True)
+    examples = [labelled.y.astype(np.uint64), document_keys(rows, terms)]
+    if terms is not None:  # the same words may come in another order, or with other symbols
+        examples.append(bag_keys(terms[rows.columns] ^ rows.values.view(np.uint32), rows.starts))
+    _, firsts, ids = np.unique(np.column_stack(examples), axis=0, return_index=True, return_inverse=True)
     return LabelledRows(rows[firsts], labelled.y[firsts], np.bincount(ids.ravel(), labelled.weight).astype(np.float32))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from fewlabel.classifier.weighting import DAMPING, Weighting
+from fewlabel.classifier.weighting import DAMPING, NO_COLUMN, Weighting
 from fewlabel.errors import InputError
 from fewlabel.io.readers.options import CLASSIFICATION
 from fewlabel.kernels.lanes import pad
@@ -39,6 +39,7 @@ class ClassifierModel:
     smoothing: float
     training: dict[str, Any]
     diagnostics: Packed = field(default_factory=dict)
+    is_normalised: bool = True  # files of formats 1 and 2 only compose accents
 
     def __post_init__(self) -> None:
         # Kernels check no bounds, so a stored model must be shown to fit together.
@@ -48,6 +49,7 @@ class ClassifierModel:
             or self.weighting.norm not in (0, 1, 2)
             or self.weights.shape != (*scale.shape, *self.classes.shape)
             or not 0 <= self.smoothing < 1
+            or not (self.weighting.unknown >= 0 and 0 <= self.weighting.pivot < np.inf)
             or self.weights.ndim != 2
             or self.bias.shape != self.classes.shape
             or (centre is not None and 2 * len(centre) + 1 != len(scale))
@@ -60,10 +62,10 @@ class ClassifierModel:
         return len(self.weighting.scale if self.weighting.centre is None else self.weighting.centre)
 
     @functools.cached_property
-    def _vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:
         if self.terms is None:
             raise InputError("This classifier was trained on a feature matrix, and cannot read texts.")
-        return Vocabulary(self.terms)
+        return Vocabulary(self.terms, self.is_normalised)
 
     @functools.cached_property
     def _padded_weights(self) -> np.ndarray:
@@ -79,7 +81,7 @@ class ClassifierModel:
 
     def _batch_scores(self, texts: list[str]) -> np.ndarray:
         """As `scores`, without the checks and copies that would be most of a short text's time."""
-        counts, weights = self._vocabulary.count(texts), self._padded_weights
+        counts, weights = self.vocabulary.count(texts), self._padded_weights
         self.weighting.write(counts, counts.values)
         scores = np.empty((len(texts), weights.shape[1]), np.float32)
         multiply(counts.starts, counts.columns, counts.values, weights, scores)
@@ -91,13 +93,16 @@ class ClassifierModel:
         return odds * ((1 - self.smoothing) / odds.sum(axis=1, keepdims=True)) + self.smoothing / len(self.classes)
 
     def to_stored(self, compact: bool = False) -> Stored:
-        """A `compact` model has a byte a weight, and no evidence."""
+        """A `compact` model has a byte a weight, and no diagnostics."""
         weighting = self.weighting
         header = {
             "task": self.task,
             "classes": self.classes.tolist(),
             "damping": weighting.damping,
             "norm": weighting.norm,
+            "unknown": weighting.unknown,
+            "pivot": weighting.pivot,
+            "normalised": self.is_normalised,
             "smoothing": self.smoothing,
             "training": self.training,
         }
@@ -121,7 +126,8 @@ class ClassifierModel:
     def from_stored(cls, stored: Stored) -> "ClassifierModel":
         header, arrays = stored.header, stored.arrays
         scale, bias = (arrays[name].astype(np.float32, copy=False) for name in ("scale", "bias"))
-        weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"))
+        unknown, pivot = int(header.get("unknown", NO_COLUMN)), float(header.get("pivot", 0))
+        weighting = Weighting(header["damping"], scale, header["norm"], arrays.get("centre"), unknown, pivot)
         return cls(
             np.array(header["classes"]),
             arrays.get("terms"),
@@ -131,4 +137,5 @@ class ClassifierModel:
             header["smoothing"],
             header["training"],
             diagnostics_in(arrays),
+            header.get("normalised", False),
         )

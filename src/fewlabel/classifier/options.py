@@ -1,4 +1,4 @@
-"""The choices that shape a model, checked once before any work."""
+"""The classifier's training options, checked once before any work."""
 
 import json
 import numbers

@@ -1,4 +1,4 @@
-"""How much vocabulary the labelled and the raw documents share (the paper's table 2 and section 4.4)."""
+"""Vocabulary overlap between the labelled and the raw documents (the paper's table 2 and section 4.4)."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fewlabel.classifier.dataset import count, count_raw
-from fewlabel.classifier.vocabulary import useful_columns, usefulness
+from fewlabel.classifier.vocabulary import published_columns, usefulness
 from fewlabel.classifier.weighting import document_frequencies
 from fewlabel.numerics.csr import CSRMatrix
 
@@ -28,7 +28,7 @@ def vocabulary_overlap(X: Any, raw: Any) -> VocabularyOverlap:
 def vocabulary_sizes(labelled: CSRMatrix, raw: CSRMatrix, terms: np.ndarray | None) -> tuple[int, int, int]:
     """How many of the paper's words the labelled documents have, the raw ones, and both."""
     frequencies = document_frequencies(labelled), document_frequencies(raw)
-    useful = True if terms is None else usefulness(*frequencies, terms, stop_words=True) > 0
+    useful = True if terms is None else usefulness(*frequencies, terms, published=True) > 0
     in_labelled, in_raw = ((counts > 0) & useful for counts in frequencies)
     return int(in_labelled.sum()), int(in_raw.sum()), int((in_labelled & in_raw).sum())
 
@@ -37,7 +37,7 @@ def document_overlap(X: Any, raw: Any) -> np.ndarray:
     """For each raw document that is not blank, the share of its distinct words in labelled ones."""
     labelled, unlabelled, terms = _counted(X, raw)
     if terms is not None:
-        columns = useful_columns(labelled, unlabelled, terms, stop_words=True)
+        columns = published_columns(labelled, unlabelled, terms, len(terms))
         labelled, unlabelled = labelled.with_columns(columns), unlabelled.with_columns(columns)
     return known_shares(labelled, unlabelled)
 
@@ -50,4 +50,4 @@ def known_shares(labelled: CSRMatrix, raw: CSRMatrix) -> np.ndarray:
 def _counted(X: Any, raw: Any) -> tuple[CSRMatrix, CSRMatrix, np.ndarray | None]:
     labelled, _, terms = count(X, None, None)
     unlabelled, terms = count_raw(raw, labelled, terms, None)
-    return replace(labelled, n_columns=unlabelled.n_columns), unlabelled, terms
+    return replace(labelled, n_columns=unlabelled.n_columns), unlabelled, None if terms is None else terms.keys

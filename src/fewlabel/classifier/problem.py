@@ -1,7 +1,8 @@
-"""What every method is given, and what it gives back."""
+"""The input and the output of every training method."""
 
 import functools
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,17 @@ class LabelledRows(NamedTuple):
         return LabelledRows(self.rows[chosen], self.y[chosen], self.weight[chosen])
 
 
+class TermBlocks(NamedTuple):
+    """How the default's columns are laid out for texts: words, symbols, an empty column, and then pairs.
+
+    `spelling` has a row for each word and symbol, and turns their values into those of their character n-grams.
+    A solution's weights for the n-grams follow those for the columns.
+    """
+
+    n_words: int
+    spelling: CSRMatrix
+
+
 @dataclass(frozen=True)
 class Problem:
     """The data of one fit. `raw` and `dev` may have no rows."""
@@ -34,6 +46,17 @@ class Problem:
     seed: int = 0
     shift: bool = False
     keys: np.ndarray | None = None  # per labelled document, a key that its duplicates share
+    blocks: TermBlocks | None = None
+
+    def with_rows(self, change: Callable[[CSRMatrix], CSRMatrix]) -> "Problem":
+        labelled, dev = (part._replace(rows=change(part.rows)) for part in (self.labelled, self.dev))
+        return replace(self, labelled=labelled, raw=change(self.raw), dev=dev)
+
+    def on_words(self) -> "Problem":
+        """Without symbols and pairs, which tell more of style than of topic, and so mislead EM."""
+        if (blocks := self.blocks) is None:
+            return self
+        return replace(self.with_rows(lambda rows: rows.with_columns(slice(blocks.n_words))), blocks=None)
 
     def folds(self) -> np.ndarray:
         """Each labelled document's fold."""
@@ -55,10 +78,14 @@ class Problem:
 
 
 class Judged(NamedTuple):
-    """Documents that a method held out by itself, and their scores without the bias."""
+    """Documents that a method held out by itself, and their scores without the bias.
+
+    `intercept` is the part of the bias that remains when all classes are taken to be equally common.
+    """
 
     held_out: LabelledRows
     scores: np.ndarray
+    intercept: np.ndarray
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
-"""The memory budget of a fit. Past it, a fit takes a uniform sample of the raw documents."""
+"""Reservoir sampling of the raw documents, which keeps a fit within its memory budget."""
 
 import collections
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from fewlabel.corpus.sampling import Reservoir, sample_rows
 from fewlabel.numerics.csr import CSRMatrix
-from fewlabel.text.term_counts import Counted, counted_batches
+from fewlabel.text.term_counts import Counted
 from fewlabel.text.terms import batches, keys_of
 
 # What a fit may spend on the raw documents and on their terms, in bytes.
@@ -47,7 +47,7 @@ class Sampler:
         self.n_given = len(lengths)
         return np.sort(sample_rows(Reservoir(_DOCUMENTS_BUDGET), self._costs(lengths), self._seed))
 
-    def of_texts(self, texts: Iterable[str], n_jobs: int | None) -> list[Counted]:
+    def of_texts(self, texts: Iterable[str], count: Callable[[Iterable[str]], Iterator[Counted]]) -> list[Counted]:
         """The counts of the sampled texts, in their own order. A text that cannot win is not even tokenised."""
         reservoir, rng = Reservoir[None](_DOCUMENTS_BUDGET), np.random.default_rng(self._seed)
         waiting: collections.deque[float] = collections.deque()  # the tickets of the texts that are being counted
@@ -67,7 +67,7 @@ class Sampler:
                     parts[index] = part.select(kept), tickets[kept]
 
         unpurged = 0
-        for part in counted_batches(candidates(), n_jobs):
+        for part in count(candidates()):
             costs = self._costs(np.diff(part.rows.starts)).tolist()
             tickets = [waiting.popleft() for _ in costs]
             for ticket, cost in zip(tickets, costs, strict=True):

@@ -1,4 +1,4 @@
-"""Scores to probabilities, along the last axis."""
+"""Softmax along the last axis."""
 
 import numpy as np
 

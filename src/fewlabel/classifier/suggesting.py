@@ -19,7 +19,6 @@ from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
 from fewlabel.numerics.csr import CSRMatrix, stacked
 from fewlabel.text.duplicates import document_keys
-from fewlabel.text.term_counts import Vocabulary
 from fewlabel.text.terms import batches
 
 _DOUBTFUL = 0.4  # the share of a pool that counts as doubtful
@@ -32,7 +31,7 @@ def suggest(model: ClassifierModel, items: Any, n: int = 50, n_jobs: int | None 
     """The arguments are those of `Classifier.suggest`."""
     if model.terms is None:
         return _rows_to_label(model, items, n, n_jobs, exclude)
-    vocabulary = Vocabulary(model.terms)
+    vocabulary = model.vocabulary
 
     def ranked(entries: list[Entry]) -> Iterator[int]:
         return _ranked(model, stacked(*map(vocabulary.count, batches(entry.text for entry in entries))), n)

@@ -1,4 +1,4 @@
-"""How counts, or a user's feature matrix, become the rows that a classifier sees."""
+"""Feature weighting: TF-IDF with pivoted length normalisation for counts, and standardisation for other matrices."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ DAMPING = {
     "binary": np.array([0, 1], np.float32),
     "log": np.concatenate([[0], 1 + np.log(np.arange(1, 4096))]).astype(np.float32),
 }
+NO_COLUMN = 2**31
+_PIVOT_TOKENS = 2  # every text is measured as if it had this many more unknown tokens
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,17 @@ class Weighting:
     Naive Bayes cannot take negative values. So where a `centre` is given, each column is first split in two:
     how far it lies above the centre, and how far below. A column of ones follows, for a class
     that lies at the centre.
+
+    If a column counts `unknown` tokens, only they and the columns before it make up a row's length, together with
+    `pivot`. A text with few known words then gets a short row, and so a low confidence.
     """
 
     damping: str
     scale: np.ndarray
     norm: int
     centre: np.ndarray | None = None
+    unknown: int = NO_COLUMN
+    pivot: float = 0.0
 
     def __call__(self, rows: CSRMatrix) -> CSRMatrix:
         if self.centre is not None:
@@ -39,7 +46,8 @@ class Weighting:
 
     def write(self, rows: CSRMatrix, out: np.ndarray) -> None:
         """The weighted values of rows that need no splitting. `out` may be their own."""
-        weigh(rows.starts, rows.columns, rows.values, DAMPING[self.damping], self.scale, self.norm, out)
+        damped = DAMPING[self.damping]
+        weigh(rows.starts, rows.columns, rows.values, damped, self.scale, self.norm, self.unknown, self.pivot, out)
 
 
 def _split(matrix: Any, centre: np.ndarray) -> Any:
@@ -54,9 +62,17 @@ def document_frequencies(rows: CSRMatrix) -> np.ndarray:
     return np.bincount(rows.columns, minlength=rows.n_columns)
 
 
+def idf(frequencies: np.ndarray, n_documents: int) -> np.ndarray:
+    return (1 + np.log((1 + n_documents) / (1 + frequencies))).astype(np.float32)
+
+
 def tf_idf(counts: CSRMatrix, binary: bool) -> Weighting:
-    idf = 1 + np.log((1 + len(counts)) / (1 + document_frequencies(counts)))
-    return Weighting("binary" if binary else "log", idf.astype(np.float32), norm=2)
+    return Weighting("binary" if binary else "log", idf(document_frequencies(counts), len(counts)), norm=2)
+
+
+def pivoted(scale: np.ndarray, unknown: int, binary: bool) -> Weighting:
+    """TF-IDF for texts, given each term's idf and the column that counts unknown tokens."""
+    return Weighting("binary" if binary else "log", scale, 2, None, unknown, float(scale[unknown]) * _PIVOT_TOKENS**0.5)
 
 
 def unscaled(rows: CSRMatrix, damping: str, norm: int) -> Weighting:

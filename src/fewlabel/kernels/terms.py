@@ -1,52 +1,116 @@
-"""Documents to terms, and terms to weighted rows.
+"""Texts to hashed terms, and terms to weighted rows.
 
 Rows are in compressed sparse form: row r has entries `starts[r] : starts[r + 1]` of `columns` and `values`.
 """
 
 import numpy as np
 
-from fewlabel.kernels.compiler import kernel
+from fewlabel.kernels.compiler import helper, kernel
 from fewlabel.kernels.hashing import SEED, extend, finish
 
-# `folded` gives each code point the character to hash, or 0 if it separates words, plus these flags.
-ALONE = 1 << 30  # of a script without spaces, or a symbol
+# `folded` gives each code point the character to hash, or 0 if it separates tokens, plus these flags.
+ALONE = 1 << 30  # of a script without spaces, or an emoji
 ATTACHED = 1 << 29  # a combining mark, which is of the same kind as the character before it
+PUNCTUATION = 1 << 28
+
+# A term's kind is the number of zero bits that its key starts with.
+WORD, SYMBOL, PAIR, NGRAM = range(4)
+MAX_NGRAM = 5
+_EDGE = ord(" ")
+
+
+@helper
+def _fold(text: np.ndarray, i: int, folded: np.ndarray) -> int:
+    return folded[min(np.uintp(text[np.uintp(i)]), np.uintp(len(folded) - 1))]
 
 
 @kernel
-def key_terms(text: np.ndarray, ends: np.ndarray, folded: np.ndarray, keys: np.ndarray) -> None:
-    """Write the key of every term. Document d stops before `ends[d]`, and its last character is a separator.
+def key_tokens(text: np.ndarray, ends: np.ndarray, folded: np.ndarray, keys: np.ndarray, extents: np.ndarray) -> None:
+    """Write the key, start and end of every token. Document d stops before `ends[d]`, and ends with a separator.
 
-    A term is a word or, where characters stand ALONE, each character and each pair of neighbours. `ends` is
-    rewritten to count keys. `keys` has room for two a character, and the first of them are filled.
+    A token is a word, a run of punctuation or, where characters stand ALONE, each character and each two neighbours.
+    `ends` is rewritten to count tokens. `keys` and `extents` have room for two tokens a character.
     """
     n = np.uintp(0)
     begin = 0
-    last_row = np.uintp(len(folded) - 1)
     for document in range(len(ends)):
-        word = pair = SEED
-        inside = False
-        pair_at = -1
+        token = bigram = SEED
+        inside = start = 0  # `inside` is 1 in a word and 2 in punctuation
+        bigram_at = -1
         for i in range(begin, ends[document]):
-            character = folded[min(np.uintp(text[np.uintp(i)]), last_row)]
-            keys[n] = word
-            if character >= ATTACHED and (character >= ALONE or i == pair_at):
-                n += np.uintp(inside)
+            character = _fold(text, i, folded)
+            keys[n], extents[n, 0], extents[n, 1] = token, start, i
+            if character >= ATTACHED and (character >= ALONE or i == bigram_at):
+                n += np.uintp(inside != 0)
                 character &= ATTACHED - 1
-                keys[n] = extend(pair, character)
-                n += np.uintp(i == pair_at)
-                keys[n] = pair = extend(SEED, character)
+                keys[n], extents[n, 0], extents[n, 1] = extend(bigram, character), i - 1, i + 1
+                n += np.uintp(i == bigram_at)
+                bigram = extend(SEED, character)
+                keys[n], extents[n, 0], extents[n, 1] = bigram, i, i + 1
                 n += np.uintp(1)
-                word, inside, pair_at = SEED, False, i + 1
+                inside, bigram_at = 0, i + 1
             else:  # without branches, which would be mispredicted once a word
-                n += np.uintp(inside & (character == 0))
-                inside = character != 0
-                longer = extend(word, character)
-                word = longer if inside else SEED
+                kind = (character != 0) + (character >> 28 & 1)
+                is_new = kind != inside
+                n += np.uintp(is_new & (inside != 0))
+                token = extend(SEED if is_new else token, character)
+                inside, start = kind, i if is_new else start
         begin = ends[document]
         ends[document] = n
     for k in range(n):
-        keys[k] = finish(keys[k])
+        keys[k] = finish(keys[k]) >> np.uint64(_fold(text, extents[k, 0], folded) >> 28 & SYMBOL)
+
+
+@kernel
+def key_pairs(
+    text: np.ndarray, ends: np.ndarray, folded: np.ndarray, keys: np.ndarray, extents: np.ndarray, out: np.ndarray
+) -> None:
+    """Write two keys a token: its own, and that of its pair with the token before it or with the document's start.
+
+    The second is 0 for characters that stand ALONE, which are paired already.
+    """
+    begin = 0
+    for end in ends:
+        previous = SEED
+        for k in range(np.uintp(begin), np.uintp(end)):
+            pair = finish(extend(previous, keys[k])) >> np.uint64(PAIR)
+            out[k, 0] = previous = keys[k]
+            out[k, 1] = pair if _fold(text, extents[k, 0], folded) < ATTACHED else 0
+        begin = end
+
+
+@kernel
+def spell(
+    text: np.ndarray, places: np.ndarray, stride: int, extents: np.ndarray, folded: np.ndarray, letters: np.ndarray
+) -> None:
+    """Write the first characters of the token at each place, between two spaces, into a row of zeros.
+
+    Token t is at the place `t * stride`. Pairs, and characters that stand ALONE, are not spelt.
+    """
+    for k in range(len(places)):
+        token, is_pair = divmod(places[k], stride)
+        start = np.intp(extents[token, 0])
+        length = min(np.intp(extents[token, 1]) - start, letters.shape[1] - 2)
+        if length > 0 and not is_pair and _fold(text, start, folded) < ATTACHED:
+            letters[k, 0] = letters[k, length + 1] = _EDGE
+            for i in range(length):
+                letters[k, i + 1] = _fold(text, start + i, folded) & 0xFFFF
+
+
+@kernel
+def key_ngrams(letters: np.ndarray, ends: np.ndarray, keys: np.ndarray) -> None:
+    """Write the keys of each row's n-grams of 2 to MAX_NGRAM letters, and where each row's keys end."""
+    n = 0
+    for k in range(len(letters)):
+        for first in range(letters.shape[1]):
+            state = extend(SEED, letters[k, first])
+            for i in range(first + 1, min(first + MAX_NGRAM, letters.shape[1])):
+                if letters[k, i] == 0:
+                    break
+                state = extend(state, letters[k, i])
+                keys[n] = finish(state) >> np.uint64(NGRAM)
+                n += 1
+        ends[k] = n
 
 
 @kernel
@@ -83,21 +147,28 @@ def weigh(
     damped: np.ndarray,
     scale: np.ndarray,
     norm: int,
+    unknown: int,
+    pivot: float,
     out: np.ndarray,
 ) -> None:
-    """Damp values, scale them by column, and give each row unit length in the L1 or L2 `norm` (0: neither).
+    """Damp values, scale them by column, and divide each row by its length in the L1 or L2 `norm` (0: neither).
 
     A positive value v becomes `damped[ceil(v)]`, or the table's last entry. An empty table changes none.
+    The length is that of the columns before `unknown`, of as many different terms as that column counts, and of one
+    more term whose value is `pivot`. The column `unknown` itself becomes 0.
     """
     for row in range(len(starts) - 1):
         begin, end = np.uintp(starts[row]), np.uintp(starts[row + 1])
-        length = 0.0
+        length = pivot**2
         for entry in range(begin, end):
-            value = values[entry]
-            if len(damped) and value > 0:
+            column, value = np.uint32(columns[entry]), values[entry]
+            if column == unknown:
+                length += value * np.float64(scale[column]) ** 2
+                value = np.float32(0)
+            elif len(damped) and value > 0:
                 value = damped[np.uintp(min(np.ceil(value), np.float32(len(damped) - 1)))]
-            out[entry] = value = value * scale[np.uint32(columns[entry])]
-            length += np.float64(value) ** 2 if norm == 2 else np.float64(abs(value))
+            out[entry] = value = value * scale[column]
+            length += (np.float64(value) ** 2 if norm == 2 else np.float64(abs(value))) * (column < unknown)
         if norm and length > 0:
             factor = 1 / (np.sqrt(length) if norm == 2 else length)
             for entry in range(begin, end):

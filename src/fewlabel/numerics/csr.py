@@ -48,7 +48,7 @@ class CSRMatrix:
     def __getitem__(self, chosen: np.ndarray | slice) -> "CSRMatrix":
         return CSRMatrix.of(self.to_scipy()[chosen], self.n_jobs)
 
-    def with_columns(self, chosen: np.ndarray) -> "CSRMatrix":
+    def with_columns(self, chosen: np.ndarray | slice) -> "CSRMatrix":
         return CSRMatrix.of(self.to_scipy()[:, chosen], self.n_jobs)
 
     def without_empty_columns(self) -> tuple["CSRMatrix", np.ndarray]:

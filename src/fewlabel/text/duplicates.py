@@ -1,7 +1,7 @@
 """Duplicate detection by fingerprints: 64-bit keys that duplicates share.
 
-A sentence's key is a hash of its letters, and a document's a hash of its bag of words, which is all that a classifier
-sees of it. Stored models hold both kinds for their training items, so the key that an item gives must never change.
+A sentence's key is a hash of its letters, and a document's a hash of its bag of words.
+Stored models hold both kinds for their training items, so the key that an item gives must never change.
 """
 
 import collections
@@ -18,7 +18,7 @@ from fewlabel.kernels.words import MARK
 from fewlabel.text.characters import character_table
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.sentences import Sentences
-from fewlabel.text.terms import batches, keys_of
+from fewlabel.text.terms import WORD, batches, keys_of, kinds_of
 
 NO_LETTERS = np.uint64(1 << 63)  # the key of a text without a letter or a digit
 _MIN_JACCARD = 0.7
@@ -46,9 +46,11 @@ def text_keys(texts: Iterable[str]) -> np.ndarray:
 
 
 def document_keys(rows: _Csr, terms: np.ndarray | None = None) -> np.ndarray:
-    """A key per row, shared by equal rows. Given the columns' `terms`, the keys are comparable across matrices."""
-    names = rows.columns.astype(np.uint64) << np.uint64(32) if terms is None else terms[rows.columns]
-    return bag_keys(names ^ rows.values.view(np.uint32), rows.starts)
+    """A key per row, shared by the rows with the same values. Given `terms`, it is of the words, in any matrix."""
+    if terms is None:
+        return bag_keys(rows.columns.astype(np.uint64) << np.uint64(32) ^ rows.values.view(np.uint32), rows.starts)
+    names = terms[rows.columns]
+    return bag_keys((names ^ rows.values.view(np.uint32)) * (kinds_of(names) == WORD), rows.starts)
 
 
 def bag_keys(entries: np.ndarray, starts: np.ndarray) -> np.ndarray:

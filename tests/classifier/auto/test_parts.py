@@ -5,11 +5,11 @@ import pytest
 from scipy import special
 
 from fewlabel.classifier.auto.blend import Prior, fit_scales
-from fewlabel.classifier.auto.class_priors import log_shares
+from fewlabel.classifier.auto.class_priors import estimate_log_priors
 from fewlabel.classifier.auto.domain_shift import Shift
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
-from fewlabel.classifier.auto.lsa import find_topics
+from fewlabel.classifier.auto.lsa import find_axes
 from fewlabel.classifier.published.supervised import mlr
 from fewlabel.classifier.softmax import softmax_and_log_total
 from tests.classifier.synthetic import random_problem, rows
@@ -30,9 +30,9 @@ def test_the_dual_solver_finds_scikit_learns_regression():
     assert matrix.T @ coefficients == pytest.approx(mlr(problem, 20).weights, abs=0.01)
 
 
-def test_topics_are_the_singular_vectors():
+def test_lsa_axes_are_the_singular_vectors():
     problem, dense = random_problem(1)
-    topics = find_topics(problem.rows, 3, 0)[:, :3]
+    topics = find_axes(problem.rows, 3, 0)[:, :3]
     assert np.abs(np.linalg.svd(dense)[2][:3] @ topics) == pytest.approx(np.eye(3), abs=1e-2)
 
 
@@ -52,7 +52,7 @@ def test_shares_are_recovered_through_a_biased_model():
         return special.softmax(2 * np.eye(3)[y] + [0, 0, 1] + random.normal(size=(len(y), 3)), axis=1)
 
     y, raw = np.arange(900) % 3, predictions(np.repeat([0, 1, 2], [3500, 1000, 500]))
-    found = log_shares(predictions(y), y, raw.mean(axis=0), len(raw), np.full(3, 300.0), Shift(0, 0, 0))
+    found = estimate_log_priors(predictions(y), y, raw.mean(axis=0), len(raw), np.full(3, 300.0), Shift(0, 0, 0))
     assert special.softmax(found) == pytest.approx([0.7, 0.2, 0.1], abs=0.04)
 
 

@@ -1,1 +1,1 @@
-"""The default method: MHLE's hybrid, steered by held-out labels. `recipe` has the outline."""
+"""The default method: MHLE's hybrid model, with its choices made on held-out labels. `recipe` has the outline."""

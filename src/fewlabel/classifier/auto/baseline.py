@@ -1,42 +1,115 @@
-"""The safe model, which guesses no label: logistic regression over terms and topics."""
+"""The supervised baseline: logistic regression on the labels, over terms and, apart from them, over LSA's axes.
+
+The terms come in blocks: tokens, pairs and character n-grams. They are trained together, and held-out labels then
+set the weight of each block.
+"""
+
+import functools
+from collections.abc import Callable
 
 import numpy as np
 
 from fewlabel.classifier.auto.blend import Prior, fit_scales
-from fewlabel.classifier.auto.folds import Folds
+from fewlabel.classifier.auto.class_priors import evenness, label_priors
+from fewlabel.classifier.auto.domain_shift import Shift
+from fewlabel.classifier.auto.folds import Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import directions
 from fewlabel.classifier.problem import Problem
-from fewlabel.classifier.softmax import softmax
+from fewlabel.numerics.csr import CSRMatrix
 
-_SIGMA2 = 20.0
-_STEPS = 20
-_TOPIC_WEIGHT = np.float32(0.7)
-_SCALE, _LABEL_MIX = Prior(1.3, 0.4), Prior(0.6, 0.5)
+_SIGMA2, _STEPS = 20.0, 16
+_LSA_SIGMA2, _LSA_STEPS, _LSA_WEIGHT = 7.0, 10, np.float32(0.5)
+_TOKENS, _PAIRS, _NGRAMS = 0.4, 0.5, 0.9  # what each block adds to the similarity of two documents
+_INTERCEPT = 1.0
+_BLOCK_SCALE = Prior(1.3, 0.5)
+_MAX_DENSE = 2000  # labelled documents whose similarities are worth holding as a matrix
+
+Product = Callable[[np.ndarray], np.ndarray]
 
 
-def fit_baseline(problem: Problem, folds: Folds, topics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every copy's weights in two parts, for terms and for topics. A topic is a sum of terms, so both are."""
+def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart, np.ndarray]:
+    """The model over terms, and each fold model's scores for the raw documents."""
     rows = problem.labelled.rows
-    narrow, points = rows.without_empty_columns()[0], directions(rows, topics)[0]
+    if problem.blocks is None:
+        coefficients, bias = _fit(_gram(rows), folds)
+        weights = rows.T @ coefficients
+        return folds.part(weights, bias), problem.raw @ weights + bias
 
-    def topic_weights(coefficients: np.ndarray) -> np.ndarray:
-        return _TOPIC_WEIGHT * np.tensordot(points.T, coefficients, 1)
+    spelling, n_tokens = problem.blocks.spelling, len(problem.blocks.spelling)
+    tokens, used = rows.with_columns(slice(n_tokens)).without_empty_columns()
+    pair_gram, spelling_gram = _gram(rows.with_columns(slice(n_tokens, None))), _gram(spelling[used])
+    # N-grams far outnumber tokens, so their block is brought to unit length, as the tokens' nearly is.
+    lengths = _squared(tokens) @ (_squared(spelling[used]) @ np.ones(spelling.n_columns))
+    ngram_weight = np.float32(_NGRAMS / max(lengths.mean(), 1e-9))
 
     def similarities(coefficients: np.ndarray) -> np.ndarray:
-        return narrow @ (narrow.T @ coefficients) + np.tensordot(points, topic_weights(coefficients), 1)
+        by_token = tokens.T @ coefficients
+        return tokens @ (_TOKENS * by_token + ngram_weight * spelling_gram(by_token)) + _PAIRS * pair_gram(coefficients)
 
-    coefficients = fit_dual(similarities, folds.evened_targets(), 0, _SIGMA2, _STEPS)
-    return rows.T @ coefficients, np.tensordot(topics, topic_weights(coefficients), 1)
+    coefficients, bias = _fit(similarities, folds)
+    weights = rows.T @ coefficients
+    by_ngram = ngram_weight * (spelling.T @ weights[:n_tokens])
+    spelt = spelling @ by_ngram  # a known token carries the weights of its n-grams
+    whole, by_tokens = folds.part(weights, bias), folds.part(weights[:n_tokens], bias)
+    intercept = folds.part(weights[:0], bias).held_out
+    blocks = [
+        _TOKENS * (by_tokens.held_out - intercept),
+        _PAIRS * (whole.held_out - by_tokens.held_out),
+        folds.scores(spelt),
+    ]
+    scales = _block_scales(blocks, folds, shift)
+    weights[:n_tokens] *= _TOKENS * scales[0]
+    weights[n_tokens:] *= _PAIRS * scales[1]
+    weights[:n_tokens] += scales[2] * spelt
+    part = folds.part(weights, bias)
+    part = part._replace(weights=np.concatenate([part.weights, scales[2] * by_ngram[:, -1]]))
+    return part, problem.raw @ weights + bias
 
 
-def scale_baseline(
-    problem: Problem, folds: Folds, baseline: np.ndarray, shifted: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The anchor's weights at an honest scale, and a bias for the labels' mix, which a shift fades."""
-    sizes = problem.targets.sum(axis=0) + 0.5
-    bias = np.float32(1 - shifted) * np.log(sizes / sizes.mean())
-    scores = folds.scores(baseline)
-    parts = [scores, np.broadcast_to(bias, scores.shape)]
-    scale, mix = fit_scales(parts, folds.held_out.y, folds.weight_for(softmax(bias)), [_SCALE, _LABEL_MIX])
-    return scale * baseline, mix * bias
+def fit_lsa(words: Problem, folds: Folds, axes: np.ndarray) -> tuple[LinearPart, np.ndarray]:
+    """The same for the model over LSA's axes. An axis is a sum of words, so the model has a weight for each word."""
+    points = directions(words.labelled.rows, axes)[0]
+
+    def by_axis(coefficients: np.ndarray) -> np.ndarray:
+        return np.tensordot(points.T, coefficients, 1)
+
+    def similarities(coefficients: np.ndarray) -> np.ndarray:
+        return np.tensordot(points, by_axis(coefficients), 1)
+
+    coefficients = fit_dual(similarities, folds.balanced_targets(), 0, _LSA_SIGMA2, _LSA_STEPS)
+    weights = np.tensordot(axes, _LSA_WEIGHT * by_axis(coefficients), 1)
+    return folds.part(weights), words.raw @ weights
+
+
+def _fit(similarities: Product, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
+    """The dual coefficients and the intercepts. The log class sizes are a fixed offset, and so are not learnt.
+
+    A rare class needs an intercept, or the commonest terms would stand in for one and blur its ranking. Even classes
+    get none, so that a text without evidence favours none of them.
+    """
+    targets, offset = folds.targets, np.log(folds.targets.sum(axis=0))
+    constant = np.float32(_INTERCEPT * (1 - evenness(label_priors(targets[:, -1]))) ** 4)
+    if (n := len(targets)) <= min(_MAX_DENSE, 2 * targets[0].size):
+        similarities = functools.partial(np.tensordot, similarities(np.eye(n, dtype=np.float32)[:, None])[:, 0], axes=1)
+    found = fit_dual(lambda values: similarities(values) + constant * values.sum(0), targets, offset, _SIGMA2, _STEPS)
+    return found, constant * found.sum(axis=0)
+
+
+def _block_scales(blocks: list[np.ndarray], folds: Folds, shift: Shift) -> np.ndarray:
+    """Their mean is 1. The scores are centred, or a block would be judged by its lean toward some classes."""
+    weight = folds.balanced_weight
+    centred = [scores - weight @ scores / max(weight.sum(), 1) for scores in blocks]
+    scales = fit_scales(centred, folds.held_out.y, weight, [shift.firm(_BLOCK_SCALE)] * len(blocks))
+    return scales / scales.mean()
+
+
+def _gram(rows: CSRMatrix) -> Product:
+    """The product with `rows @ rows.T`. Most columns have a single entry, and so add only to the diagonal."""
+    n_entries = np.bincount(rows.columns, minlength=rows.n_columns)
+    shared, diagonal = rows.with_columns(np.flatnonzero(n_entries > 1)), _squared(rows) @ (n_entries == 1)
+    return lambda values: shared @ (shared.T @ values) + diagonal[:, None, None] * values
+
+
+def _squared(rows: CSRMatrix) -> CSRMatrix:
+    return CSRMatrix(rows.starts, rows.columns, np.square(rows.values), rows.n_columns, rows.n_jobs)

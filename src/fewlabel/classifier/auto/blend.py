@@ -1,4 +1,4 @@
-"""How much to trust each set of scores, from held-out labels and a prior belief."""
+"""Weights for a sum of scores, by maximum a posteriori estimation on held-out labels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,10 +14,10 @@ class Prior(NamedTuple):
     """A scale's usual value, and the standard deviation of its logarithm."""
 
     usual: float
-    doubt: float
+    spread: float
 
     def log_density(self, values: np.ndarray) -> np.ndarray:
-        return -0.5 * (np.log(values / self.usual) / self.doubt) ** 2
+        return -0.5 * (np.log(values / self.usual) / self.spread) ** 2
 
 
 def log_likelihood(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> float:
@@ -26,8 +26,8 @@ def log_likelihood(scores: np.ndarray, y: np.ndarray, weight: np.ndarray) -> flo
 
 def fit_scales(parts: Sequence[np.ndarray], y: np.ndarray, weight: np.ndarray, priors: Sequence[Prior]) -> np.ndarray:
     """The most probable positive scales for a sum of scores, given the documents' classes and weights."""
-    usual, doubt = np.array(priors, np.float64).T
-    scores, precision = np.stack(parts), doubt**-2
+    usual, spread = np.array(priors, np.float64).T
+    scores, precision = np.stack(parts), spread**-2
     log_ratios = np.zeros(len(parts))
     for _ in range(_NEWTON_STEPS if len(y) else 0):
         scaled = scores * (usual * np.exp(log_ratios)).astype(np.float32)[:, None, None]

@@ -1,9 +1,9 @@
-"""Each class's share of the raw documents.
+"""Label shift: estimating the class priors of the raw documents through a confusion matrix.
 
 Left alone, EM evens out class sizes: small classes take over parts of a large one. Held-out labels show that
 happening. If column k of M is the mean prediction for held-out documents of class k, the mean prediction on
-the raw documents must be near `M @ shares`, whatever the model's bias. With few labels M is noisy, so
-the equation is solved under each of a few prior beliefs, which are then weighed by how well they explain it.
+the raw documents must be near `M @ priors`, whatever the model's bias (Lipton, Wang and Smola, 2018). With few labels
+M is noisy, so the equation is solved under each of a few hypotheses, which are then weighted by their evidence.
 """
 
 from typing import NamedTuple
@@ -14,17 +14,31 @@ from fewlabel.classifier.auto.domain_shift import Shift
 
 _SURE, _OPEN = 0.1, 1.0
 _SHIFT_NOISE = 2.0
+_MAX_CLASSES = 300  # the solution takes cubic time, and with more classes the held-out labels are too few for it
 
 
-class _Belief(NamedTuple):
-    """The log-shares lie within about `spread` of the logarithms of `sizes`."""
+class _Hypothesis(NamedTuple):
+    """The log-priors lie within about `spread` of the logarithms of `sizes`."""
 
     sizes: np.ndarray
     spread: float
     probability: float
 
 
-def log_shares(
+def label_priors(targets: np.ndarray) -> np.ndarray:
+    """The labels' class mix, shrunk toward an even one as far as chance explains its unevenness (empirical Bayes)."""
+    sizes = targets.sum(axis=0, dtype=np.float64)
+    dispersion = sizes.var(ddof=1) / sizes.mean()
+    sizes += (sizes.mean() - sizes) / max(dispersion, 1)
+    return sizes / sizes.sum()
+
+
+def evenness(priors: np.ndarray) -> float:
+    """The harmonic mean of the priors over their mean: 1 if they are even, and near 0 if a class is very rare."""
+    return float(len(priors) / np.mean(1 / priors))
+
+
+def estimate_log_priors(
     predictions: np.ndarray,
     y: np.ndarray,
     raw_mean: np.ndarray,
@@ -33,29 +47,29 @@ def log_shares(
     shift: Shift,
     error_ratio: float = 1.0,
 ) -> np.ndarray:
-    """Centred log-shares, from held-out `predictions` with their classes `y` and the mean raw prediction.
+    """Centred log-priors, from held-out `predictions` with their classes `y` and the mean raw prediction.
 
     A shift discounts both the mix of the labels and what the held-out predictions show. The raw documents are
     taken to be confused `error_ratio` times as often as the held-out ones.
     """
-    beliefs = [
-        _Belief(label_sizes + 0.5, _SURE, 0.5 * (1 - shift.of_raw)),
-        _Belief(np.ones(len(label_sizes)), _SURE, 0.15 + 0.5 * shift.of_raw),
-        _Belief(label_sizes ** (0.5 * (1 - shift.of_raw)), _OPEN, 0.35),
+    hypotheses = [
+        _Hypothesis(label_sizes + 0.5, _SURE, 0.5 * (1 - shift.of_raw)),
+        _Hypothesis(np.ones(len(label_sizes)), _SURE, 0.15 + 0.5 * shift.of_raw),
+        _Hypothesis(label_sizes ** (0.5 * (1 - shift.of_raw)), _OPEN, 0.35),
     ]
-    if len(y):
-        confusion, noise, sizes = _confusion(predictions.astype(np.float64), y)
+    if len(y) and len(label_sizes) <= _MAX_CLASSES:
+        confusion, noise, sizes = _confusion(predictions.astype(np.float64), y, raw_mean.astype(np.float64))
         confusion = error_ratio * confusion + (1 - error_ratio) * np.eye(len(confusion))
         floor = 1 / n_raw + _SHIFT_NOISE * shift.held_out_distance
-        fits = [_most_probable(belief, confusion, noise, sizes, floor, raw_mean) for belief in beliefs]
+        fits = [_most_probable(hypothesis, confusion, noise, sizes, floor, raw_mean) for hypothesis in hypotheses]
     else:
-        fits = [(np.log(belief.sizes), 0.0) for belief in beliefs]
-    evidence = np.array([fit[1] for fit in fits]) + np.log([belief.probability + 1e-9 for belief in beliefs])
+        fits = [(np.log(hypothesis.sizes), 0.0) for hypothesis in hypotheses]
+    evidence = np.array([fit[1] for fit in fits]) + np.log([hypothesis.probability + 1e-9 for hypothesis in hypotheses])
     estimate = np.average([fit[0] for fit in fits], axis=0, weights=np.exp(evidence - evidence.max()))
     return (estimate - estimate.mean()).astype(np.float32)
 
 
-def _confusion(predictions: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _confusion(predictions: np.ndarray, y: np.ndarray, raw_mean: np.ndarray) -> tuple[np.ndarray, ...]:
     """M, the covariance of one prediction about its column of M, and the documents behind each column."""
     n_classes = predictions.shape[1]
     identity, counts = np.eye(n_classes), np.bincount(y, minlength=n_classes)
@@ -63,29 +77,32 @@ def _confusion(predictions: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.n
     means = sums / np.maximum(counts, 1)
     residuals = predictions - means.T[y]
     noise = residuals.T @ residuals / max(len(y) - np.count_nonzero(counts), 1)
-    even = (identity - 1 / n_classes) * np.trace(noise) / (n_classes - 1)
-    # One imagined document a class, as often right as the average, stands in for classes with none held out.
+    # A class that draws many raw documents also draws many mistakes, and varies most. Were the noise taken to be even,
+    # such a class would seem to be truly that large.
+    pull = (raw_mean + 0.1 / n_classes) / 1.1
+    usual_noise = (np.diag(pull) - np.outer(pull, pull)) * np.trace(noise) / (1 - pull @ pull)
+    # Each class gets one pseudo-document, as often right as the average, since some classes have none held out.
     right = means.diagonal()[counts > 0].mean()
-    typical = np.where(identity, right, (1 - right) / (n_classes - 1))
-    return (sums + typical) / (counts + 1), (noise + even) / 2 + 1e-5 * identity, np.maximum(counts, 1)
+    typical = np.where(identity, right, (1 - right) * pull[:, None] / (1 - pull))
+    return (sums + typical) / (counts + 1), (noise + usual_noise) / 2 + 1e-5 * identity, np.maximum(counts, 1)
 
 
 def _most_probable(
-    belief: _Belief, confusion: np.ndarray, noise: np.ndarray, sizes: np.ndarray, floor: float, seen: np.ndarray
+    hypothesis: _Hypothesis, confusion: np.ndarray, noise: np.ndarray, sizes: np.ndarray, floor: float, seen: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """The log-shares by damped Gauss-Newton steps, and Laplace's approximation of the log-evidence."""
-    shares, offsets = belief.sizes / belief.sizes.sum(), np.zeros(len(sizes))
-    precision, prior = np.linalg.inv(noise), belief.spread**-2
-    for _ in range(6 if belief.spread > _SURE else 2):
-        variance = (shares**2 / sizes).sum() + floor
-        jacobian = (confusion - (confusion @ shares)[:, None]) * shares
+    """The log-priors by damped Gauss-Newton steps, and Laplace's approximation of the log-evidence."""
+    priors, offsets = hypothesis.sizes / hypothesis.sizes.sum(), np.zeros(len(sizes))
+    precision, stiffness = np.linalg.inv(noise), hypothesis.spread**-2
+    for _ in range(6 if hypothesis.spread > _SURE else 2):
+        variance = (priors**2 / sizes).sum() + floor
+        jacobian = (confusion - (confusion @ priors)[:, None]) * priors
         weighted = jacobian.T @ precision / variance
-        curvature = weighted @ jacobian + prior * np.eye(len(sizes))
-        step = np.linalg.solve(curvature, weighted @ (seen - confusion @ shares) - prior * offsets)
+        curvature = weighted @ jacobian + stiffness * np.eye(len(sizes))
+        step = np.linalg.solve(curvature, weighted @ (seen - confusion @ priors) - stiffness * offsets)
         offsets += np.clip(0.7 * step, -2, 2)
-        shares = belief.sizes * np.exp(offsets)
-        shares /= shares.sum()
-    miss = seen - confusion @ shares
-    cost = miss @ precision @ miss / variance + prior * offsets @ offsets
-    volume = np.linalg.slogdet(curvature / prior)[1] + (len(sizes) - 1) * np.log(variance)
-    return np.log(shares), -float(cost + volume) / 2
+        priors = hypothesis.sizes * np.exp(offsets)
+        priors /= priors.sum()
+    miss = seen - confusion @ priors
+    cost = miss @ precision @ miss / variance + stiffness * offsets @ offsets
+    volume = np.linalg.slogdet(curvature / stiffness)[1] + (len(sizes) - 1) * np.log(variance)
+    return np.log(priors), -float(cost + volume) / 2

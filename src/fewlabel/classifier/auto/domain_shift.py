@@ -1,4 +1,4 @@
-"""Whether the raw documents are like the labelled ones, judged from their directions among the topics."""
+"""Domain shift: whether the raw documents are like the labelled ones, judged by their mean along LSA's axes."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ from fewlabel.classifier.auto.blend import Prior
 from fewlabel.classifier.problem import CLEAR_DISTANCE, Problem
 
 _MIN_LABELS = 20
-# Distances between domains: that counts as half a shift, and of a declared shift.
+_STANDARD_ERRORS = 4
+# The distance at which a shift is as likely as not, and the least distance that a declared shift is taken to have.
 _HALF_DISTANCE, _DECLARED_DISTANCE = 0.007, 0.1
 
 
@@ -31,15 +32,15 @@ class Shift(NamedTuple):
         return cls(sure, sure, max(sure * distance, _DECLARED_DISTANCE * problem.shift))
 
     def firm(self, prior: Prior) -> Prior:
-        """Held-out labels of another domain would vote for what suits that domain, so they get less say."""
-        return Prior(prior.usual, prior.doubt * (1 - 0.9 * self.of_held_out))
+        """A narrower prior under a shift, since held-out labels would favour what suits their own domain."""
+        return Prior(prior.usual, prior.spread * (1 - 0.9 * self.of_held_out))
 
 
 class DomainComparison:
     """`distance` is about 0 if the raw documents are some mix of the labelled classes, however skewed.
 
     It is the squared distance from the mean raw document to the nearest mix of the class means, less what
-    sampling alone would give, in units of the variance within a class.
+    sampling alone would give, in units of the variance within a class. `sure_distance` is a lower confidence bound.
     """
 
     def __init__(self, labelled: np.ndarray, y: np.ndarray, raw: np.ndarray) -> None:
@@ -51,8 +52,13 @@ class DomainComparison:
         self._weights = ((mix + 1 / len(sizes)) / sizes)[y]
         self._weights /= self._weights.sum()
         variance = np.square(labelled - means[y]).sum() / max(len(y) - len(sizes), 1)
-        excess = np.square(mix @ means - target).sum() - variance * ((mix**2 / sizes).sum() + 1 / len(raw))
+        by_chance = (mix**2 / sizes).sum() + 1 / len(raw)
+        excess = np.square(mix @ means - target).sum() - variance * by_chance
         self.distance = float(max(excess / variance, 0)) if variance > 1e-9 else 0.0
+        # By chance alone the distance is about chi-squared, with as many degrees of freedom as there are strong axes.
+        covariance = (raw - target).T @ (raw - target)
+        error = by_chance * np.sqrt(2) * np.linalg.norm(covariance) / (np.trace(covariance) + 1e-9)
+        self.sure_distance = float(max(self.distance - _STANDARD_ERRORS * error, 0))
 
     def on_topic(self) -> np.ndarray:
         """Which raw documents to learn from: all, unless the labels' domain is only one part of them.

@@ -1,28 +1,31 @@
-"""The default method.
+"""The default method: semi-supervised learning by EM, with its choices made on held-out labels.
 
-1. Find the topics of all the documents, and set raw ones aside if they are clearly off the labels' topic.
-2. Fit the anchor on the labels.
-3. Run EM on the anchor plus naive Bayes. In each round, held-out labels set the weight of each half and the
-   share of each class among the raw documents.
+1. Run LSA on the words of all the documents, and set raw ones aside if they are clearly off the labels' topic.
+2. Fit the supervised baseline on the labels.
+3. Run EM on the baseline plus naive Bayes over words. In each round, held-out labels set the weight of each half and
+   the class priors of the raw documents.
 4. Train logistic regression on the labels and the final posteriors (eq. 9), and blend it in.
-5. Keep as much of that model as the held-out labels vouch for, and calibrate the result on them.
+5. Keep as much of that model as the held-out labels support, and calibrate the result on them.
 
-The constants here and in the neighbouring modules were tuned on the benchmark's tasks, with other draws.
+The constants here and in the neighbouring modules were tuned on the benchmarks' tasks, with other draws.
 """
 
-import dataclasses
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
-from fewlabel.classifier.auto.baseline import fit_baseline, scale_baseline
-from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales, log_likelihood
+from fewlabel.classifier.auto.baseline import fit_lsa, fit_terms
+from fewlabel.classifier.auto.blend import Prior, fit_ratios, fit_scales
 from fewlabel.classifier.auto.calibration import calibrate
+from fewlabel.classifier.auto.class_priors import label_priors
 from fewlabel.classifier.auto.domain_shift import DomainComparison, Shift
 from fewlabel.classifier.auto.em_step import EMStep
-from fewlabel.classifier.auto.folds import Folds
+from fewlabel.classifier.auto.folds import Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
-from fewlabel.classifier.auto.lsa import directions, find_topics
+from fewlabel.classifier.auto.lsa import directions, find_axes
+from fewlabel.classifier.auto.subwords import spell_out
+from fewlabel.classifier.auto.trust import choose_trust, enough_raw, relatedness
 from fewlabel.classifier.em import Hybrid, alternate
 from fewlabel.classifier.problem import Judged, Problem, Solution
 from fewlabel.classifier.softmax import softmax
@@ -30,91 +33,104 @@ from fewlabel.classifier.softmax import softmax
 _ROUNDS, _ROUNDS_UNDER_SHIFT = 6, 10
 _SIGMA2, _STEPS = 10.0, 6
 _KEPT = 0.4  # of the EM model, beside the regression on its posteriors
-_SCALE = Prior(0.92, 0.3)
-_FEW_RAW = 120  # raw documents that earn half trust
-# In nats over all held-out labels: what EM must gain on chance, and what it may lose to the anchor.
-_LEAD_ON_CHANCE, _LAG_ON_ANCHOR = 3.0, 4.0
+_BASELINE_SCALE, _PRIORS_SCALE = Prior(1.3, 0.4), Prior(0.9, 0.5)
 
 
 def auto(problem: Problem) -> Solution:
-    n_raw = len(problem.raw)
-    topics, comparison = _survey(problem)
-    if comparison and not problem.shift and not (on_topic := comparison.on_topic()).all():
-        problem = dataclasses.replace(problem, raw=problem.raw[on_topic])
-        topics, comparison = _survey(problem)
-    shift = Shift.judged(problem, comparison.distance if comparison else 0)
-    folds = Folds(problem)
-    by_terms, by_topics = fit_baseline(problem, folds, topics)
-    baseline = by_terms + by_topics
-    safe, safe_bias = scale_baseline(problem, folds, baseline, shift.of_raw)
-    if comparison is None:
-        return _calibrated(Solution(safe[:, -1], safe_bias), folds, folds.scores(safe))
+    # The constants assume rows of unit length, and rows of terms are shorter by their pivot and unknown words.
+    rows, gain = problem.labelled.rows, np.float32(1)
+    if problem.blocks and (words := rows.values[rows.columns < problem.blocks.n_words]).any():
+        gain = np.sqrt(np.float32(len(rows)) / (words @ words))
+    problem = problem.with_rows(lambda rows: replace(rows, values=gain * rows.values))
+    solution = _with_raw_text(problem) if len(problem.raw) else _labels_only(problem)
+    return replace(solution, weights=gain * solution.weights)
 
-    step = EMStep(problem, folds, baseline, shift)
-    rounds = _ROUNDS_UNDER_SHIFT if problem.shift else _ROUNDS
-    hybrid, record = alternate(problem, step.start(), step.maximise, rounds)
 
+def _labels_only(problem: Problem) -> Solution:
+    folds, priors = Folds(problem), label_priors(problem.targets)
+    baseline, bias = _scaled(fit_terms(problem, folds, Shift(0, 0, 0))[0], folds, np.log(priors))
+    return _calibrated(problem, baseline, bias, priors, folds)
+
+
+def _with_raw_text(problem: Problem) -> Solution:
+    n_raw, words = len(problem.raw), problem.on_words()
+    axes, comparison = _survey(words)
+    if not problem.shift and not (on_topic := comparison.on_topic()).all():
+        problem, words = (replace(whole, raw=whole.raw[on_topic]) for whole in (problem, words))
+        axes, comparison = _survey(words)
+    shift, folds = Shift.judged(problem, comparison.distance), Folds(problem)
+    by_terms, raw_scores = fit_terms(problem, folds, shift)
+    by_lsa, lsa_scores = fit_lsa(words, folds, axes)
+    raw_scores += lsa_scores
+    del lsa_scores
+
+    step = EMStep(words, folds, _sum([1, 1], [by_terms, by_lsa]), raw_scores, shift)
+    hybrid, record = alternate(words, step.start(), step.maximise, _ROUNDS_UNDER_SHIFT if problem.shift else _ROUNDS)
     first, second = _KEPT * step.halves
-    parts = [by_terms, by_topics, step.generative, _regress_on_posteriors(problem, folds, hybrid)]
-    priors = [Prior(first, 1.0), Prior(first, 0.5), Prior(second, 0.7), Prior(0.9, 0.5)]
-    scores, y = [folds.scores(part) for part in parts], folds.held_out.y
-    ratios = fit_ratios(scores, y, folds.even_weight, [shift.firm(prior) for prior in priors])
+    parts = [by_terms, by_lsa, folds.part(step.generative), _regress_on_posteriors(words, folds, hybrid)]
+    usual = [shift.firm(prior) for prior in (Prior(first, 1.0), Prior(first, 0.5), Prior(second, 0.7), Prior(0.9, 0.5))]
+    learnt = _sum(fit_ratios([part.held_out for part in parts], folds.held_out.y, folds.balanced_weight, usual), parts)
 
-    safe_scores = folds.scores(safe)
-    trust = _trust(problem, folds, np.tensordot(ratios, scores, 1), safe_scores, shift)
-    mix = np.append(trust * ratios, np.float32(1 - trust))
-    bias = trust * hybrid.bias + (1 - trust) * safe_bias
-    weights = np.tensordot(mix, [part[:, -1] for part in (*parts, safe)], 1)
-    findings = {"domain_distance": comparison.distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
-    solution = dataclasses.replace(record, weights=weights, bias=bias, findings=findings)
-    return _calibrated(solution, folds, np.tensordot(mix, [*scores, safe_scores], 1))
-
-
-def _calibrated(solution: Solution, folds: Folds, held_out_scores: np.ndarray) -> Solution:
-    shares = softmax(solution.bias)
-    scale, smoothing = calibrate(held_out_scores + solution.bias, folds.held_out.y, folds.weight_for(shares))
-    findings = solution.findings | {"class_shares": shares.tolist()}
-    judged = Judged(folds.held_out, scale * held_out_scores)
-    return dataclasses.replace(
-        solution,
-        weights=scale * solution.weights,
-        bias=scale * solution.bias,
-        smoothing=smoothing,
-        findings=findings,
-        judged=judged,
+    log_priors = (1 - shift.of_raw) * np.log(label_priors(problem.targets))  # a shift fades the labels' class mix
+    baseline, bias = _scaled(by_terms, folds, log_priors)
+    judging = len(problem.raw), softmax(log_priors)
+    if problem.shift and not len(problem.dev.y):
+        trust = enough_raw(*judging)
+    else:
+        related = relatedness(words.raw, by_terms.weights) if shift.of_held_out else 1
+        trust = choose_trust(learnt.held_out, baseline.held_out, folds, *judging, shift.of_held_out, related)
+    model = _sum([trust, 1 - trust], [learnt, baseline])
+    bias, log_priors = (trust * hybrid.bias + (1 - trust) * own for own in (bias, log_priors))
+    solution = _calibrated(problem, model, bias, softmax(log_priors), folds)
+    findings = {"domain_distance": comparison.sure_distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
+    return replace(
+        solution, history=record.history, stop_reason=record.stop_reason, findings=findings | solution.findings
     )
 
 
-def _survey(problem: Problem) -> tuple[np.ndarray, DomainComparison | None]:
-    """The topics of all the documents, and how the raw ones, if there are any, compare with the labelled."""
-    topics = find_topics(problem.rows, problem.n_classes, problem.seed)
-    points, typical_length = directions(problem.rows, topics)
-    # The stored model is linear, so it cannot divide by each document's own length among the topics.
-    topics /= typical_length
-    labelled, raw = np.split(points, [len(problem.targets)])
-    return topics, DomainComparison(labelled, problem.labelled.y, raw) if raw.size else None
+def _survey(words: Problem) -> tuple[np.ndarray, DomainComparison]:
+    """LSA's axes for all the documents, and how the raw ones compare with the labelled ones along them."""
+    axes = find_axes(words.rows, words.n_classes, words.seed)
+    points, typical_length = directions(words.rows, axes)
+    # The stored model is linear, so it cannot divide by each document's own length along the axes.
+    axes /= typical_length
+    labelled, raw = np.split(points, [len(words.targets)])
+    return axes, DomainComparison(labelled, words.labelled.y, raw)
 
 
-def _regress_on_posteriors(problem: Problem, folds: Folds, hybrid: Hybrid) -> np.ndarray:
-    rows = problem.rows
-    targets = np.concatenate([folds.evened_targets(), softmax(hybrid.raw_scores, hybrid.bias)])
+def _regress_on_posteriors(words: Problem, folds: Folds, hybrid: Hybrid) -> LinearPart:
+    rows = words.rows
+    targets = np.concatenate([folds.balanced_targets(), softmax(hybrid.raw_scores, hybrid.bias)])
     is_raw = np.arange(len(rows)) >= len(folds.targets)
     bias = is_raw[:, None, None] * hybrid.bias
-    return rows.T @ fit_dual(lambda values: rows @ (rows.T @ values), targets, bias, _SIGMA2, _STEPS)
+    return folds.part(rows.T @ fit_dual(lambda values: rows @ (rows.T @ values), targets, bias, _SIGMA2, _STEPS))
 
 
-def _trust(problem: Problem, folds: Folds, scores: np.ndarray, baseline_scores: np.ndarray, shift: Shift) -> float:
-    """The probability that EM found the classes, and not some other way of grouping the documents.
+def _scaled(baseline: LinearPart, folds: Folds, log_priors: np.ndarray) -> tuple[LinearPart, np.ndarray]:
+    """The baseline at the scale of honest probabilities, and its bias for these class priors."""
+    bias = (log_priors - log_priors.mean()).astype(np.float32)
+    parts = [baseline.held_out, np.broadcast_to(bias, baseline.held_out.shape)]
+    scale, of_bias = fit_scales(
+        parts, folds.held_out.y, folds.weight_for(softmax(bias)), [_BASELINE_SCALE, _PRIORS_SCALE]
+    )
+    return _sum([scale], [baseline]), of_bias * bias
 
-    EM follows the strongest clusters, which may be products where the labels are sentiments. The odds come
-    from the held-out labels, and labels from another domain have less of a say.
-    """
-    enough_raw = 1 / (1 + (_FEW_RAW / len(problem.raw)) ** 2)
-    if shift.of_held_out == 1:
-        return enough_raw
-    y, weight = folds.held_out.y, folds.even_weight
-    fit = log_likelihood(fit_scales([scores], y, weight, [_SCALE]) * scores, y, weight)
-    over_chance = fit + weight.sum() * np.log(problem.n_classes) - _LEAD_ON_CHANCE * (1 - shift.of_held_out)
-    over_baseline = fit - log_likelihood(baseline_scores, y, weight) + _LAG_ON_ANCHOR + len(y) * shift.of_held_out
-    untested = 1 - len(np.unique(y)) / problem.n_classes
-    return enough_raw * float(max(expit(min(over_chance, over_baseline)), untested**2 / 2))
+
+def _calibrated(problem: Problem, model: LinearPart, bias: np.ndarray, priors: np.ndarray, folds: Folds) -> Solution:
+    if problem.blocks:
+        spell_out(model.weights, problem, problem.blocks)
+    scale, bias, smoothing = calibrate(model.held_out, bias, folds.held_out.y, priors)
+    judged = Judged(folds.held_out, scale * (model.held_out - model.bias), scale * model.bias)
+    findings = {"class_shares": priors.tolist()}
+    return Solution(
+        scale * model.weights, scale * model.bias + bias, findings=findings, smoothing=smoothing, judged=judged
+    )
+
+
+def _sum(factors: Sequence[float] | np.ndarray, parts: Sequence[LinearPart]) -> LinearPart:
+    """The weighted sum of parts, of which the first has weights for all of the columns."""
+    factors, weights = np.array(factors, np.float32), np.zeros_like(parts[0].weights)
+    for factor, part in zip(factors, parts, strict=True):
+        weights[: len(part.weights)] += factor * part.weights
+    held_out = np.tensordot(factors, [part.held_out for part in parts], 1)
+    return LinearPart(weights, factors @ [part.bias for part in parts], held_out)

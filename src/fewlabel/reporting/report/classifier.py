@@ -33,8 +33,6 @@ from fewlabel.reporting.report.model_info import (
     weakest_first,
     worst_first,
 )
-from fewlabel.text.keys import KeyTable
-from fewlabel.text.terms import located_terms
 
 _CHARACTERS_QUOTED = 420
 _WORDS_MARKED = 4
@@ -155,14 +153,12 @@ def test(model: ClassifierModel, info: ModelInfo, examples: LabelledData) -> Tes
 
 def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[TextRun]:
     """The part of a text around the word that pushed most toward the wrong answer, with such words marked."""
-    text, keys, extents = located_terms(text)
-    distinct, firsts = np.unique(keys, return_index=True)
-    found = KeyTable(distinct).find(np.asarray(model.terms))
-    features = np.flatnonzero(found)
+    text, columns, extents = model.vocabulary.locate(text)
+    features, firsts = np.unique(columns, return_index=True)
     weights = model.weights[features]
     rival = weights[:, gold] if gold < weights.shape[1] else weights.mean(axis=1)
     pushes = (weights[:, answer] - rival) * model.weighting.scale[features]
-    places = extents[firsts[found[features] - 1]]
+    places = extents[firsts]
 
     focus = int(places[pushes.argmax(), 0]) if len(pushes) else 0
     start = max(min(focus - _CHARACTERS_QUOTED // 3, len(text) - _CHARACTERS_QUOTED), 0)

@@ -14,8 +14,7 @@ from fewlabel.reporting.report.model_info import (
     strongest_first,
     top_words,
 )
-from fewlabel.text.keys import KeyTable
-from fewlabel.text.terms import located_terms
+from fewlabel.text.terms import WORD, kinds_of
 
 
 def look_up(model: ClassifierModel, info: ModelInfo, items: Sequence[str]) -> TopWords:
@@ -24,9 +23,8 @@ def look_up(model: ClassifierModel, info: ModelInfo, items: Sequence[str]) -> To
         n, sides = model.n_features, ("",) if model.weighting.centre is None else ("high", "low")
         names = [(f"column {i}", side) for side in sides for i in range(n)]
         return TopWords(_by_class(model, np.arange(len(names)), names), {})
-    text, keys, extents = located_terms("\n".join(items))
-    features = KeyTable(model.terms).find(keys) - 1
-    is_shown = (features >= 0) & (np.diff(extents)[:, 0] <= LONGEST_WORD)
+    text, features, extents = model.vocabulary.locate("\n".join(items))
+    is_shown = (kinds_of(model.terms[features]) == WORD) & (np.diff(extents)[:, 0] <= LONGEST_WORD)
     features, firsts = np.unique(features[is_shown], return_index=True)
     names = [(text[begin:end].lower(), "") for begin, end in extents[is_shown][firsts].tolist()]
     if LABELLED_WORDS not in info.keys:
