@@ -48,3 +48,20 @@ def as_columns(sentences, tags):
         "".join(f"{word} {tag}\n" for word, tag in zip(*pair, strict=True)) + "\n"
         for pair in zip(sentences, tags, strict=True)
     )
+
+
+def documents(n, seed, n_sentences=8):
+    """n texts and their spans. Each text keeps to a few names, and has a blank line between sentences."""
+    texts, spans = [], []
+    for i in range(n):
+        rng, text, found = random.Random(f"{seed} {i}"), "", []
+        cast = {kind: "".join(rng.choices("bdfgklmnprstaeiou", k=6)).title() for kind in NAMES}
+        for tokens, tags in zip(*sample(n_sentences, rng.random()), strict=True):
+            for token, tag in zip(tokens, tags, strict=True):
+                if tag[0] == "B":
+                    found.append((len(text), len(text) + 6, tag[2:]))
+                text += "" if tag[0] == "I" else f"{cast.get(tag[2:], token)} "
+            text = f"{text[:-1]}\n\n"
+        texts.append(text.rstrip())
+        spans.append(found)
+    return texts, spans

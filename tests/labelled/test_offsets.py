@@ -19,7 +19,7 @@ def doccano(tmp_path, text, *spans, copies=1, **options):
 def test_prose_is_cut_to_fit_the_spans_and_new_text_is_cut_alike(tmp_path):
     text = "Ada's Oslo-based firm, Yahoo! Inc, grew. It fell."
     data = doccano(tmp_path, text, (0, 3, "P"), (6, 10, "L"), (23, 33, "C"), copies=3)
-    assert tagged(data).startswith("Ada/B-P 's Oslo/B-L - based firm , Yahoo/B-C !/I-C Inc/I-C , grew . | It fell . |")
+    assert tagged(data).startswith("Ada/B-P 's Oslo/B-L - based firm , Yahoo/B-C !/I-C Inc/I-C , grew .")
     assert not data.notes
     tagger = Tagger().fit(data.X, data.y)
     assert tagger.tokenizer_ == data.tokenizer
@@ -34,6 +34,7 @@ def test_each_bad_span_is_listed_with_its_place_and_what_became_of_it(tmp_path):
         "line 1: A 'Lon' becomes 'Londoners'",
         "line 1: B 'New York' gives way to C 'York Times'",
         "line 1: D ' '",
+        "line 1: E ' today' becomes 'today'",
     ]
 
 
@@ -43,10 +44,10 @@ def test_random_spans_are_kept_or_noted(tmp_path):
         text = "".join(choose.choices(["ab", "C", " ", " ", ".", "-", "\n", "東", "'s"], k=30))
         spans = [(*sorted(choose.sample(range(len(text)), 2)), f"L{n}x") for n in range(4)]
         data = doccano(tmp_path, text, *spans, encoding="utf-8")
-        assert "".join(word for row in data.X for word in row) == "".join(text.split())
+        assert "".join(word for row in data.X for word in row).replace("\v", "") == "".join(text.split())
         for start, end, label in spans:
             pairs = (pair for rows in zip(data.X, data.y, strict=True) for pair in zip(*rows, strict=True))
-            covered = "".join(word for word, tag in pairs if tag[2:] == label)
+            covered = "".join(word for word, tag in pairs if tag[2:] == label).replace("\v", "")
             assert covered == "".join(text[start:end].split()) or f": {label} " in str(list(data.notes.values()))
 
 

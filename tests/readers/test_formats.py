@@ -13,7 +13,7 @@ from tests.language import sample
 from tests.readers.files import classification_files, saved, tagging_files
 
 SENTENCES, TAGS = sample(30, seed=4)
-SENTENCES, TAGS = [*SENTENCES, ["Zoë", ",", '"', "null", "#1"]], [*TAGS, ["O"] * 5]
+SENTENCES, TAGS = [*SENTENCES, ["Zoë", ",", '"', "null", "#"]], [*TAGS, ["O"] * 5]
 TEXTS, Y = documents([6] * 3, 0)
 
 

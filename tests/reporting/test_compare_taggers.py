@@ -11,6 +11,7 @@ from fewlabel.corpus import sharding
 from fewlabel.corpus.thinning import thinned
 from fewlabel.tagger import training
 from fewlabel.tagger.data import Tagged
+from fewlabel.text.conventions import GENERAL
 from tests.language import as_columns, sample
 from tests.pages import Parsed
 
@@ -70,7 +71,7 @@ def test_a_thinner_sample_is_part_of_a_thicker_one_and_comes_from_all_of_the_tex
         assert set(words[1::2]) == {"end"}
         return {int(word[1:]) for word in words[::2]}
 
-    with training.sharded(raw, *training.prepare(Tagged.of(*LABELLED), None, options), options) as shards:
+    with training.sharded(raw, training.prepare(Tagged.of(*LABELLED), None, options), GENERAL, options) as shards:
         few, more = numbers(thinned(shards, 1 / 16)), numbers(thinned(shards, 1 / 4))
     assert few < more
     assert (len(more), {number // 400 for number in few}) == (pytest.approx(400, abs=10), {0, 1, 2, 3})

@@ -1,6 +1,7 @@
 """The n best, and constraints, against enumeration of every path."""
 
 import collections
+import dataclasses
 import itertools
 import random
 
@@ -105,7 +106,8 @@ def test_bad_restrictions_name_their_place(tagger, allowed, message):
 
 def test_the_n_best_of_a_text_range_over_its_sentences(tagger):
     first, second = "nobody remembers Zuzu .", "they talked about Kiki today ."
-    (found, empty) = tagger.model_.predict_nbest_spans([f"{first}\n{second}", ""], 6)
+    alone = dataclasses.replace(tagger.model_, context_weight=0)
+    (found, empty) = alone.predict_nbest_spans([f"{first}\n\n{second}", ""], 6)
     rankings = tagger.predict_nbest([first.split(), second.split()], 6)
     products = sorted((p * q for (_, p), (_, q) in itertools.product(*rankings)), reverse=True)
     assert [p for _, p in found] == pytest.approx(products[:6], rel=1e-4)

@@ -16,9 +16,11 @@ from fewlabel.io.readers.files import STANDARD_INPUT, files_under, name_of
 from fewlabel.io.readers.opening import opened
 from fewlabel.io.readers.options import Purpose, ReadOptions
 from fewlabel.io.readers.records import Reading, Record
+from fewlabel.text import lines
 
 Stream = Callable[..., Iterable[Any]]  # `items_in`, with a task's value of `documents`
 PLAIN_TEXT = Reading("plain text", iter(()))
+_LOOKAHEAD = 10_000  # characters
 
 
 class Traced(NamedTuple):
@@ -56,9 +58,22 @@ def items_in(corpus: Corpus, trace: bool = False, *, documents: bool) -> Iterato
         items: Iterable[Any] = (line for block in reading.blocks for line in block.split("\n"))
         if corpus.tokenized and not documents:
             items = map(str.split, items)
-        elif documents and file in in_folders and not corpus.tokenized:
+        elif not documents:
+            items = _unwrapped(reading.blocks)
+        elif file in in_folders and not corpus.tokenized:
             items = ["\n".join(reading.blocks)]
         yield from map(_traced, items, itertools.repeat((PLAIN_TEXT, None, name))) if trace and name else items
+
+
+def _unwrapped(blocks: Iterable[str]) -> Iterator[str]:
+    """Each line, or run of lines that were wrapped. A block's last few items wait, since the next may continue them."""
+    rest = ""
+    for block in blocks:
+        items = lines.items(text := f"{rest}\n{block}")
+        n_ready = sum(start < len(text) - _LOOKAHEAD for start, _ in items)
+        yield from (text[start:end] for start, end in items[:n_ready])
+        rest = text[items[n_ready][0] :] if n_ready < len(items) else ""
+    yield from (rest[start:end] for start, end in lines.items(rest))
 
 
 def _traced(item: Any, origin: tuple[Reading, Record | None, str | None]) -> Any:
@@ -84,7 +99,7 @@ def items_of(items: Any, stream: Stream) -> Iterable[Any]:
 
 def labelled_of(exclude: Any, stream: Stream) -> Iterable[Any]:
     if isinstance(exclude, LabelledData):
-        exclude = exclude.X
+        exclude = [*exclude.X, *(document.as_text() for document in exclude.documents)]
     elif _is_pair(exclude):
         exclude = [*exclude[0], *exclude] if all(map(_may_be_tokens, exclude)) else exclude[0]
     source = as_source(() if exclude is None else exclude, "exclude")

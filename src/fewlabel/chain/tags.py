@@ -1,11 +1,12 @@
 """Validating the lists of tags that users pass, and encoding them as ids."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from fewlabel.errors import InputError
+from fewlabel.io.readers.records import Sentence
 from fewlabel.kernels.words import BOUNDARY
 from fewlabel.numerics.ragged import starts_of
 from fewlabel.text import schemes
@@ -16,10 +17,10 @@ TagRows = Iterable[Sequence[str | None]]
 
 def as_rows(rows: Iterable[Sequence[Any]], name: str) -> Sequence[Sequence[Any]]:
     """Return `rows` as a list, after checking that no row is a bare string."""
-    if isinstance(rows, str) or not isinstance(rows, Iterable):
+    if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
         raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
     rows = rows if isinstance(rows, list) else list(rows)
-    if not set(map(type, rows)) <= {list, tuple}:
+    if not set(map(type, rows)) <= {list, tuple, Sentence}:
         for index, row in enumerate(rows):
             if isinstance(row, str | bytes | dict) or not hasattr(row, "__len__"):
                 raise InputError(

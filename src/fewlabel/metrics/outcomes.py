@@ -13,7 +13,7 @@ from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.metrics.imbalance import is_uneven, rare_classes
 from fewlabel.metrics.ranking import at_tenths, average_precision, precision_coverage
-from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counterparts, counts_by_label
+from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counts_by_label
 
 N_BINS = 10
 BALANCED_ACCURACY = "balanced accuracy"
@@ -86,10 +86,9 @@ class Outcomes:
     @classmethod
     def of_spans(cls, matching: Matching, starts: np.ndarray, confidence: np.ndarray | None = None) -> "Outcomes":
         """An item is a sentence. `confidence` is that of each predicted span."""
-        kinds, gold, found, right = matching
-        truths = counterparts(found, gold)
-        pairs = np.r_[gold.kinds, truths[truths < 0]], np.r_[counterparts(gold, found), found.kinds[truths < 0]]
-        calibration = np.zeros((N_BINS, 3)) if confidence is None else calibration_of(confidence, right)
+        kinds, gold, found, answers, truths = matching
+        pairs = np.r_[gold.kinds, truths[truths < 0]], np.r_[answers, found.kinds[truths < 0]]
+        calibration = np.zeros((N_BINS, 3)) if confidence is None else calibration_of(confidence, matching.right)
         return cls(matching.item_counts(starts), confusions_of(kinds, *pairs), calibration)
 
     def __add__(self, other: "Outcomes") -> "Outcomes":

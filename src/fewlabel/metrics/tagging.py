@@ -122,12 +122,22 @@ def label_table(labels: Mapping[str, Counts], without_raw: Mapping[str, Counts] 
 
 
 class Matching(NamedTuple):
-    """The gold and the predicted spans, and which of the predicted ones are right. A plain tag is a span too."""
+    """The gold and the predicted spans, each with its `counterparts` on the other side. A plain tag is a span too."""
 
     kinds: Sequence[str]
     gold: schemes.Spans
     found: schemes.Spans
-    right: np.ndarray
+    for_gold: np.ndarray
+    for_found: np.ndarray
+
+    @property
+    def right(self) -> np.ndarray:
+        """Which predicted spans are right."""
+        return self.for_found == self.found.kinds
+
+    def totals(self) -> tuple[int, int, int]:
+        """How many spans are correct, predicted and gold."""
+        return int(self.right.sum()), len(self.found.firsts), len(self.gold.firsts)
 
     def item_counts(self, starts: np.ndarray) -> np.ndarray:
         """Per sentence: its correct, predicted and gold spans."""
@@ -143,10 +153,10 @@ def match(
     if not has_spans:
         at = np.flatnonzero(known)
         gold_spans, found = (schemes.Spans(at, at, ids[at]) for ids in (gold, predicted))
-        return Matching(tags, gold_spans, found, gold_spans.kinds == found.kinds)
+        return Matching(tags, gold_spans, found, found.kinds, gold_spans.kinds)
     kinds = schemes.kinds_of(tags)
     gold_spans, found = (schemes.spans_of(tags, ids, starts, kinds, known) for ids in (gold, predicted))
-    return Matching(kinds, gold_spans, found, counterparts(found, gold_spans) == found.kinds)
+    return Matching(kinds, gold_spans, found, counterparts(gold_spans, found), counterparts(found, gold_spans))
 
 
 def counterparts(spans: schemes.Spans, others: schemes.Spans) -> np.ndarray:
@@ -158,24 +168,31 @@ def counterparts(spans: schemes.Spans, others: schemes.Spans) -> np.ndarray:
 
 
 def evaluate(
-    tags: Sequence[str], gold: np.ndarray, predicted: np.ndarray, starts: np.ndarray, has_spans: bool
+    tags: Sequence[str],
+    gold: np.ndarray,
+    predicted: np.ndarray,
+    starts: np.ndarray,
+    has_spans: bool,
+    matching: Matching | None = None,
 ) -> Evaluation:
-    """Score the tags `tags[predicted]` against `tags[gold]`.
+    """Score the tags `tags[predicted]` against `tags[gold]`. A `matching` by characters replaces that by tokens.
 
     Empty sentences do not count. Nor do tokens whose gold tag is unknown, and spans that depend on those.
     """
     known = gold != schemes.UNKNOWN
-    kinds, gold_spans, found, right = matching = match(tags, gold, predicted, starts, has_spans)
-    columns = found.kinds[right], found.kinds, gold_spans.kinds
+    kinds, gold_spans, found, _, _ = matching = matching or match(tags, gold, predicted, starts, has_spans)
+    columns = found.kinds[matching.right], found.kinds, gold_spans.kinds
     table = np.column_stack([np.bincount(column, minlength=len(kinds)) for column in columns])
     types = {kind: Counts(*row) for kind, row in sorted(zip(kinds, table.tolist(), strict=True)) if any(row)}
 
-    mistakes = np.diff(np.r_[0, np.cumsum(known & (gold != predicted))][starts])[np.diff(starts) > 0]
-    n_tokens, n_sentences = int(known.sum()), len(mistakes)
+    mistakes, sizes = (np.diff(np.r_[0, np.cumsum(flags)][starts]) for flags in (known & (gold != predicted), known))
+    item_counts = matching.item_counts(starts)
+    is_flawless = (mistakes == 0) & (item_counts[:, 0] == item_counts[:, 2])
+    n_tokens, n_sentences = int(known.sum()), int(np.count_nonzero(sizes))
     return Evaluation(
         has_spans,
         types,
         Counts(n_tokens - int(mistakes.sum()), n_tokens, n_tokens),
-        Counts(int((mistakes == 0).sum()), n_sentences, n_sentences),
-        matching.item_counts(starts),
+        Counts(int(is_flawless[sizes > 0].sum()), n_sentences, n_sentences),
+        item_counts,
     )

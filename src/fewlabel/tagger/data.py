@@ -1,5 +1,6 @@
 """Checking the sentences and tags that users pass, and holding them as arrays."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,9 +11,11 @@ from fewlabel.chain.decoding import narrow
 from fewlabel.chain.tags import TagRows, as_rows, check_lengths, intern_tags
 from fewlabel.chain.targets import Targets
 from fewlabel.errors import InputError, TokenError
-from fewlabel.io.readers.records import check_length
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.readers.records import UNKNOWN, Sentence, check_length
 from fewlabel.kernels.lanes import padded_width
 from fewlabel.limits import MAX_FEATURE_COLUMNS, MAX_SENTENCE_TOKENS, MAX_TAGS
+from fewlabel.metrics.characters import CharacterGold
 from fewlabel.metrics.tagging import Evaluation, Matching, evaluate, match
 from fewlabel.numerics.ragged import ranges
 from fewlabel.tagger.features.config import WORDS_ONLY, FeatureConfig
@@ -24,10 +27,10 @@ from fewlabel.text.sentences import Sentences
 TokenRows = Iterable[Sequence[Token]]
 
 
-def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Sentences:
+def intern(rows: Sequence[Sequence[Token]], name: str, normalises: bool, first: int = 0) -> Sentences:
     """Check the tokens and encode them as word ids. `first` is the index of `rows[0]` in the user's list."""
     try:
-        sentences = sentences_of(rows)
+        sentences = sentences_of(rows, normalises)
     except TypeError:
         i, j, item = next((i, j, x) for i, row in enumerate(rows) for j, x in enumerate(row) if not is_token(x))
         raise InputError(
@@ -37,6 +40,15 @@ def intern(rows: Sequence[Sequence[Token]], name: str, first: int = 0) -> Senten
         longest = int(np.diff(sentences.starts).argmax())
         check_length(len(rows[longest]), f"{name}[{first + longest}]")
     return sentences
+
+
+def documents_of(rows: Sequence[Sequence[Token]]) -> np.ndarray | None:
+    """An id for each sentence's document, counting up; or None if every sentence stands alone."""
+    if len(rows) < 2 or Sentence not in set(map(type, rows)):
+        return None
+    names = [getattr(row, "document", i) for i, row in enumerate(rows)]
+    ids = np.cumsum([False, *map(operator.ne, names, names[1:])])
+    return ids if ids[-1] < len(rows) - 1 else None
 
 
 def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
@@ -49,19 +61,41 @@ def check_columns(sentences: Sentences, n_columns: int, name: str) -> None:
 
 @dataclass(frozen=True)
 class Tagged:
-    """Sentences whose tokens have the tags `tags[ids]`, or `UNKNOWN` ones. Each has at least one known tag."""
+    """Sentences whose tokens have the tags `tags[ids]`, or `UNKNOWN` ones."""
 
     sentences: Sentences
     tags: list[str]
     ids: np.ndarray
     column_values: Sequence[Sequence[str]] = ()  # the distinct values of each column beside the words
     origins: np.ndarray | None = None  # each sentence's index in the user's list
+    documents: np.ndarray | None = None  # as `documents_of` gives them
+    gold: CharacterGold | None = None  # if the labels came as spans of texts, which are then what is scored
 
     @classmethod
-    def of(cls, sentences: TokenRows, tags: TagRows, names: tuple[str, str] = ("X", "y")) -> "Tagged":
+    def of_data(cls, data: LabelledData, normalises: bool) -> "Tagged":
+        """Texts must have been `cut`. Empty sentences are left out."""
+        if alignment := data.alignment:
+            tokens, begins, ends, _ = alignment.segmentation
+            if not len(begins):
+                raise InputError(f"{data.names[0]} holds no words. Give at least one labelled text.")
+            spans = [mark[:3] for mark in alignment.marks if mark.label != UNKNOWN]
+            sentences, gold = (
+                Sentences.of(tokens),
+                CharacterGold.of(alignment.text, (begins, ends), tokens.starts, spans),
+            )
+            if (chosen := alignment.chosen) is not None:
+                sentences, gold = sentences.select(chosen), gold.select(_tokens_of(tokens.starts, chosen))
+            tags, ids = intern_tags(data.y, data.names[1])
+            return cls(sentences, tags, ids, (), np.arange(len(sentences)), documents_of(data.X), gold)
+        return cls.of(data.X, data.y, data.names, normalises)
+
+    @classmethod
+    def of(
+        cls, sentences: TokenRows, tags: TagRows, names: tuple[str, str] = ("X", "y"), normalises: bool = True
+    ) -> "Tagged":
         x_name, y_name = names
         x_rows, y_rows = as_rows(sentences, x_name), as_rows(tags, y_name)
-        x = intern(x_rows, x_name)
+        x = intern(x_rows, x_name, normalises)
         check_lengths(x.starts, y_rows, names)
         spellings, ids = intern_tags(y_rows, y_name)
         if marks := schemes.unknown_marks(spellings):
@@ -74,21 +108,28 @@ class Tagged:
         columns = [] if x.cells is None else columns_of(x_rows)[1:]
         if len(columns) > MAX_FEATURE_COLUMNS:
             raise InputError(f"A token of {x_name} has more columns than the limit of {MAX_FEATURE_COLUMNS}.")
-        whole = cls(x, spellings, ids, [sorted(set(column) - {None}) for column in columns], np.arange(len(x)))
-        return whole.select(np.flatnonzero(np.diff(np.r_[0, np.cumsum(ids != schemes.UNKNOWN)][x.starts])))
+        values = [sorted(set(column) - {None}) for column in columns]
+        whole = cls(x, spellings, ids, values, np.arange(len(x)), documents_of(x_rows))
+        return whole.select(np.flatnonzero(np.diff(x.starts)))
+
+    def annotated(self) -> "Tagged":
+        """Without the sentences whose tags are all unknown, which can teach nothing."""
+        n_known = np.diff(np.r_[0, np.cumsum(self.ids != schemes.UNKNOWN)][self.sentences.starts])
+        return self if n_known.all() else self.select(np.flatnonzero(n_known))
 
     def tokens_of(self, chosen: np.ndarray) -> np.ndarray:
         """The indices of the chosen sentences' tokens."""
-        starts = self.sentences.starts
-        return ranges(starts[chosen], np.diff(starts)[chosen])
+        return _tokens_of(self.sentences.starts, chosen)
 
     def select(self, chosen: np.ndarray) -> "Tagged":
-        ids, origins = self.ids[self.tokens_of(chosen)], None if self.origins is None else self.origins[chosen]
-        return Tagged(self.sentences.select(chosen), self.tags, ids, self.column_values, origins)
+        tokens = self.tokens_of(chosen)
+        origins, documents = (None if ids is None else ids[chosen] for ids in (self.origins, self.documents))
+        sentences, gold = self.sentences.select(chosen), self.gold and self.gold.select(tokens)
+        return Tagged(sentences, self.tags, self.ids[tokens], self.column_values, origins, documents, gold)
 
     def parts(self) -> tuple[object, ...]:
         """The arrays and tags that identify this data, for a digest."""
-        return *vars(self.sentences).values(), self.tags, self.ids
+        return *vars(self.sentences).values(), self.tags, self.ids, self.documents
 
     def check_columns(self, n_columns: int, name: str) -> None:
         check_columns(self.sentences, n_columns, name)
@@ -106,18 +147,24 @@ class Tagged:
             )
 
     def match(self, scheme: schemes.Scheme, labels: np.ndarray) -> Matching:
-        """Pair the spans of predicted labels with those of these tags."""
+        """Pair the spans of predicted labels with the gold ones."""
+        if self.gold:
+            return self.gold.match(scheme.spans(labels), scheme.kinds, self.ids != schemes.UNKNOWN)
         return match(*self._beside(scheme, labels))
 
     def evaluate(self, scheme: schemes.Scheme, labels: np.ndarray) -> Evaluation:
-        """Score predicted labels against these tags."""
-        return evaluate(*self._beside(scheme, labels))
+        """Score predicted labels."""
+        return evaluate(*self._beside(scheme, labels), matching=self.match(scheme, labels))  # type: ignore[misc]
 
     def _beside(self, scheme: schemes.Scheme, labels: np.ndarray) -> tuple[Any, ...]:
         index = {tag: i for i, tag in enumerate(dict.fromkeys([*self.tags, *scheme.tags]))}
         starts = self.sentences.starts
         predicted = np.array([index[tag] for tag in scheme.spellings])[scheme.write(labels, starts)]
-        return list(index), self.ids, predicted, starts, scheme.name != schemes.PLAIN
+        return list(index), self.ids, predicted, starts, scheme.name != schemes.PLAIN or bool(self.gold)
+
+
+def _tokens_of(starts: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    return ranges(starts[chosen], np.diff(starts)[chosen])
 
 
 @dataclass(frozen=True)

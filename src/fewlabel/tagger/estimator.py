@@ -1,8 +1,8 @@
 """The tagger as a scikit-learn estimator."""
 
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -10,9 +10,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from fewlabel.chain.constraints import Allowed
-from fewlabel.chain.tags import TagRows, as_rows
+from fewlabel.chain.tags import as_rows
 from fewlabel.corpus.source import Raw
+from fewlabel.errors import InputError
 from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.labelled.documents import as_texts, holds_texts
 from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.listing import Listing
 from fewlabel.io.readers.options import TAGGING
@@ -23,16 +25,19 @@ from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.tagger import task
 from fewlabel.tagger.data import TokenRows
 from fewlabel.tagger.features.word_lists import WordList, WordLists
-from fewlabel.tagger.model import TaggerModel, as_texts
+from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.notebook import shown_spans, shown_tags
 from fewlabel.tagger.prose import Span
 
 # A pickle of format 2 names the class of its word lists by this path.
 sys.modules["fewlabel.features.word_lists"] = sys.modules[WordList.__module__]
 
+Items = Iterable[str] | TokenRows
+Labels = Iterable[Iterable[Any]]  # each text's spans, or each sentence's tags
+
 
 class Tagger(PicklesAsStored, BaseEstimator):
-    """Tags each token of a sentence, having learnt from a few labelled sentences and any raw text.
+    """Finds spans in texts, or tags tokens, having learnt from a few labelled examples and any raw text.
 
     Parameters
     ----------
@@ -58,7 +63,7 @@ class Tagger(PicklesAsStored, BaseEstimator):
     ----------
     classes_ : the tags that an answer can hold
     scheme_ : "IOB1", "IOB2", "IO", "BIOES", "BILOU" or "plain"
-    tokenizer_ : cuts text as the labelled sentences were cut
+    tokenizer_ : the rules, learnt from the labelled data, by which any text is cut
     summary_ : how training went; `summary_.without_raw` and `summary_.with_raw` are held-out scores
     history_ : the held-out score of each stage
     n_iter_ : the rounds of HMM training in the model
@@ -66,6 +71,9 @@ class Tagger(PicklesAsStored, BaseEstimator):
 
     Examples
     --------
+    >>> tagger = Tagger().fit(["Ada flew to Oslo"], [[(0, 3, "PER"), (12, 16, "LOC")]])
+    >>> [(span.text, span.label) for span in tagger.predict_spans(["Bo flew to Rome"])[0]]
+    [('Bo', 'PER'), ('Rome', 'LOC')]
     >>> tagger = Tagger().fit([["Ada", "flew", "to", "Oslo"]], [["B-PER", "O", "O", "B-LOC"]])
     >>> tagger.predict([["Bo", "flew", "to", "Rome"]])
     [['B-PER', 'O', 'O', 'B-LOC']]
@@ -94,22 +102,23 @@ class Tagger(PicklesAsStored, BaseEstimator):
 
     def fit(
         self,
-        X: TokenRows,
-        y: TagRows,
+        X: Items,
+        y: Labels,
         raw: Raw | None = None,
-        dev: tuple[TokenRows, TagRows] | None = None,
+        dev: tuple[Items, Labels] | LabelledData | None = None,
         *,
         scheduler: Any = None,
         work_dir: PathLike | None = None,
     ) -> Self:
-        """Learn from lists of tokens and their lists of tags.
+        """Learn from texts and their spans, or from lists of tokens and their tags.
 
         Parameters
         ----------
         X
-            A token is a word, or a tuple of a word and more columns, such as `("flew", "VBD")`.
+            Texts, or lists of tokens. A token is a word, or a tuple of a word and more columns: `("flew", "VBD")`.
         y
-            None is a tag that is not known.
+            For each text, its spans: `(start, end, label)`, `Span`s, or dicts with those keys. For each list of
+            tokens, its tags, where None is a tag that is not known.
         raw
             A `Corpus`, a path, or an iterable of texts or token lists. It is read once.
         dev
@@ -124,8 +133,8 @@ class Tagger(PicklesAsStored, BaseEstimator):
         self.model_ = task.fit(data, raw, held_out, scheduler=scheduler, work_dir=work_dir, **parameters)
         return self
 
-    def predict(self, X: TokenRows, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[str]]:
-        """The best tags for each list of tokens, in the scheme of the training tags.
+    def predict(self, X: Items, *, allowed: Allowed | None = None, min_confidence: float = 0.0) -> list[list[Any]]:
+        """For each list of tokens, its best tags in the scheme of the training tags. For each text, its spans.
 
         Parameters
         ----------
@@ -134,8 +143,17 @@ class Tagger(PicklesAsStored, BaseEstimator):
         min_confidence
             Spans that are less probable become O, or None if the model has no O.
         """
-        model, rows = self._fitted, X if isinstance(X, list) else as_rows(X, "X")
+        model, rows = self._fitted, cast(Any, X)
+        if type(X) is not list or (X and isinstance(X[0], str)):
+            if holds_texts(rows := list(X) if isinstance(X, Iterator) else X):
+                return self._predict_texts(as_texts(rows, "X"), allowed, min_confidence)
+            rows = as_rows(rows, "X")
         return shown_tags(rows, model.predict(rows, self.n_jobs, allowed, min_confidence), model.scheme)
+
+    def _predict_texts(self, texts: list[str], allowed: Allowed | None, min_confidence: float) -> list[list[Span]]:
+        if allowed is not None:
+            raise InputError("allowed restricts the tags of tokens, and X holds texts. Give lists of tokens.")
+        return self.predict_spans(texts, min_confidence=min_confidence)
 
     def predict_marginals(self, X: TokenRows, *, allowed: Allowed | None = None) -> list[list[dict[str, float]]]:
         """For each token of each list of tokens, the probability of every tag, given what is `allowed`."""
@@ -164,11 +182,16 @@ class Tagger(PicklesAsStored, BaseEstimator):
     def _spans_as_dicts(self, texts: list[str], min_confidence: float) -> Iterable[Iterable[dict[str, Any]]]:
         return (map(Span._asdict, spans) for spans in self._fitted.predict_spans(texts, self.n_jobs, min_confidence))
 
-    def evaluate(self, X: TokenRows, y: TagRows) -> Evaluation:
-        """Precision, recall and F1 per type as conlleval counts them, with token and sentence accuracy."""
-        return task.evaluate(self._fitted, LabelledData.of((X, y), "X", TAGGING))
+    def evaluate(self, X: Items | LabelledData, y: Labels | None = None) -> Evaluation:
+        """Precision, recall and F1 per type, on `X` and `y` as `fit` takes them, or on what `read` returned.
 
-    def score(self, X: TokenRows, y: TagRows) -> float:
+        Texts are scored on exactly what `predict_spans` returns: a span is right if its offsets and label are.
+        Tags are scored as conlleval does.
+        """
+        data = X if isinstance(X, LabelledData) and y is None else (X, y)
+        return task.evaluate(self._fitted, LabelledData.of(data, "X", TAGGING))
+
+    def score(self, X: Items | LabelledData, y: Labels | None = None) -> float:
         """Span F1, or token accuracy for plain tags, from 0 to 1."""
         return self.evaluate(X, y).score
 

@@ -16,19 +16,13 @@ from fewlabel.text.sentences import joined_by_nulls
 class FastPath:
     """The arguments of `fewlabel.kernels.tagging.tag`, worked out once."""
 
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: Scorer, normalises: bool) -> None:
+        self._normalises = normalises
         features, embeddings, (table, vector_weights) = scorer.features, scorer.features.embeddings, scorer.weights
         words, contexts = features.templates.of_words, features.templates.of_contexts
-        self._tables = (
-            *(
-                character_table(),
-                embeddings.table.slots,
-                embeddings.classes,
-                embeddings.vectors,
-                features.first_rows.slots,
-            ),
-            *(table, vector_weights, words.near, words.plan, contexts.near, contexts.plan),
-        )
+        of_words = character_table(), embeddings.table.slots, embeddings.classes, embeddings.vectors
+        weights = features.first_rows.slots, table, vector_weights
+        self._tables = *of_words, *weights, words.near, words.plan, contexts.near, contexts.plan
         self._transitions, self._width = tuple(scorer.chain), scorer.chain.transitions.shape[1]
 
     def labels(self, rows: Sequence[Sequence[Any]], starts: np.ndarray) -> np.ndarray | None:
@@ -36,7 +30,7 @@ class FastPath:
         if (n_tokens := int(starts[-1])) > MAX_SENTENCE_TOKENS:
             return None
         try:
-            text = joined_by_nulls(rows)
+            text = joined_by_nulls(rows, self._normalises)
         except TypeError:
             return None
         labels, max_tokens = np.empty(n_tokens, np.int32), PIECE_CELLS // self._width

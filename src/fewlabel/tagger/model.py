@@ -10,17 +10,19 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.chain.constraints import Allowed, as_restrictions
 from fewlabel.chain.decoding import Decoder, by_sentence, check_n_best, span_probabilities
-from fewlabel.chain.inference import best_labels, forward_backward
+from fewlabel.chain.inference import forward_backward
 from fewlabel.chain.tags import as_rows
-from fewlabel.corpus.source import refuse_table
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
+from fewlabel.io.labelled.data import LabelledData
+from fewlabel.io.labelled.documents import as_texts
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.metrics.diagnostics import Packed
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.numerics.ragged import cut_evenly, ranges, starts_of
 from fewlabel.numerics.threads import ordered_map
-from fewlabel.tagger.data import Tagged, TokenRows, check_columns, intern
+from fewlabel.tagger.data import Tagged, TokenRows, check_columns, documents_of, intern
+from fewlabel.tagger.decoding import EncodedDocuments
 from fewlabel.tagger.fast_path import FastPath
 from fewlabel.tagger.prose import Prose, Span
 from fewlabel.tagger.scorer import Scorer
@@ -37,36 +39,24 @@ Answer = TypeVar("Answer")
 
 # A batch shares the work on its distinct words. Larger ones are cheaper, but would leave threads idle.
 _TOKENS_A_BATCH = 50_000
-_CHARACTERS_A_BATCH = 5 * _TOKENS_A_BATCH
+CHARACTERS_A_BATCH = 5 * _TOKENS_A_BATCH
 
 
-def _in_batches(
-    answer: Callable[[Sequence[Item], int], list[Answer]],
-    items: Sequence[Item],
-    size: int,
-    n_jobs: int | None,
+def in_batches(
+    answer: Callable[[Sequence[Item], int], list[Answer]], items: Sequence[Item], size: int, n_jobs: int | None
 ) -> list[Answer]:
-    """`answer` takes some items and the index of the first."""
+    """Call `answer` with some items and the index of the first, until all are answered. Documents stay whole."""
     if len(items) <= 1:
         return answer(items, 0)
     answers: list[Answer] = []
     with progress.task("Tagging", len(items), "items") as advance, uncollected():
-        batches = cut_evenly(starts_of(items), size)
+        starts, documents = starts_of(items), documents_of(items)  # type: ignore[arg-type]
+        cuts = np.arange(len(starts)) if documents is None else documents.searchsorted(np.arange(documents[-1] + 2))
+        batches = cuts[np.array(cut_evenly(starts[cuts], size))].tolist()
         for batch in ordered_map(lambda run: answer(items[run[0] : run[1]], run[0]), batches, n_jobs):
             answers += batch
             advance(len(batch))
     return answers
-
-
-def as_texts(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str) or not isinstance(texts, Iterable):
-        raise InputError(f"predict_spans got {texts!r:.60}, but takes a list of texts. Pass [text].")
-    refuse_table(texts, "texts")
-    texts = list(texts)
-    for index, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise InputError(f"texts[{index}] is {text!r:.60}, not a string. For token lists, use predict.")
-    return texts
 
 
 def _check_confidence(least: float) -> None:
@@ -90,6 +80,7 @@ class TaggerModel:
     warm_state: WarmStartState | None = None
     is_compact: bool = False
     diagnostics: Packed = field(default_factory=dict)
+    context_weight: float = 0.0  # of the votes from the rest of a document
 
     def predict(
         self,
@@ -99,11 +90,11 @@ class TaggerModel:
         min_confidence: float = 0.0,
     ) -> list[list[str]]:
         if allowed is None and not min_confidence:
-            return _in_batches(self._tags, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+            return in_batches(self._tags, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
         _check_confidence(min_confidence)
         if allowed is None:
             answer = functools.partial(self._confident_tags, min_confidence)
-            return _in_batches(answer, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
+            return in_batches(answer, as_rows(sentences, "X"), _TOKENS_A_BATCH, n_jobs)
         if min_confidence:
             raise InputError("A least confidence could drop a pinned span. Give one or the other.")
         return self._decode(self._decoder.best_tags, sentences, allowed, _TOKENS_A_BATCH, n_jobs)
@@ -124,24 +115,33 @@ class TaggerModel:
     ) -> list[list[Span]]:
         _check_confidence(min_confidence)
         answer = functools.partial(self._spans, min_confidence)
-        return _in_batches(answer, as_texts(texts), _CHARACTERS_A_BATCH, n_jobs)
+        return in_batches(answer, as_texts(texts), CHARACTERS_A_BATCH, n_jobs)
 
     def predict_nbest_spans(
         self, texts: Iterable[str], n: int, n_jobs: int | None = None
     ) -> list[list[tuple[list[Span], float]]]:
         """The n best readings of each whole text, however many sentences it has."""
-        size = _batch_for_paths(n, _CHARACTERS_A_BATCH)
-        return _in_batches(functools.partial(self._best_spans, n), as_texts(texts), size, n_jobs)
+        size = _batch_for_paths(n, CHARACTERS_A_BATCH)
+        return in_batches(functools.partial(self._best_spans, n), as_texts(texts), size, n_jobs)
+
+    def gold(self, data: LabelledData) -> tuple[LabelledData, Tagged]:
+        """Labelled data to score this model on, with any texts cut as `predict_spans` cuts them."""
+        data = data.cut(self.tokenizer, known=self.scheme.tags)
+        tagged = Tagged.of_data(data, self.tokenizer.normalises)
+        tagged.check_columns(len(self.scorer.features.config.columns), "X")
+        return data, tagged
 
     def evaluate(self, data: Tagged) -> Evaluation:
-        data.check_columns(len(self.scorer.features.config.columns), "X")
-        return data.evaluate(self.scheme, self.scorer.decode(data.sentences))
+        return data.evaluate(self.scheme, self.encode(data.sentences, data.documents).best_labels(self.context_weight))
 
-    def sentences_of(self, rows: Batch, first: int = 0) -> Sentences:
-        """`first` is the index of `rows[0]` in the user's list."""
-        sentences = intern(rows, "X", first)
+    def encode(self, sentences: Sentences, documents: np.ndarray | None) -> EncodedDocuments:
+        return EncodedDocuments(self.scorer, self.scheme, sentences, documents)
+
+    def sentences_of(self, rows: Batch, first: int = 0) -> tuple[Sentences, np.ndarray | None]:
+        """Token lists as sentences, with their documents. `first` is the index of `rows[0]` in the user's list."""
+        sentences = intern(rows, "X", self.tokenizer.normalises, first)
         check_columns(sentences, len(self.scorer.features.config.columns), "X")
-        return sentences
+        return sentences, documents_of(rows)
 
     @functools.cached_property
     def _decoder(self) -> Decoder:
@@ -150,12 +150,12 @@ class TaggerModel:
     @functools.cached_property
     def _fast_path(self) -> FastPath | None:
         config = self.scorer.features.config
-        return None if config.n_cells or config.templates else FastPath(self.scorer)
+        return None if config.n_cells or config.templates else FastPath(self.scorer, self.tokenizer.normalises)
 
     def _tags(self, rows: Batch, first: int) -> list[list[str]]:
-        starts = starts_of(rows)
-        if not self._fast_path or (labels := self._fast_path.labels(rows, starts)) is None:
-            labels = self.scorer.decode(self.sentences_of(rows, first))
+        starts, has_context = starts_of(rows), self.context_weight and len(rows) > 1 and documents_of(rows) is not None
+        if has_context or not self._fast_path or (labels := self._fast_path.labels(rows, starts)) is None:
+            labels = self.encode(*self.sentences_of(rows, first)).best_labels(self.context_weight)
         return by_sentence(self.scheme.spellings.take(self.scheme.write(labels, starts)).tolist(), starts)
 
     def _decode(
@@ -166,38 +166,30 @@ class TaggerModel:
         size: int,
         n_jobs: int | None,
     ) -> list[Answer]:
-        """`answer` takes some sentences' scores, by the decoder's states, and their starts."""
+        """Call `answer` with the scores of some sentences, by the decoder's states, and with their starts."""
         rows = as_rows(sentences, "X")
         restrictions = None if allowed is None else as_restrictions(allowed, len(rows))
 
         def run(batch: Batch, first: int) -> list[Answer]:
-            interned = self.sentences_of(batch, first)
+            interned, documents = self.sentences_of(batch, first)
             possible = self._decoder.possible(restrictions, interned.starts, first)
             answers: list[Answer] = []
-            for piece, scores in self.scorer.scored(self.scorer.features.encode(interned)):
+            for piece, scores in self.encode(interned, documents).scored(self.context_weight):
                 here = None if possible is None else possible[piece.tokens]
                 answers += answer(self._decoder.scores(scores, here), piece.sentences.starts)
             return answers
 
-        return _in_batches(run, rows, size, n_jobs)
+        return in_batches(run, rows, size, n_jobs)
 
-    def _read(self, sentences: Sentences) -> tuple[np.ndarray, Spans, np.ndarray]:
+    def _read(self, sentences: Sentences, documents: np.ndarray | None) -> tuple[np.ndarray, Spans, np.ndarray]:
         """The best labels, their spans, and each span's probability."""
-        chain, parts = self.scorer.chain, []
-        for piece, scores in self.scorer.scored(self.scorer.features.encode(sentences)):
-            starts = piece.sentences.starts
-            labels = best_labels(scores.copy(), starts, chain)
-            lattice, _ = forward_backward(scores, starts, chain)
-            spans = self.scheme.spans(labels)
-            parts.append((labels, span_probabilities(chain, lattice, labels, spans)))
-        if len(parts) == 1:
-            return labels, spans, parts[0][1]
-        labels, confidences = map(np.concatenate, zip(*parts, strict=True))
-        return labels, self.scheme.spans(labels), confidences
+        (decoded,) = self.encode(sentences, documents).decoded(self.context_weight)
+        spans = self.scheme.spans(decoded.labels)
+        return decoded.labels, spans, decoded.of_spans[spans.firsts]
 
     def _confident_tags(self, least: float, rows: Batch, first: int) -> list[list[str]]:
-        sentences = self.sentences_of(rows, first)
-        labels, spans, confidences = self._read(sentences)
+        sentences, documents = self.sentences_of(rows, first)
+        labels, spans, confidences = self._read(sentences, documents)
         dropped = ranges(spans.firsts[confidences < least], (1 + spans.lasts - spans.firsts)[confidences < least])
         outside = np.flatnonzero(self.scheme.roles_and_kinds[1] < 0)
         labels[dropped] = outside[0] if len(outside) else labels[dropped]
@@ -208,20 +200,18 @@ class TaggerModel:
 
     def _spans(self, least: float, texts: Sequence[str], first: int) -> list[list[Span]]:
         prose = Prose.of(texts, self.tokenizer)
-        _, spans, confidences = self._read(Sentences.of(prose.tokens))
+        _, spans, confidences = self._read(*prose.sentences())
         if least:
-            spans, confidences = (
-                Spans(*(part[confidences >= least] for part in spans)),
-                confidences[confidences >= least],
-            )
+            kept = confidences >= least
+            spans, confidences = Spans(*(part[kept] for part in spans)), confidences[kept]
         return prose.spans(spans, self.scheme.kinds, confidences)
 
     def _best_spans(self, n: int, texts: Sequence[str], first: int) -> list[list[tuple[list[Span], float]]]:
         prose, chain = Prose.of(texts, self.tokenizer), self.scorer.chain
-        pieces = self.scorer.scored(self.scorer.features.encode(Sentences.of(prose.tokens)))
-        scores, starts = np.concatenate([scores for _, scores in pieces]), prose.tokens.starts
+        pieces = self.encode(*prose.sentences()).scored(self.context_weight)
+        scores, starts = np.concatenate([scores for _, scores in pieces]), prose.segmentation.tokens.starts
         lattice, _ = forward_backward(scores.copy(), starts, chain)
-        items = prose.tokens.begins.searchsorted(prose.text_starts)
+        items = prose.segmentation.token_starts
         paths, probabilities, counts = self._decoder.rank(self._decoder.scores(scores), starts, items, n)
         answers: list[list[tuple[list[Span], float]]] = [[] for _ in texts]
         for rank in range(counts.max(initial=0)):

@@ -13,7 +13,22 @@ from fewlabel.tagger.prose import Span
 from fewlabel.text.schemes import PLAIN, Scheme, spans_of
 
 
-class ShownTags(Shown):
+class _PerItem(Shown):
+    """An answer per item. scikit-learn's `cross_val_predict` joins such lists as arrays, whatever their lengths."""
+
+    __slots__ = ()
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+        return np.fromiter(self, object, len(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The type must survive the way back from a worker process, as with `cross_val_predict(n_jobs=2)`."""
+        import multiprocessing
+
+        return (type(self) if multiprocessing.parent_process() else list), (), None, iter(self)
+
+
+class ShownTags(_PerItem):
     __slots__ = ()
 
     def blocks(self) -> list[Any]:
@@ -32,7 +47,7 @@ class ShownSpans(Shown):
         return [Quote([("", pieces_of(self.source, ((span.start, span.end, span.label, "") for span in spans)))])]
 
 
-class ShownTexts(Shown):
+class ShownTexts(_PerItem):
     __slots__ = ()
 
     def blocks(self) -> list[Any]:

@@ -1,14 +1,14 @@
-"""Untokenised texts, and spans of tokens as spans of their characters."""
+"""Untokenised texts, and spans of their tokens as spans of their characters."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fewlabel.numerics.ragged import starts_of
 from fewlabel.text.schemes import Spans
-from fewlabel.text.sentences import Tokens
-from fewlabel.text.tokenizer import Tokenizer
+from fewlabel.text.sentences import Sentences
+from fewlabel.text.tokenizer import Segmentation, Tokenizer
 
 
 class Span(NamedTuple):
@@ -22,22 +22,31 @@ class Span(NamedTuple):
 
 
 class Prose(NamedTuple):
-    """Texts, cut into tokens together."""
+    """Texts, cut into tokens together. Each is one document."""
 
     texts: Sequence[str]
-    tokens: Tokens
-    text_starts: np.ndarray  # in characters
+    segmentation: Segmentation
 
     @classmethod
     def of(cls, texts: Sequence[str], tokenizer: Tokenizer) -> "Prose":
-        return cls(texts, tokenizer.cut("\n".join(texts)), starts_of(texts) + np.arange(len(texts) + 1))
+        return cls(texts, tokenizer.segment(texts))
+
+    def sentences(self) -> tuple[Sentences, np.ndarray | None]:
+        """The sentences, and the index of each one's text; or None for that if no text has two sentences."""
+        text_starts, sentences = self.segmentation.text_starts, Sentences.of(self.segmentation.tokens)
+        if len(sentences) < 2 or (sizes := np.diff(text_starts)).max() < 2:
+            return sentences, None
+        return sentences, np.repeat(np.arange(len(sizes)), sizes)
 
     def spans(self, found: Spans, kinds: Sequence[str], confidences: np.ndarray) -> list[list[Span]]:
-        begins, ends = self.tokens.begins[found.firsts], self.tokens.ends[found.lasts]
-        owners = self.text_starts.searchsorted(begins, "right") - 1
-        offsets = self.text_starts[owners]
-        columns = owners, begins - offsets, ends - offsets, found.kinds, confidences
-        answers: list[list[Span]] = [[] for _ in self.texts]
-        for owner, start, end, kind, confidence in zip(*(column.tolist() for column in columns), strict=True):
-            answers[owner].append(Span(start, end, self.texts[owner][start:end], kinds[kind], confidence))
-        return answers
+        """Each text's spans."""
+        cut, new = self.segmentation, tuple.__new__  # which is quicker than calling Span
+        columns = cut.begins[found.firsts], cut.ends[found.lasts], found.kinds, confidences
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        bounds = itertools.pairwise(found.firsts.searchsorted(cut.token_starts).tolist())
+        return [
+            [new(Span, (i, j, text[i:j], kinds[kind], p)) for i, j, kind, p in itertools.islice(rows, last - first)]
+            if last > first
+            else []
+            for text, (first, last) in zip(self.texts, bounds, strict=True)
+        ]

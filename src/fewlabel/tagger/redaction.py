@@ -5,32 +5,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewlabel.chain.inference import best_labels, forward_backward
-from fewlabel.numerics.ragged import cut_evenly, starts_of
-from fewlabel.numerics.threads import ordered_map
-from fewlabel.tagger.model import Batch, TaggerModel
+from fewlabel.numerics.ragged import starts_of
+from fewlabel.tagger.model import CHARACTERS_A_BATCH, Batch, TaggerModel, in_batches
 from fewlabel.tagger.prose import Prose, Span
 from fewlabel.text.schemes import Spans
 from fewlabel.text.sentences import Sentences
 
 LEAST_PROBABILITY = 0.05  # of a word's being in a span; benchmarks/tagger/redaction.py shows the trade
-_CHARACTERS_A_BATCH = 250_000
 
 
 def hidden_spans(model: TaggerModel, texts: Sequence[str], n_jobs: int | None = None) -> list[list[Span]]:
     """Each text's spans, in order. A span's confidence is its first word's probability of being in any span."""
 
-    def of_run(run: tuple[int, int]) -> list[list[Span]]:
-        prose = Prose.of(texts[run[0] : run[1]], model.tokenizer)
-        spans, probabilities = uncertain_runs(model, Sentences.of(prose.tokens))
+    def of_batch(batch: Sequence[str], first: int) -> list[list[Span]]:
+        prose = Prose.of(batch, model.tokenizer)
+        spans, probabilities = uncertain_runs(model, *prose.sentences())
         return prose.spans(spans, model.scheme.kinds, probabilities)
 
-    runs = cut_evenly(starts_of(texts), _CHARACTERS_A_BATCH) if len(texts) > 1 else [(0, len(texts))]
-    return [spans for part in ordered_map(of_run, runs, n_jobs) for spans in part]
+    return in_batches(of_batch, texts, CHARACTERS_A_BATCH, n_jobs)
 
 
 def hidden_tokens(model: TaggerModel, rows: Batch) -> list[list[tuple[int, int, str]]]:
     """For each list of tokens, the first token, the last token and the type of each span."""
-    starts, (spans, _) = starts_of(rows), uncertain_runs(model, model.sentences_of(rows))
+    starts, (spans, _) = starts_of(rows), uncertain_runs(model, *model.sentences_of(rows))
     owners = starts.searchsorted(spans.firsts, "right") - 1
     found: list[list[tuple[int, int, str]]] = [[] for _ in rows]
     for owner, first, last, kind in zip(owners, *spans, strict=True):
@@ -39,13 +36,13 @@ def hidden_tokens(model: TaggerModel, rows: Batch) -> list[list[tuple[int, int, 
 
 
 def uncertain_runs(
-    model: TaggerModel, sentences: Sentences, least: float = LEAST_PROBABILITY
+    model: TaggerModel, sentences: Sentences, documents: np.ndarray | None, least: float = LEAST_PROBABILITY
 ) -> tuple[Spans, np.ndarray]:
     """Runs of hidden tokens of one type. A token takes the best reading's type, or else its likeliest."""
     scorer, kind_of = model.scorer, model.scheme.roles_and_kinds[1]
     membership = (kind_of[:, None] == np.arange(len(model.scheme.kinds))).astype(np.float32)
     parts = []
-    for piece, scores in scorer.scored(scorer.features.encode(sentences)):
+    for piece, scores in model.encode(sentences, documents).scored(model.context_weight):
         starts = piece.sentences.starts
         labels = best_labels(scores.copy(), starts, scorer.chain)
         by_kind = forward_backward(scores, starts, scorer.chain)[0].marginals[:, : len(kind_of)] @ membership

@@ -80,9 +80,9 @@ class Scorer:
         folded = encoded.fold(*self.weights)
         return np.pad(folded, ((0, 0), (0, self.chain.transitions.shape[1] - folded.shape[1])))
 
-    def scored(self, encoded: Encoded) -> Iterator[tuple[Piece, np.ndarray]]:
-        """A piece at a time, with its tokens' scores."""
-        folded, width = encoded.fold(*self.weights), self.chain.transitions.shape[1]
+    def scored(self, encoded: Encoded, folded: np.ndarray | None = None) -> Iterator[tuple[Piece, np.ndarray]]:
+        """Yield each piece with its tokens' scores. `folded` saves folding the same words again."""
+        folded, width = encoded.fold(*self.weights) if folded is None else folded, self.chain.transitions.shape[1]
         for piece in encoded.pieces(width):
             yield piece, piece.scores(folded, *self.weights, matrix(piece.sentences.n_tokens, width, np.empty))
 

@@ -43,6 +43,7 @@ def to_stored(model: TaggerModel, compact: bool = False) -> Stored:
         "scheme": model.scheme.as_dict(),
         "tokenizer": model.tokenizer.as_dict(),
         "summary": model.summary.as_dict(),
+        "context_weight": model.context_weight,
     }
     arrays |= _store_embeddings(features.embeddings, compact)
     if features.config.n_cells or features.config.templates:
@@ -136,6 +137,7 @@ def from_stored(stored: Stored) -> TaggerModel:
     header, arrays = stored.header, stored.arrays
     scheme = Scheme.from_dict(header["scheme"])
     _require(len(scheme.labels) == len(scheme.written) == len(scheme.written_touching) > 0)
+    _require(0 <= (context_weight := float(header.get("context_weight", 0))) < 100)
     config = _config(header["design"], arrays) if "design" in header else WORDS_ONLY
     scorer = _scorer(header, arrays, scheme.allowed, _embeddings(arrays), config)
     return TaggerModel(
@@ -146,6 +148,7 @@ def from_stored(stored: Stored) -> TaggerModel:
         _warm_state(header["lessons"], _within("lessons.", arrays), scorer) if "lessons" in header else None,
         bool(header.get("compact")),
         diagnostics_in(arrays),
+        context_weight,
     )
 
 

@@ -20,11 +20,11 @@ from fewlabel.kernels.words import LOWERED
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.numerics.ragged import cut_evenly, starts_of
 from fewlabel.numerics.threads import ordered_map
-from fewlabel.tagger.model import TaggerModel
+from fewlabel.tagger.model import CHARACTERS_A_BATCH, TaggerModel
+from fewlabel.tagger.prose import Prose
 from fewlabel.text.keys import number
 from fewlabel.text.sentences import Sentences
 
-_CHARACTERS_A_BATCH = 250_000
 _TOKENS_AN_ITEM = 8  # a fixed cost per item, beside its own tokens; without it, fragments would win
 _SURE = 0.01  # a token that is less uncertain than this is ignored
 
@@ -35,13 +35,13 @@ def suggest(model: TaggerModel, items: Any, n: int = 50, n_jobs: int | None = No
 
 
 def _stream(model: TaggerModel, corpus: Corpus, trace: bool = False) -> Iterator[Any]:
-    """A file gives its lines, or the texts or token lists of its records."""
+    """A file gives its lines, with wrapped ones joined, or the texts or token lists of its records."""
     columns = corpus.options.feature_columns or [column.source for column in model.scorer.features.config.columns]
     return items_in(corpus.with_columns(columns, frozenset(model.scheme.tags)), trace, documents=False)
 
 
 def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Iterator[int]:
-    runs = cut_evenly(starts_of([entry.text for entry in entries]), _CHARACTERS_A_BATCH)
+    runs = cut_evenly(starts_of([entry.text for entry in entries]), CHARACTERS_A_BATCH)
     parts = ordered_map(lambda run: list(_uncertainties(model, entries, range(*run))), runs, n_jobs)
     owners, words, uncertainties = map(np.concatenate, zip(*(arrays for part in parts for arrays in part), strict=True))
     costs = _TOKENS_AN_ITEM + np.bincount(owners, minlength=len(entries))
@@ -59,23 +59,23 @@ def _ranked(model: TaggerModel, entries: list[Entry], n_jobs: int | None) -> Ite
 
 def _uncertainties(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[np.ndarray, ...]]:
     """Per token: its entry's index, the key of its lower-cased word, and the chance that its best label is wrong."""
-    scorer, n_labels = model.scorer, len(model.scheme.labels)
-    for sentences, owners in _sentences(model, entries, run):
-        encoded = scorer.features.encode(sentences)
-        lattices = (
-            forward_backward(scores, piece.sentences.starts, scorer.chain)[0]
-            for piece, scores in scorer.scored(encoded)
-        )
+    n_labels, chain = len(model.scheme.labels), model.scorer.chain
+    for sentences, documents, owners in _sentences(model, entries, run):
+        batch = model.encode(sentences, documents)
+        pieces = batch.scored(model.context_weight)
+        lattices = (forward_backward(scores, piece.sentences.starts, chain)[0] for piece, scores in pieces)
         best = np.concatenate([lattice.marginals[:, :n_labels].max(axis=1) for lattice in lattices])
-        yield owners, encoded.attributes[sentences.words[sentences.positions()], LOWERED], 1 - best
+        encoded = batch.encoded
+        yield owners, encoded.attributes[encoded.sentences.words[sentences.positions()], LOWERED], 1 - best
 
 
-def _sentences(model: TaggerModel, entries: list[Entry], run: range) -> Iterator[tuple[Sentences, np.ndarray]]:
-    """Those of the texts, and those of the token lists, with the index of each token's entry."""
+def _sentences(
+    model: TaggerModel, entries: list[Entry], run: range
+) -> Iterator[tuple[Sentences, np.ndarray | None, np.ndarray]]:
+    """The sentences of the texts, and then of the token lists, with their documents and each token's entry."""
     if of_texts := [i for i in run if isinstance(entries[i].item, str)]:
-        texts = [entries[i].text for i in of_texts]
-        tokens, text_starts = model.tokenizer.cut("\n".join(texts)), starts_of(texts) + np.arange(len(texts) + 1)
-        yield Sentences.of(tokens), np.array(of_texts)[text_starts.searchsorted(tokens.begins, "right") - 1]
+        prose = Prose.of([entries[i].text for i in of_texts], model.tokenizer)
+        yield *prose.sentences(), np.repeat(of_texts, np.diff(prose.segmentation.token_starts))
     if of_lists := [i for i in run if not isinstance(entries[i].item, str)]:
-        sentences = model.sentences_of([entries[i].item for i in of_lists])
-        yield sentences, np.repeat(of_lists, np.diff(sentences.starts))
+        sentences, _ = model.sentences_of([entries[i].item for i in of_lists])
+        yield sentences, None, np.repeat(of_lists, np.diff(sentences.starts))

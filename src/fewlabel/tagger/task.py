@@ -11,7 +11,6 @@ from fewlabel.io.readers.options import TAGGING, ReadOptions
 from fewlabel.metrics.tagging import Evaluation
 from fewlabel.numerics.seeds import seed_of
 from fewlabel.tagger.answers import Predictor as predictor
-from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.features.config import FeatureConfig
 from fewlabel.tagger.features.word_lists import WordLists
 from fewlabel.tagger.model import TaggerModel
@@ -52,17 +51,21 @@ def fit(
         raise InputError("A tagger can start only from another tagger. Train it afresh.")
     config, seed = FeatureConfig.of(templates, only_templates, word_lists), seed_of(random_state)
     splitter = data.splitter if splitter == "auto" else splitter
-    options = training.TaggerOptions(method, seed, splitter, config, data.feature_columns, n_jobs, scheduler, work_dir)
-    held_out = None if dev is None else Tagged.of(dev.X, dev.y, names=("dev[0]", "dev[1]"))
+    options = training.TaggerOptions(method, seed, config, data.feature_columns, n_jobs, scheduler, work_dir)
+    examples = training.cut(data, splitter, warm_start)
+    if not data.is_read and not data.alignment:  # these notes are new, since texts were cut only now
+        examples.labelled.log_notes()
+    held_out = None if dev is None else examples.beside(dev)[1]
     try:
-        return training.train(Tagged.of(data.X, data.y), raw, held_out, options, warm_start, checkpoint)
+        return training.train(examples, raw, held_out, options, warm_start, checkpoint)
     except TokenError as error:
-        raise error.at(data.places[error.sentence]) if data.places else error from None
+        places = examples.labelled.places
+        raise error.at(places[error.sentence]) if places else error from None
 
 
 def evaluate(model: TaggerModel, data: LabelledData, *, check_labels: bool = True) -> Evaluation:
     """Without `check_labels`, tags of which the model knows none count as its mistakes, and are not refused."""
-    gold = Tagged.of(data.X, data.y)
+    _, gold = model.gold(data)
     if check_labels:
         gold.check_fits(model.scheme)
     return model.evaluate(gold)
@@ -87,4 +90,5 @@ def parameters(model: TaggerModel) -> dict[str, Any]:
 
 def read_options(model: TaggerModel, options: ReadOptions) -> ReadOptions:
     columns = options.feature_columns or [column.source for column in model.scorer.features.config.columns]
+    options = replace(options, batch_by_document=model.context_weight > 0)
     return replace(options, task=TAGGING, tags=frozenset(model.scheme.tags), feature_columns=columns)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +16,7 @@ from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.source import Corpus, Raw, as_source
 from fewlabel.corpus.workspace import digest, workspace
 from fewlabel.errors import InputError
+from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.options import Column
 from fewlabel.metrics.folds import fair_to_score
@@ -44,7 +45,6 @@ class TaggerOptions:
 
     method: str = "auto"
     seed: int = 0
-    splitter: str = "auto"
     config: FeatureConfig = WORDS_ONLY
     places: Sequence[Column] = ()
     # The model depends on none of these.
@@ -58,8 +58,47 @@ class TaggerOptions:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
 
 
+class CutData(NamedTuple):
+    """Training data as sentences, and the tokenizer that cuts new text in the same way."""
+
+    labelled: LabelledData
+    tagged: Tagged
+    tokenizer: Tokenizer
+
+    def beside(self, other: LabelledData) -> tuple[LabelledData, Tagged]:
+        """Dev or test data, cut in the same way."""
+        other = other.cut(self.tokenizer, known=self.tagged.tags)
+        return other, Tagged.of_data(other, self.tokenizer.normalises)
+
+
+def cut(labelled: LabelledData, splitter: str, earlier: TaggerModel | None = None) -> CutData:
+    """The tokenizer is learnt from the data, unless a warm start must keep that of the `earlier` model."""
+    known, normalises = (earlier.scheme.tags, earlier.tokenizer.normalises) if earlier else ((), True)
+    if earlier:
+        as_before = labelled.cut(earlier.tokenizer, known=known)
+        tagged = Tagged.of_data(as_before, normalises).annotated()
+        if not warm_start.starts_over(earlier, tagged) or (as_before.alignment and not normalises):
+            return CutData(as_before, tagged, earlier.tokenizer)
+        if splitter == "auto":  # the word features were learnt from words that were split this way
+            splitter = "ja" if earlier.tokenizer.dictionary else "none"
+    labelled = labelled.cut(None, splitter, known)
+    tagged = Tagged.of_data(labelled, normalises).annotated()
+    if splitter == "auto" and not japanese.is_installed() and has_japanese_words(tagged.sentences.spellings()):
+        _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
+    if labelled.alignment:
+        return CutData(labelled, tagged, labelled.alignment.tokenizer)
+    # Sentences that `read` cut from texts bring its tokenizer, which their tokens alone could not teach.
+    cutters = (getattr(row, "tokenizer", None) for row in labelled.X)
+    tokenizer = next(cutters, None)
+    if not (tokenizer and all(other is tokenizer for other in cutters)) or splitter == (
+        "none" if tokenizer.dictionary else "ja"
+    ):
+        tokenizer = learn_tokenizer(tagged.sentences, splitter)
+    return CutData(labelled, tagged, replace(tokenizer, normalises=normalises))
+
+
 def train(
-    tagged: Tagged,
+    examples: CutData,
     raw: Raw | Shards | None,
     dev: Tagged | None,
     options: TaggerOptions,
@@ -67,23 +106,26 @@ def train(
     save: Callable[[TaggerModel], None] = lambda model: None,
 ) -> TaggerModel:
     """`earlier` is the model of a warm start. `save` runs while a failure could still be resumed."""
+    _, tagged, tokenizer = examples
     if raw is not None and options.method == "crf":
         _log.warning("The method crf learns from the labels alone, so the raw text is not read.")
         raw = None
     if dev is not None:
+        dev = dev.annotated()
         fair = fair_to_score(sentence_keys(dev.sentences), sentence_keys(tagged.sentences))
         dev = dev.select(fair.nonzero()[0]) if fair.any() else None
     with ExitStack() as stack:
         # BLAS rounds differently on different numbers of threads, and its threads would compete with ours.
         stack.enter_context(threadpool_limits(1, "blas"))
         if earlier is not None and _is_warm(earlier, tagged, raw, options):
-            model = _retrain(earlier, tagged, dev, options)
+            model = _retrain(earlier, tagged, tokenizer, dev, options)
             if dev is not None and model.summary.is_inherited:
                 dev.check_fits(model.scheme)
+                dev.check_columns(len(model.scorer.features.config.columns), "dev")
                 score = 100 * model.evaluate(dev).score
                 _log.warning(f"A warm start chooses nothing on the dev data. The new model scores {score:.1f} on it.")
         else:
-            data, tokenizer = prepare(tagged, dev, options)
+            data = prepare(tagged, dev, options)
             if not isinstance(raw, Shards | None):
                 raw = stack.enter_context(sharded(raw, data, tokenizer, options))
             model = _fit(data, tokenizer, dev, raw, options)
@@ -91,17 +133,14 @@ def train(
     return model
 
 
-def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> tuple[TrainingSentences, Tokenizer]:
-    """Learn the tag scheme, the tokenizer and the columns' imputers, none of which needs the raw text."""
+def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> TrainingSentences:
+    """Learn the tag scheme and the columns' imputers, which do not need the raw text."""
     data, n_columns = TrainingSentences.of(tagged), max(len(tagged.column_values), len(options.config.columns))
     check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
         dev.check_fits(data.scheme)
         dev.check_columns(n_columns, "dev")
     options.config.check_columns(n_columns)
-    tokenizer = learn_tokenizer(data.sentences, options.splitter)
-    if options.splitter == "auto" and not japanese.is_installed() and has_japanese_words(data.sentences.spellings()):
-        _log.warning(f"Without the ja extra, Japanese text is split only at the labelled words. {japanese.INSTALL}")
     config = replace(
         options.config, columns=learn_columns(tagged, options.places, options.config.columns, options.seed)
     )
@@ -111,7 +150,7 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> tuple
             _log.warning(
                 f"No entry of the word list {word_list.name!r} is in the labelled data, so it can teach nothing."
             )
-    return data, tokenizer
+    return data
 
 
 @contextmanager
@@ -155,7 +194,8 @@ def _fit(
 
 
 def _model(scheme: Scheme, tokenizer: Tokenizer, fitted: FittedTagger) -> TaggerModel:
-    return TaggerModel(scheme, tokenizer, fitted.scorer.finished(), fitted.summary, fitted.warm_state)
+    scorer, weight = fitted.scorer.finished(), fitted.context_weight
+    return TaggerModel(scheme, tokenizer, scorer, fitted.summary, fitted.warm_state, context_weight=weight)
 
 
 def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: object, options: TaggerOptions) -> bool:
@@ -176,12 +216,12 @@ def _is_warm(earlier: TaggerModel, tagged: Tagged, raw: object, options: TaggerO
     return n_words > 0
 
 
-def _retrain(earlier: TaggerModel, tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> TaggerModel:
+def _retrain(
+    earlier: TaggerModel, tagged: Tagged, tokenizer: Tokenizer, dev: Tagged | None, options: TaggerOptions
+) -> TaggerModel:
     config = replace(options.config, columns=earlier.scorer.features.config.columns)
     if warm_start.starts_over(earlier, tagged):
-        if options.splitter == "auto":  # the word features were learnt from words that were split this way
-            options = replace(options, splitter="ja" if earlier.tokenizer.dictionary else "none")
-        data, tokenizer = prepare(tagged, dev, replace(options, config=config))
+        data = prepare(tagged, dev, replace(options, config=config))
         fitted = warm_start.relearn(earlier, data, dev, options.seed, options.n_jobs)
         return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
     config.check_columns(len(config.columns))

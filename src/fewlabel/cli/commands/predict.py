@@ -2,11 +2,13 @@
 
 import logging
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions, Taggers, given
 from fewlabel.cli.output import answers_file, would_mix_with_progress
+from fewlabel.errors import OptionError
 from fewlabel.io.readers.options import Purpose
 
 _NO_GUARANTEE = (
@@ -23,6 +25,7 @@ def predict(
     *files: str,
     output: Annotated[Path | None, Output] = None,
     to: Literal["same", "table", "fields", "redacted", "doccano", "label-studio"] = "same",
+    whole: bool = False,
     confidence: Annotated[bool, Classifiers] = False,
     nbest: Annotated[int | None, Taggers] = None,
     min_confidence: Annotated[float, Taggers] = 0.0,
@@ -44,6 +47,8 @@ def predict(
     to
         Add the answers to the input, or write what an annotation tool imports. A tagger can also give a row per span
         (table), a row per text with a column per type (fields), or the text with its spans hidden (redacted).
+    whole
+        Take each file as one text, such as an email or a web page, and not as a text a line.
     confidence
         Add each prediction's probability to a table too.
     nbest
@@ -73,6 +78,9 @@ def predict(
     types = span_types(opened.scheme) if hasattr(opened, "scheme") else []
     shape = formats.shape_of(to, format, confidence, types, predictor)
     options = api.read_options(opened, reading.options(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
+    if whole and reading.format not in ("auto", "text"):
+        raise OptionError("whole", f"text files, and not for --format {reading.format}")
+    options = replace(options, whole=whole)
     with (
         answers_file(output, "predict") as file,
         nullcontext() if would_mix_with_progress(file) else show_progress(),

@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING, Any
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
 from fewlabel.io.labelled import checks
+from fewlabel.io.labelled.documents import CharacterSpan, checked_documents, from_sentences, holds_texts
 from fewlabel.io.readers import in_memory
 from fewlabel.io.readers.files import PathLike, name_of
 from fewlabel.io.readers.opening import opened
 from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, Column, FeatureColumn, Format, ReadOptions
-from fewlabel.io.readers.records import Lines, Notes, Record
+from fewlabel.io.readers.records import UNKNOWN, Lines, Notes, Record
 from fewlabel.limits import MAX_CLASSES, MAX_TAGS
 from fewlabel.text import schemes
 
 if TYPE_CHECKING:
+    from fewlabel.io.labelled.alignment import Alignment
     from fewlabel.text.tokenizer import Tokenizer
 
 _WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,17})(\.0)?")
@@ -32,6 +34,7 @@ class LabelledData:
 
     Attributes
     ----------
+    texts, spans : for tagging, the documents as the file has them, and each one's `(start, end, label)`s
     task : "tagging" or "classification"
     format : what the file was read as, with the columns that were chosen
     places : where each item of `X` comes from
@@ -51,6 +54,9 @@ class LabelledData:
     splitter: str = field(default="auto", repr=False)
     feature_columns: Sequence[str] = field(default=(), repr=False)
     spare_columns: Sequence[str] = field(default=(), repr=False)
+    # If the labels are spans at character offsets: the texts with them, and how `X` and `y` were cut from those.
+    documents: Sequence[Record] = field(default=(), repr=False)
+    alignment: "Alignment | None" = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(cls, data: Any, name: str, task: str = "") -> "LabelledData":
@@ -79,7 +85,49 @@ class LabelledData:
         """A copy with only these labelled items."""
         X = self.X[indices] if getattr(self.X, "ndim", 1) == 2 else [self.X[i] for i in indices]  # type: ignore
         places = self.places and [self.places[i] for i in indices]
-        return replace(self, X=X, y=[self.y[i] for i in indices], places=places, unlabelled=[])
+        data = replace(self, X=X, y=[self.y[i] for i in indices], places=places, unlabelled=[])
+        if self.alignment:
+            data.alignment = self.alignment.select(indices)
+        return data
+
+    def cut(self, tokenizer: "Tokenizer | None", splitter: str = "auto", known: Iterable[str] = ()) -> "LabelledData":
+        """With texts and spans as sentences and tags, cut by `tokenizer` or else by one that is learnt from them.
+
+        `known` are the tags of the model or the data that these go with. Data that came as tokens is left as it is.
+        """
+        if not self.documents and holds_texts(self.X):
+            documents = checked_documents(self.X, self.y, self.names)
+            return replace(self, documents=documents).cut_anew(tokenizer, splitter, known)
+        if not self.documents or (self.alignment and self.alignment.serves(tokenizer, splitter, known)):
+            return self
+        return self.cut_anew(tokenizer, splitter, known)
+
+    def cut_anew(self, tokenizer: "Tokenizer | None", splitter: str, known: Iterable[str]) -> "LabelledData":
+        from fewlabel.io.labelled.alignment import TOPICS, Alignment  # a bad file should not wait for Numba
+
+        alignment = Alignment.of(self.documents, tokenizer, splitter, known)
+        notes = Notes({topic: [*cases] for topic, cases in self.notes.items() if topic not in TOPICS})
+        X, y, places = alignment.sentences(self.documents, notes)
+        return replace(self, X=X, y=y, places=places, notes=notes, alignment=alignment)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """What errors call `X` and `y`."""
+        return ("X", "y") if self.is_read or self.name == "X" else (f"{self.name}[0]", f"{self.name}[1]")
+
+    @functools.cached_property
+    def _documents(self) -> Sequence[Record]:
+        return self.documents or from_sentences(self.X, self.y)
+
+    @property
+    def texts(self) -> list[str]:
+        return [document.as_text() for document in self._documents] if self.task == TAGGING else self.X
+
+    @functools.cached_property
+    def spans(self) -> list[list[CharacterSpan]]:
+        if self.task != TAGGING:
+            raise InputError(f"{self.name}: is data for {self.task}, and has no spans. Its labels are in y.")
+        return [[mark[:3] for mark in d.marks or () if mark.label != UNKNOWN] for d in self._documents]
 
     @contextmanager
     def named_in_errors(self) -> Iterator[None]:
@@ -90,11 +138,13 @@ class LabelledData:
 
     @functools.cached_property
     def tokenizer(self) -> "Tokenizer":
-        """The tokenizer that a tagger would learn from these sentences."""
+        """The tokenizer that a tagger would learn from this data."""
+        if self.alignment:
+            return self.alignment.tokenizer
         from fewlabel.text.cells import sentences_of
         from fewlabel.text.conventions import learn_tokenizer
 
-        return learn_tokenizer(sentences_of(self.X), self.splitter)
+        return learn_tokenizer(sentences_of(self.X, normalises=True), self.splitter)
 
     def learnt_columns(self) -> list[FeatureColumn]:
         """The feature columns with their values, by which they are recognised in other files."""
@@ -166,9 +216,9 @@ def read(
 
 
 def read_columns(path: PathLike, encoding: str | None = None) -> tuple[list[list[str]], list[list[str]]]:
-    """The sentences and tags of a column file: `Tagger().fit(*read_columns(path))`. `read` takes any format."""
+    """The sentences and tags of a column file, as plain lists. `read` takes any format, and keeps the documents."""
     data = gather(path, ReadOptions("columns", encoding=encoding))
-    return data.X, data.y
+    return [*map(list, data.X)], data.y
 
 
 @uncollected()
@@ -191,7 +241,7 @@ def gather(
         raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
     if task == TAGGING:
         mark_unknown(records, options.unknown_tag)
-        _add_sentences(data, records, tokenizer, options.tags)
+        data = _with_sentences(data, records, tokenizer, options.tags)
     else:
         _add_documents(data, records)
     if not data.X:
@@ -258,9 +308,9 @@ def mark_unknown(records: Sequence[Record], unknown_tag: str | None) -> None:
         record.tags = record.tags and [None if tag in marks else tag for tag in record.tags]
 
 
-def _add_sentences(
+def _with_sentences(
     data: LabelledData, records: list[Record], tokenizer: "Tokenizer | None", known: frozenset[str]
-) -> None:
+) -> LabelledData:
     """Add the labelled records to `data`. `known` are the tags of the model or the data that they go with."""
     labelled = []
     for record in records:
@@ -269,19 +319,15 @@ def _add_sentences(
         else:
             data.notes.add("Texts with no labels, which are left out", record.place)
     if any(record.marks is not None for record in labelled):
-        # Imported late, so that an error need not wait for Numba.
-        from fewlabel.io.labelled.alignment import as_sentences
-
-        labelled = as_sentences(labelled, data.splitter, tokenizer, data.notes)
-        if known - {"O"} and not schemes.marks_spans(list(known)):  # annotation tools show plain tags as spans
-            for record in labelled:
-                record.tags = [tag and (tag[2:] or (tag if tag in known else None)) for tag in record.tags or ()]
-    data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
-    data.places = [record.place for record in labelled]
-    if bad := schemes.bad_tag(data.y):
+        data = replace(data, documents=labelled).cut(tokenizer, data.splitter, known)
+    else:
+        data.X, data.y = [record.as_tokens() for record in labelled], [record.tags for record in labelled]
+        data.places = [record.place for record in labelled]
+    if not data.documents and (bad := schemes.bad_tag(data.y)):
         place, original = data.places[bad.sentence], labelled[bad.sentence].original
         if isinstance(original, Lines) and bad.token < len(original.slots):
             place = f"{data.name}, line {original.first + original.slots[bad.token]}"
         raise InputError(f"{place}: {bad.message}")
     if len(data.X) == 1 and len(data.X[0]) > 100:
         data.notes.add("All tokens form one sentence, so none can be held out (a blank line ends one)", data.name)
+    return data

@@ -41,5 +41,10 @@ def with_more(data: LabelledData, paths: Sequence[str], options: ReadOptions) ->
             places=data.places + more.places,
             unlabelled=data.unlabelled + more.unlabelled,
             notes=Notes({topic: data.notes.get(topic, []) + more.notes.get(topic, []) for topic in topics}),
+            documents=[*data.documents, *more.documents] if data.documents and more.documents else (),
         )
-    return data
+    if not paths or not (old := data.alignment):
+        return data
+    if not data.documents:  # some file has tokens, so all count as tokens
+        return replace(data, alignment=None)
+    return data.cut_anew(old.tokenizer if old.splitter is None else None, data.splitter, old.plain_tags)

@@ -38,12 +38,20 @@ def read_batches(paths: Sequence[str], options: ReadOptions) -> Generator[Batch,
             for item in items:
                 if item is not None:
                     records.append(item)
-                elif records:
-                    yield Batch(reading, records, file)
-                    records, is_empty = [], False
+                elif n_ready := _n_ready(records) if options.batch_by_document else len(records):
+                    yield Batch(reading, records[:n_ready], file)
+                    records, is_empty = records[n_ready:], False
             if records or is_empty:
                 yield Batch(reading, records, file)
             reading.notes.log()
+
+
+def _n_ready(records: list[Record]) -> int:
+    """How many records come before the last document, whose end may not have been read yet."""
+    n = len(records)
+    while n and records[n - 1].document is not None and records[n - 1].document == records[-1].document:
+        n -= 1
+    return n
 
 
 def start_alike(paths: Sequence[str]) -> bool:

@@ -80,12 +80,14 @@ def opened(
     if str(path) != STANDARD_INPUT and Path(path).is_dir():
         files = files_under(Path(path))
         yield brat.read(files, options) if brat.fits(files) else class_folders.read(Path(path), files, options)
-    elif brat.fits([Path(path)]):
+    elif not options.whole and brat.fits([Path(path)]):
         yield brat.read([Path(path), Path(path).with_suffix(".txt")], options)
     else:
         lenient, live = options.purpose is Purpose.RAW, options.purpose is Purpose.TO_PREDICT
         with closing(Source(path, options.encoding, lenient, live, on_block, remarks)) as source:
-            format = recognise(source, options) if options.format == "auto" else options.format
+            format = (
+                "text" if options.whole else recognise(source, options) if options.format == "auto" else options.format
+            )
             if options.task == CLASSIFICATION and format in ("columns", "conllu", "crfsuite"):
                 raise InputError(
                     f"{source.name}: is read as {format}, with a token a line. A classifier takes documents."

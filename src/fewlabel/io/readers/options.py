@@ -76,6 +76,8 @@ class ReadOptions:
     may_add_tags: bool = False  # true if the file is to be trained on
     feature_columns: Sequence[FeatureColumn] = ()
     unknown_tag: str | None = None
+    whole: bool = False  # each file is one text
+    batch_by_document: bool = False  # the model reads context, so a batch must not end inside a document
 
     @property
     def labelled(self) -> bool:

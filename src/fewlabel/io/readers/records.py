@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -45,6 +45,20 @@ class Object(NamedTuple):
     line: str | None
 
 
+class Sentence(list[Any]):
+    """A list of tokens that knows its document. Neighbouring sentences with an equal `document` are read together."""
+
+    __slots__ = ("document", "tokenizer")
+    document: Hashable
+    tokenizer: Any  # the one that cut it from a text, if any, so that a tagger trained on it can cut new text alike
+
+    @classmethod
+    def of(cls, tokens: Iterable[Any], document: Hashable, tokenizer: Any = None) -> "Sentence":
+        sentence = cls(tokens)
+        sentence.document, sentence.tokenizer = document, tokenizer
+        return sentence
+
+
 @dataclass(slots=True)
 class Record:
     """A text with a `label` or `marks`, or `tokens` with `tags`, where None is an unknown tag.
@@ -60,19 +74,21 @@ class Record:
     tags: list[Any] | None = None
     original: Lines | Object | Path | None = None  # a path, if the record is a whole file
     cells: list[Sequence[str | None] | None] | None = None  # per feature column and token; None where absent
+    document: Hashable = None  # the same for all records of a document, if the file marks documents
 
     @classmethod
     def of(cls, item: "str | Sequence[Any] | Record", index: int) -> "Record":
         """Make a record from a text, or from a list of tokens."""
         if isinstance(item, Record | str):
             return item if isinstance(item, Record) else cls(f"item {index}", item)
-        return cls(f"item {index}", tokens=list(item))
+        return cls(f"item {index}", tokens=list(item), document=getattr(item, "document", None))
 
     def as_tokens(self) -> list[Any]:
         """The tokens as words or, if there are feature columns, as tuples."""
-        if not self.cells or not any(self.cells):
-            return self.tokens or []
-        return list(zip(self.tokens or (), *(column or itertools.repeat(None) for column in self.cells), strict=False))
+        tokens: list[Any] = self.tokens or []
+        if self.cells and any(self.cells):
+            tokens = list(zip(tokens, *(column or itertools.repeat(None) for column in self.cells), strict=False))
+        return tokens if self.document is None else Sentence.of(tokens, self.document)
 
     def as_text(self) -> str:
         return " ".join(self.tokens or ()) if self.text is None else self.text

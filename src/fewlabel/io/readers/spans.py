@@ -72,6 +72,8 @@ def _joined_pieces(pieces: list[tuple[Any, RawSpan]], text: str) -> list[tuple[A
         role, kind = (schemes.parse(tag) if tag == "O" or tag[1:2] == "-" else None) or (schemes.BEGIN, piece.label)
         last = spans[-1][1] if spans else RawSpan()
         start, end = fields.as_integer(piece.start), fields.as_integer(last.end)
+        if start is not None and text[start : start + 1] == " ":  # some tokenizers count the space before a word
+            piece = piece._replace(start=(start := start + 1))
         if start is not None and end is not None:
             is_next = end <= start and not text[end:start].strip()
             in_word = end == start and fields.is_inside_word(text[max(start - 1, 0) : start + 1])

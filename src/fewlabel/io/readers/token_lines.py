@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from fewlabel.io.readers.document_marks import in_documents
 from fewlabel.io.readers.records import Lines, Record, check_length
 from fewlabel.limits import MAX_SENTENCE_TOKENS
 
@@ -11,6 +12,10 @@ Parse = Callable[[str, int], tuple[Any, ...] | None]
 
 
 def sentences(lines: Iterable[str], name: str, parse: Parse) -> Iterator[Record]:
+    return in_documents(_sentences(lines, name, parse))
+
+
+def _sentences(lines: Iterable[str], name: str, parse: Parse) -> Iterator[Record]:
     original = Lines(1, [], [])
     pairs: list[tuple[Any, ...]] = []
     for number, line in enumerate(lines, 1):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from fewlabel.errors import InputError
 from fewlabel.io.readers import feature_columns, fields
 from fewlabel.io.readers.cells import without_guard
+from fewlabel.io.readers.document_marks import in_documents
 from fewlabel.io.readers.feature_columns import match_tags
 from fewlabel.io.readers.grid import DOCUMENT_MARK, Grid, are_span_tags, is_blank
 from fewlabel.io.readers.records import Lines, Notes, Reading, Record, brief, check_length
@@ -30,7 +31,7 @@ def read(grid: Grid) -> Reading:
     spare = [i for i, column in enumerate(grid.columns) if i not in taken and any(column)]
     features = feature_columns.find(grid.names, grid.columns.__getitem__, spare, grid.options, grid.name)
     notes = Notes()
-    records = _sentences(grid, word, tag, features, notes)
+    records = in_documents(_sentences(grid, word, tag, features, notes))
     reading = Reading(description, records, notes, grid.take_heading(), text_column=word)
     return reading.with_features(grid.names, features, spare)
 

@@ -17,7 +17,7 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.reporting.compare.experiment import FitOptions, Setting, duplicates_note, folds_note
 from fewlabel.tagger import training
-from fewlabel.tagger.data import Tagged, TrainingSentences
+from fewlabel.tagger.data import TrainingSentences
 from fewlabel.tagger.features.config import FeatureConfig
 from fewlabel.tagger.learning.holdout import Split, splits_of
 from fewlabel.tagger.task import METHODS
@@ -36,6 +36,7 @@ def prepared(
     labelled: LabelledData, raw: Any, test: LabelledData | None, fit_options: FitOptions
 ) -> Iterator["TaggerExperiment"]:
     settings = {"splitter": labelled.splitter, **fit_options.settings}
+    examples = training.cut(labelled, settings.pop("splitter"))
     config = FeatureConfig.of(*(settings.pop(name, None) for name in ("templates", "only_templates", "word_lists")))
     options = TaggerOptions(
         seed=fit_options.seed, config=config, places=labelled.feature_columns, n_jobs=fit_options.n_jobs, **settings
@@ -45,32 +46,33 @@ def prepared(
     fit_options = fit_options._replace(
         settings=fit_options.settings | {"templates": config.templates, "word_lists": lists}
     )
-    labelled, test = (part and replace(part, X=list(part.X), y=list(part.y)) for part in (labelled, test))  # type: ignore
     with ExitStack() as stack:
-        data, tokenizer = training.prepare(Tagged.of(labelled.X, labelled.y), None, options)
-        splits = [_test_split(data, test)] if test else splits_of(data.tagged)
+        data, tokenizer = training.prepare(examples.tagged, None, options), examples.tokenizer
+        scored, splits = _test_split(examples, data, test) if test else (examples.labelled, splits_of(data.tagged))
         if not splits:
             raise InputError("No label can be held out, since there is only one sentence. Label more, or give --test.")
         shards = None if raw is None else stack.enter_context(training.sharded(raw, data, tokenizer, options))
         if shards and test:  # new text would not be in the raw text either
             shards = shards.without(Overlap(splits[0].held_out.sentences))
         n_folds = fit_options.max_folds or max(_WORK // max(shards.n_tokens if shards else 0, 1), 1)
-        experiment = TaggerExperiment(labelled, test or labelled, data, splits[:n_folds], shards, fit_options)
+        experiment = TaggerExperiment(examples.labelled, scored, data, splits[:n_folds], shards, fit_options)
         experiment.notes += folds_note(n_folds, len(splits))
         if test:
             experiment.notes += duplicates_note(len(data.sentences) - len(splits[0].training), "labelled sentences")
         yield experiment
 
 
-def _test_split(data: TrainingSentences, test: LabelledData) -> Split:
+def _test_split(
+    examples: training.CutData, data: TrainingSentences, test: LabelledData
+) -> tuple[LabelledData, list[Split]]:
     with test.named_in_errors():
-        held_out = Tagged.of(test.X, test.y)
+        test, held_out = examples.beside(test)
         held_out.check_fits(data.scheme)
         held_out.check_columns(len(data.config.columns), "X")
     others = np.flatnonzero(~np.isin(sentence_keys(data.sentences), sentence_keys(held_out.sentences)))
     if not len(others):
         raise InputError("All of the labelled sentences are in the test data too. Give other test data.")
-    return Split(others, held_out)
+    return test, [Split(others, held_out)]
 
 
 class TaggerExperiment:
@@ -86,7 +88,8 @@ class TaggerExperiment:
         fit_options: FitOptions,
     ) -> None:
         """The splits train on sentences of `labelled`, which `data` encodes, and hold out sentences of `scored`."""
-        self._labelled, self._scored, self._splits, self._fit_options = labelled, scored, splits, fit_options
+        self._labelled, self._scored = (replace(part, X=list(part.X), y=list(part.y)) for part in (labelled, scored))
+        self._splits, self._fit_options = splits, fit_options
         self._origins = np.asarray(data.tagged.origins)
         self._raw = functools.cache(lambda share: thinned(raw, share) if raw and share else None)
         self._priorities = np.random.default_rng(fit_options.seed).random(len(data.sentences))
@@ -106,7 +109,7 @@ class TaggerExperiment:
 
     def fit(self, fold: int, setting: Setting) -> Model:
         pool = self._splits[fold].training
-        chosen = self._origins[pool[sample_share(self._priorities[pool], setting.labels)]]
+        chosen = self._origins[np.sort(pool[sample_share(self._priorities[pool], setting.labels)])]
         raw = self._raw(setting.raw) if self.n_raw(setting.raw) else None
         with _checkpoints_deleted(raw):
             return self._fit_options.fit(self._labelled.select(chosen.tolist()), raw, setting.method)

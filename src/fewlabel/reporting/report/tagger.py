@@ -1,6 +1,7 @@
 """A tagger's side of the report."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.markup.blocks import Quote, Text, TextRun, joined, pieces_of
 from fewlabel.metrics import diagnostics as stored
 from fewlabel.metrics.diagnostics import Diagnostics
-from fewlabel.metrics.tagging import Matching, counterparts
+from fewlabel.metrics.tagging import Matching
 from fewlabel.numerics.ragged import ranges
 from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.model_info import (
@@ -20,12 +21,13 @@ from fewlabel.reporting.report.model_info import (
     worst_first,
 )
 from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.decoding import Decoded
 from fewlabel.tagger.diagnostics import word_sets
-from fewlabel.tagger.diagnostics.reading import Decoded, read
+from fewlabel.tagger.diagnostics.record import outcomes_of
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.tagger.summary import LABELS_ONLY
 from fewlabel.text.duplicates import sentence_keys
-from fewlabel.text.schemes import PLAIN, Spans
+from fewlabel.text.schemes import PLAIN
 
 _TOKENS_QUOTED = 50
 
@@ -76,29 +78,27 @@ def describe(model: TaggerModel) -> ModelInfo:
 
 
 def test(model: TaggerModel, info: ModelInfo, examples: LabelledData) -> TestResults:
-    gold, scheme, scorer = Tagged.of(examples.X, examples.y), model.scheme, model.scorer
+    (examples, gold), scheme = model.gold(examples), model.scheme
     gold.check_fits(scheme)
-    gold.check_columns(len(scorer.features.config.columns), "X")
-    sentences, groups = gold.sentences, sentence_keys(gold.sentences)
-    (reading,) = read([scorer], scheme, sentences)
+    sentences, groups, rows = gold.sentences, sentence_keys(gold.sentences), list(examples.X)
+    (reading,) = model.encode(sentences, gold.documents).decoded(model.context_weight)
     matching = gold.match(scheme, reading.labels)
     flags = word_sets.flags(sentences, info.keys.get(stored.LABELLED_WORDS), info.keys.get(stored.RAW_WORDS))
-    severities = _severities(matching, reading)
-    spellings, positions, starts = sentences.spellings(), sentences.positions(), sentences.starts
+    severities, starts = _severities(matching, reading), sentences.starts
 
     def quote(i: int) -> Quote:
         focus = starts[i] + int(severities[starts[i] : starts[i + 1]].argmax())
         first = max(min(focus - _TOKENS_QUOTED // 2, starts[i + 1] - _TOKENS_QUOTED), starts[i])
         last = min(first + _TOKENS_QUOTED, starts[i + 1])
-        words = [spellings[word] for word in sentences.words[positions[first:last]]]
+        origin = i if gold.origins is None else int(gold.origins[i])
+        tokens = list(rows[origin])[first - starts[i] : last - starts[i]]
         before, after = [TextRun("… ")] * int(first > starts[i]), [TextRun(" …")] * int(last < starts[i + 1])
-        lines = [(name, before + pieces + after) for name, pieces in _readings(words, first, matching, info)]
-        origin = i if gold.origins is None else gold.origins[i]
-        return Quote(lines, [confidence_text(severities[focus]), examples.place(int(origin))])
+        lines = [(name, before + runs + after) for name, runs in _readings(tokens, first, gold, matching, info)]
+        return Quote(lines, [confidence_text(severities[focus]), examples.place(origin)])
 
     unknown = sorted({matching.kinds[kind] for kind in np.unique(matching.gold.kinds)} - set(scheme.kinds))
     return TestResults(
-        info.paired_of(reading.outcomes(matching, gold), groups, *flags),
+        info.paired_of(outcomes_of(reading, matching, gold), groups, *flags),
         [quote(i) for i in worst_first(np.maximum.reduceat(severities, starts[:-1]), groups)],
         [f"The model does not know {counted(len(unknown), 'labels')} of this data, and gets them wrong."]
         * bool(unknown),
@@ -107,9 +107,9 @@ def test(model: TaggerModel, info: ModelInfo, examples: LabelledData) -> TestRes
 
 def _severities(matching: Matching, reading: Decoded) -> np.ndarray:
     """At the first token of each wrong or missed span, how sure the model was of what it said there."""
-    _, gold, found, right = matching
+    gold, found, right = matching.gold, matching.found, matching.right
     severities = np.zeros(len(reading.labels))
-    missed = counterparts(gold, found) != gold.kinds
+    missed = matching.for_gold != gold.kinds
     lengths = (1 + gold.lasts - gold.firsts)[missed]
     if missed.any():
         sure = reading.of_labels[ranges(gold.firsts[missed], lengths)]
@@ -118,16 +118,29 @@ def _severities(matching: Matching, reading: Decoded) -> np.ndarray:
     return severities
 
 
-def _readings(words: list[str], first: int, matching: Matching, info: ModelInfo) -> Iterator[tuple[str, list[TextRun]]]:
-    """The words, which begin at token `first`, with the gold spans and with the model's."""
-    kinds, gold, found, _ = matching
-    text, extents = joined(words)
-    for name, spans, others, tone in (("Gold", gold, found, "missed"), ("Model", found, gold, "wrong")):
-        shown = slice(np.searchsorted(spans.lasts, first), np.searchsorted(spans.firsts, first + len(words)))
-        spans = Spans(*(column[shown] for column in spans))
-        marks = [
-            (extents[max(begin - first, 0)][0], extents[min(end - first, len(words) - 1)][1], kinds[kind], how)
-            for begin, end, kind, other in zip(*spans, counterparts(spans, others), strict=True)
-            if (how := "agreed" if kind == other else tone) == tone or info.answers == "spans"
-        ]
+def _readings(
+    tokens: list[Any], first: int, data: Tagged, matching: Matching, info: ModelInfo
+) -> Iterator[tuple[str, list[TextRun]]]:
+    """The tokens, which begin at token `first`, marked with the gold spans and with the model's."""
+    kinds, gold, found, for_gold, for_found = matching
+    last = first + len(tokens)
+    if data.gold:  # texts are quoted as they were given
+        offset = data.gold.begins[first]
+        text = data.gold.text[offset : data.gold.ends[last - 1]]
+        extents = np.column_stack([data.gold.begins[first:last], data.gold.ends[first:last]]) - offset
+    else:
+        text, pairs = joined(token if isinstance(token, str) else token[0] for token in tokens)
+        extents = np.array(pairs)
+    for name, spans, others, tone in (("Gold", gold, for_gold, "missed"), ("Model", found, for_found, "wrong")):
+        marks: list[tuple[int, int, str, str]] = []
+        for i in np.flatnonzero((spans.lasts >= first) & (spans.firsts < last)):
+            start, end = (
+                extents[max(spans.firsts[i], first) - first, 0],
+                extents[min(spans.lasts[i], last - 1) - first, 1],
+            )
+            if data.gold and spans is gold:
+                start, end = np.maximum(data.gold.edges[i] - offset, 0)
+            how = "agreed" if spans.kinds[i] == others[i] else tone
+            if (how == tone or info.answers == "spans") and not (marks and start < marks[-1][1]):
+                marks.append((start, end, kinds[spans.kinds[i]], how))
         yield name, pieces_of(text, marks)

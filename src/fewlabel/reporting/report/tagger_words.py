@@ -24,7 +24,6 @@ from fewlabel.tagger.features.index import Encoded
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.cells import cell_keys
 from fewlabel.text.characters import character_table, code_points
-from fewlabel.text.sentences import Sentences
 
 _CANDIDATES, _CANDIDATES_A_LABEL = 2000, 100  # only the commonest words are looked up
 _WORDS_AN_AFFIX = 3  # an affix of fewer words would only repeat them
@@ -33,9 +32,10 @@ _PLACES = {-2: "2 after", -1: "after", 0: "", 1: "before", 2: "2 before"}  # whe
 
 def look_up(model: TaggerModel, info: ModelInfo, items: Sequence[Any]) -> TopWords:
     """`items` are texts and token lists."""
-    text = "\n".join(item for item in items if isinstance(item, str))
-    tokens = model.tokenizer.cut(text)
-    counts = Counter(text[begin:end] for begin, end in zip(tokens.begins.tolist(), tokens.ends.tolist(), strict=True))
+    texts = [item for item in items if isinstance(item, str)]
+    cut = model.tokenizer.segment(texts)
+    owners = np.repeat(np.arange(len(texts)), np.diff(cut.token_starts))
+    counts = Counter(texts[i][begin:end] for i, begin, end in np.column_stack([owners, cut.begins, cut.ends]).tolist())
     counts.update(t if isinstance(t, str) else t[0] for item in items if not isinstance(item, str) for t in item)
     words = [word for word, _ in counts.most_common() if len(word) <= LONGEST_WORD]
     n, keys = _CANDIDATES + _CANDIDATES_A_LABEL * len(model.scheme.kinds), info.keys
@@ -50,7 +50,7 @@ def look_up(model: TaggerModel, info: ModelInfo, items: Sequence[Any]) -> TopWor
 
 def _encoded(model: TaggerModel, words: list[str]) -> tuple[Encoded, np.ndarray]:
     """The words as sentences of one token, and each word's id there."""
-    encoded = model.scorer.features.encode(Sentences.of_lists([[word] for word in words]))
+    encoded = model.scorer.features.encode(model.sentences_of([[word] for word in words])[0])
     return encoded, encoded.sentences.words[encoded.sentences.positions()]
 
 

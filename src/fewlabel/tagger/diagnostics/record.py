@@ -17,10 +17,11 @@ from fewlabel.metrics.diagnostics import (
     Curve,
     Diagnostics,
 )
-from fewlabel.metrics.outcomes import PairedOutcomes
+from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
+from fewlabel.metrics.tagging import Matching
 from fewlabel.tagger.data import Tagged
+from fewlabel.tagger.decoding import Decoded
 from fewlabel.tagger.diagnostics import word_sets
-from fewlabel.tagger.diagnostics.reading import Decoded
 from fewlabel.tagger.learning.holdout import Split
 from fewlabel.tagger.model import TaggerModel
 from fewlabel.text.duplicates import sentence_keys
@@ -67,10 +68,8 @@ def with_diagnostics(
     raw_words = old.keys.get(RAW_WORDS) if raw_words is None else raw_words
     vocabulary: tuple[int, ...] = ()
     if raw_words is not None:
-        keys[RAW_WORDS], vocabulary = (
-            raw_words,
-            (len(words), len(raw_words), int(word_sets.holds(raw_words, words).sum())),
-        )
+        keys[RAW_WORDS] = raw_words
+        vocabulary = len(words), len(raw_words), int(word_sets.holds(raw_words, words).sum())
     if record.held_out and record.source != OWN_FOLDS:
         keys[DEV_ITEMS] = bloom_filter(sentence_keys(record.held_out[0].split.held_out.sentences))
 
@@ -83,11 +82,17 @@ def with_diagnostics(
     return replace(model, diagnostics=diagnostics.packed())
 
 
+def outcomes_of(decoded: Decoded, matching: Matching, gold: Tagged) -> Outcomes:
+    return Outcomes.of_spans(matching, gold.sentences.starts, decoded.of_spans[matching.found.firsts])
+
+
 def _paired_outcomes(
     part: HeldOut, scheme: Scheme, labelled: Sentences, raw_words: np.ndarray | None
 ) -> PairedOutcomes:
     gold, seen = part.split.held_out, word_sets.of(labelled.select(part.split.training))
-    without, with_raw = (side.outcomes(gold.match(scheme, side.labels), gold) if side else None for side in part[1:])
+    without, with_raw = (
+        outcomes_of(side, gold.match(scheme, side.labels), gold) if side else None for side in part[1:]
+    )
     return PairedOutcomes(
         without, with_raw, sentence_keys(gold.sentences), *word_sets.flags(gold.sentences, seen, raw_words)
     )

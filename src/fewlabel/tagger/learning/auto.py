@@ -1,7 +1,7 @@
 """Model selection for the default method: try each stage on held-out labels, then train the best on all."""
 
 import functools
-from dataclasses import astuple, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +9,13 @@ import numpy as np
 from fewlabel import progress
 from fewlabel.corpus.shards import Shards
 from fewlabel.corpus.workspace import Arrays
+from fewlabel.kernels.chain import chain_of
 from fewlabel.metrics.bootstrap import f1
 from fewlabel.metrics.diagnostics import OWN_DEV, OWN_FOLDS
 from fewlabel.numerics.threads import ordered_map, thread_count
+from fewlabel.tagger.context import USUAL_WEIGHT
 from fewlabel.tagger.data import Tagged, TrainingSentences
-from fewlabel.tagger.diagnostics.reading import Decoded, read
+from fewlabel.tagger.decoding import Decoded, EncodedDocuments
 from fewlabel.tagger.diagnostics.record import HeldOut, TrainingRecord, epoch_curve
 from fewlabel.tagger.features.embedding_training import learn_embeddings
 from fewlabel.tagger.features.embeddings import NO_EMBEDDINGS, Embeddings
@@ -34,6 +36,7 @@ from fewlabel.text.schemes import Scheme
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
 _BIASES = np.arange(5, dtype=np.float32)  # penalties on the label O, which trade precision for recall
+_CONTEXT_WEIGHTS = np.array([1, 0, 0.5, 1.5]) * USUAL_WEIGHT
 _MAX_RUNS_AT_ONCE = 2  # each run holds several weight tables
 
 
@@ -42,6 +45,7 @@ class FittedTagger(NamedTuple):
     summary: Summary
     warm_state: WarmStartState | None
     record: TrainingRecord
+    context_weight: float = 0.0
 
 
 def fit_auto(
@@ -59,7 +63,7 @@ def fit_auto(
     recipe = Recipe(data, seed, embeddings) if raw is None else _raw_recipe(data, splits, raw, seed, n_jobs)
     # There are no splits if the data has only one distinct sentence. The word features are then kept untested.
     stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
-    readings: dict[int, list[list[Decoded]]] = {}  # per stage, split and bias
+    readings: dict[int, list[list[Decoded]]] = {}  # per stage, split and candidate; see `_read`
     if has_stages and splits:
         found = recipe.remembered("Trying stages", lambda: _try_stages(recipe, splits, data.scheme, n_jobs))
         readings, first_round = _readings_in(found, len(splits)), found.get("first_round")
@@ -67,9 +71,10 @@ def fit_auto(
     stage = _choose(list(tried.values())) if tried else stage
     finished = recipe.finish(everything, stage, first_round)
     if dev is not None:  # the finished model has not seen the dev labels either, so its own score is reported
-        readings[stage] = [_read(finished.scorer, stage, dev, data.scheme)]
+        readings[stage] = [_read(finished.scorer, stage, splits, 0, data.scheme)]
         tried[stage] = _count(readings[stage], splits, data.scheme)
-    bias = float(_BIASES[_best_bias(tried[stage])]) if tried else 0.0
+    row, column = divmod(_best(tried[stage]), len(_BIASES)) if tried else (0, 0)
+    bias, context_weight = float(_BIASES[column]), float(_context_weights(data.scheme)[row])
     summary = Summary(
         method="auto",
         seed=seed,
@@ -82,12 +87,12 @@ def fit_auto(
     )
     scorer = biased(finished.scorer, data.scheme, bias).pruned().with_temperature(TEMPERATURES[stage])
     warm_state = recipe.with_hmms(WarmStartState.of(data.sentences, bias, recipe.embeddings), finished)
-    best = {STAGES[i]: [by_bias[_best_bias(tried[i])] for by_bias in parts] for i, parts in readings.items()}
+    best = {STAGES[i]: [candidates[_best(tried[i])] for candidates in parts] for i, parts in readings.items()}
     sides = (best.get(name, [None] * len(splits)) for name in (LABELS_ONLY, summary.raw_stage or ""))
     record = TrainingRecord(
         epoch_curve(finished.curve), [*map(HeldOut, splits, *sides)], OWN_FOLDS if dev is None else OWN_DEV
     )
-    return FittedTagger(scorer, summary, warm_state, record)
+    return FittedTagger(scorer, summary, warm_state, record, context_weight)
 
 
 def _raw_recipe(data: TrainingSentences, splits: list[Split], raw: Shards, seed: int, n_jobs: int | None) -> RawRecipe:
@@ -98,19 +103,19 @@ def _raw_recipe(data: TrainingSentences, splits: list[Split], raw: Shards, seed:
 
 
 def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int | None) -> Arrays:
-    """Each field of each split's readings, as [stage, bias, token]; and `first_round`, the first split's log Θ."""
+    """Each field of each split's readings, as [stage, candidate, token]; and `first_round`, the first split's log Θ."""
     n_threads = min(thread_count(n_jobs), _MAX_RUNS_AT_ONCE)
     with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
 
         def try_split(index: int) -> Arrays:
             readings, found = [], {}
             for number, stage in enumerate(recipe.stages(splits[index].training, n_threads if len(splits) == 1 else 1)):
-                readings.append(_read(stage.scorer, number, splits[index].held_out, scheme))
+                readings.append(_read(stage.scorer, number, splits, index, scheme))
                 if stage.emissions and index == 0:
                     found["first_round"] = stage.emissions.log_theta[:, : len(scheme.labels)]
                 advance(1)
             for i, name in enumerate(Decoded._fields):
-                found[f"{name} {index}"] = np.array([[reading[i] for reading in by_bias] for by_bias in readings])
+                found[f"{name} {index}"] = np.array([[reading[i] for reading in candidates] for candidates in readings])
             return found
 
         results = ordered_map(try_split, range(len(splits)), n_threads)
@@ -129,17 +134,28 @@ def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
     return replace(scorer, transitions=transitions)
 
 
-def _read(scorer: Scorer, stage: int, held_out: Tagged, scheme: Scheme) -> list[Decoded]:
-    """One per bias."""
-    scorers = [biased(scorer, scheme, float(bias)) for bias in (_BIASES if scheme.outside.any() else [0])]
-    return read(scorers, scheme, held_out.sentences, TEMPERATURES[stage]) * (len(_BIASES) // len(scorers))
+def _context_weights(scheme: Scheme) -> np.ndarray:
+    """The usual one comes first. Plain tags and the fields of records take no votes."""
+    return _CONTEXT_WEIGHTS if scheme.outside.sum() == 1 else np.zeros(1)
+
+
+def _read(scorer: Scorer, stage: int, splits: list[Split], index: int, scheme: Scheme) -> list[Decoded]:
+    """Decode a split as the finished model would, for each candidate: each context weight, and within it each bias."""
+    held_out, temperature = splits[index].held_out, TEMPERATURES[stage]
+    weights = _context_weights(scheme)[: None if any(s.held_out.documents is not None for s in splits) else 1]
+    encoded, columns = EncodedDocuments(scorer, scheme, held_out.sentences, held_out.documents, temperature), []
+    for bias in _BIASES.tolist() if scheme.outside.any() else [0]:
+        transitions = biased(scorer, scheme, bias).transitions
+        chain = chain_of(np.where(scheme.allowed, transitions / temperature, transitions))
+        columns.append(encoded.decoded(*weights, chain=chain))
+    return [decoded for row in zip(*columns * (len(_BIASES) // len(columns)), strict=True) for decoded in row]
 
 
 def _count(readings: list[list[Decoded]], splits: list[Split], scheme: Scheme) -> np.ndarray:
-    """Per bias: how many spans of all splits were correct, predicted and gold."""
+    """For each candidate, how many spans of all splits were correct, predicted and gold."""
     counts = [
-        [astuple(split.held_out.evaluate(scheme, reading.labels).overall) for reading in by_bias]
-        for split, by_bias in zip(splits, readings, strict=True)
+        [split.held_out.match(scheme, reading.labels).totals() for reading in candidates]
+        for split, candidates in zip(splits, readings, strict=True)
     ]
     return np.sum(counts, axis=0)
 
@@ -149,14 +165,19 @@ def _noise(counts: np.ndarray) -> float:
     return float(0.3 / np.sqrt(1 + counts[0, 2]))
 
 
-def _best_bias(counts: np.ndarray) -> int:
-    """The index of the bias with the best smoothed F1. A small penalty makes ties go to the smaller bias."""
-    lattices = np.convolve(np.pad(f1(counts), 1, "edge"), [0.25, 0.5, 0.25], "valid")
-    return int(np.argmax(lattices - 0.05 * _noise(counts) * _BIASES))
+def _best(counts: np.ndarray) -> int:
+    """The index of the candidate with the best F1, smoothed over neighbouring biases.
+
+    Small penalties make near ties go to the smaller bias, and to the usual context weight.
+    """
+    padded = np.pad(f1(counts).reshape(-1, len(_BIASES)), ((0, 0), (1, 1)), "edge")
+    smoothed = 0.25 * padded[:, :-2] + 0.5 * padded[:, 1:-1] + 0.25 * padded[:, 2:]
+    penalties = 0.05 * _BIASES + 0.4 * (np.arange(len(smoothed)) > 0)[:, None]
+    return int(np.argmax(smoothed - _noise(counts) * penalties))
 
 
 def _score(counts: np.ndarray) -> float:
-    return float(f1(counts)[_best_bias(counts)])
+    return float(f1(counts)[_best(counts)])
 
 
 def _choose(counts: list[np.ndarray]) -> int:

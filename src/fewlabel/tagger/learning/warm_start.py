@@ -51,7 +51,9 @@ def relearn(
         .pruned()
         .with_temperature(recipe.TEMPERATURES[recipe.WITH_HMMS])
     )
-    return FittedTagger(scorer, _summary(earlier.summary, seed), kept, TrainingRecord(epoch_curve(stage.curve)))
+    return FittedTagger(
+        scorer, _summary(earlier.summary, seed), kept, TrainingRecord(epoch_curve(stage.curve)), earlier.context_weight
+    )
 
 
 def fine_tune(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple[Scheme, FittedTagger]:
@@ -80,7 +82,11 @@ def fine_tune(earlier: TaggerModel, data: TrainingSentences, seed: int) -> tuple
     if warm_state and warm_state.hmms:
         _, warm_state = _carried_hmms(earlier, warm_state, trainer, data.scheme)
     return data.scheme, FittedTagger(
-        scorer, _summary(earlier.summary, seed), warm_state, TrainingRecord(epoch_curve(trained.curve))
+        scorer,
+        _summary(earlier.summary, seed),
+        warm_state,
+        TrainingRecord(epoch_curve(trained.curve)),
+        earlier.context_weight,
     )
 
 

@@ -8,7 +8,7 @@ from fewlabel.corpus.shards import Shards
 from fewlabel.metrics.diagnostics import DEV, Curve
 from fewlabel.numerics.lbfgs import minimize
 from fewlabel.tagger.data import Tagged, TrainingSentences
-from fewlabel.tagger.diagnostics.reading import Decoded, read
+from fewlabel.tagger.decoding import Decoded, EncodedDocuments
 from fewlabel.tagger.diagnostics.record import HeldOut, TrainingRecord
 from fewlabel.tagger.learning import hmms
 from fewlabel.tagger.learning.auto import FittedTagger
@@ -60,7 +60,7 @@ def fit_paper(
         scorer, hmm_weights = likelihood.unpack(vector)
         scorer = emissions.fold_into(scorer, hmm_weights) if emissions else scorer
         if dev is not None:
-            readings += read([scorer], data.scheme, dev.sentences)
+            readings += EncodedDocuments(scorer, data.scheme, dev.sentences, None).decoded(0)
             scores[stage] = dev.evaluate(data.scheme, readings[-1].labels).score
         if raw is None or settled or n_rounds == hmm.MAX_ROUNDS:
             break

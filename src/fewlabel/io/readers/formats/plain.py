@@ -1,4 +1,4 @@
-"""Plain text, with one text per line."""
+"""Plain text, with one text per line, or as one text."""
 
 from collections.abc import Iterator
 
@@ -15,6 +15,8 @@ def read(source: Source, options: ReadOptions) -> Reading:
             f"{source.name}: looks like text without labels; it begins {brief(start)}. Unlabelled text goes after "
             "--raw. If it has labels, name its format with --format, such as columns or csv."
         )
+    if options.whole:
+        return Reading("plain text", iter([Record(source.name, source.text())]))
     return Reading("plain text", _lines(source), blocks=_blocks(source))
 
 
