@@ -3,6 +3,7 @@
 python -m tests.fuzz [ROUNDS [SEED]]
 """
 
+import collections
 import copy
 import faulthandler
 import functools
@@ -158,20 +159,24 @@ def main(n_rounds=1000, seed=0):
     faulthandler.enable()
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
-    faults = {}
+    faults, n_uses, n_refused = {}, collections.Counter(), collections.Counter()
     with tempfile.TemporaryDirectory() as folder:
         for _, (path, uses) in zip(range(n_rounds), cases(Path(folder), random.Random(seed)), strict=False):
             faulthandler.dump_traceback_later(MAX_SECONDS, exit=True)
             for use in uses(path):
+                n_uses[uses] += 1
                 try:
                     use()
                 except fewlabel.FewlabelError:
-                    pass
+                    n_refused[uses] += 1
                 except Exception as error:
                     where = traceback.extract_tb(error.__traceback__)[-1]
                     content = path.read_bytes()[:200] if uses is use_data and path.is_file() else path.name
                     faults[f"{where.filename}:{where.lineno}"] = f"{error!r:.200} on {content}"
     faulthandler.cancel_dump_traceback_later()
+    for uses in (use_data, use_model):  # refusing everything would pass too, and would reach none of the later code
+        if n_refused[uses] >= 0.95 * n_uses[uses]:
+            faults[uses.__name__] = f"{n_refused[uses]} of {n_uses[uses]} uses were refused"
     return "\n".join(f"{where}: {fault}" for where, fault in faults.items()) or 0
 
 

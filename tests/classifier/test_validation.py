@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fewlabel import Classifier
+from fewlabel.classifier.problem import Problem
 from fewlabel.classifier.sampling import max_fits_at_once
 from fewlabel.numerics.csr import CSRMatrix
 from tests.classifier.synthetic import documents
@@ -73,3 +74,22 @@ def test_a_search_on_threads_lets_no_warning_out_and_leaves_no_filter():
         before = list(warnings.filters)
         Classifier("svm", search=True, n_jobs=4).fit(texts, labels)
         assert warnings.filters == before
+
+
+def test_a_text_with_two_labels_is_held_out_whole():
+    """Both get one answer then, of which one is right. Apart, each would be given the other's label."""
+    texts = documents([30], 8)[0]
+    validation = Classifier("nb").validate(texts * 2, [0] * 30 + [1] * 30)
+    assert len(validation.y) == 60
+    assert validation.without_raw.mean() == 0.5
+
+
+def test_a_fits_own_folds_keep_a_text_with_two_labels_together(monkeypatch):
+    seen, folds = [], Problem.folds
+    monkeypatch.setattr(Problem, "folds", lambda self: seen.append(self) or folds(self))
+    texts = documents([30], 8)[0]
+    Classifier().fit(texts * 2, [0] * 30 + [1] * 30, raw=RAW)
+    rows = [row.tobytes() for row in seen[0].labelled.rows.to_scipy().toarray()]
+    assert len(rows) == 60
+    assert len(set(zip(rows, folds(seen[0]), strict=True))) == 30
+    assert len(set(folds(seen[0]))) == 5

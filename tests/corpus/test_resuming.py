@@ -139,6 +139,14 @@ def test_only_a_private_and_idle_folder_is_taken_up(temporary):
         assert not first.folder.exists()
 
 
+def test_an_old_folder_that_the_user_asked_for_is_not_swept_away(temporary):
+    with workspace("named", temporary) as kept:
+        pass
+    os.utime(kept.folder, (time.time() - 8 * 24 * 3600,) * 2)
+    with workspace("other", None):
+        assert kept.folder.exists()
+
+
 def test_a_work_folder_among_the_raw_text_is_not_read(tmp_path):
     (tmp_path / "raw.txt").write_text("\n".join(map(" ".join, sample(300, seed=2)[0])))
     first, second = (Tagger().fit(*sample(40, seed=0), raw=tmp_path, work_dir=tmp_path / "work") for _ in range(2))

@@ -93,3 +93,10 @@ def test_unspaced_scripts_are_tagged_from_offsets(tmp_path, text, start, splitte
     assert tagged(data) == expected
     (spans,) = Tagger().fit(data.X, data.y).predict_spans([text])
     assert [span[:2] for span in spans] == [(start, start + 2)]
+
+
+@pytest.mark.parametrize("text", ["we saw Oslo", "we saw Oslø"])
+def test_a_span_may_end_at_the_end_of_its_text_but_not_after_it(text):
+    assert read([{"text": text, "spans": [[7, 11, "LOC"]]}]).y == [["O", "O", "B-LOC"]]
+    with pytest.raises(InputError, match="7-12 does not lie in the text"):
+        read([{"text": text, "spans": [[7, 12, "LOC"]]}])

@@ -14,7 +14,8 @@ def test_scores_match_scikit_learn():
     expected = np.transpose(metrics.precision_recall_fscore_support(labels, answers, zero_division=0))
     assert [list(scores.values()) for scores in confusions.per_class().values()] == pytest.approx(expected)
     matrix = metrics.confusion_matrix(labels, answers)
-    assert all(matrix[label, answer] == n for label, answer, n in confusions.mistakes())
+    wrong = [(label, answer, n) for (label, answer), n in np.ndenumerate(matrix) if n and label != answer]
+    assert sorted(confusions.mistakes()) == wrong
 
 
 def test_calibration_error():

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from fewlabel import InputError
@@ -23,3 +25,12 @@ def test_a_link_is_written_through_and_permissions_are_kept(tmp_path):
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="nowhere does not exist"), atomic_writer(tmp_path / "nowhere" / "out"):
         pass
+
+
+def test_the_whole_draft_is_on_disk_before_it_replaces_the_old_file(tmp_path, monkeypatch):
+    (path := tmp_path / "out").write_text("old")
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append((os.fstat(descriptor).st_size, path.read_text())))
+    with atomic_writer(path) as file:
+        file.write(b"newer")
+    assert synced == [(5, "old")]

@@ -84,6 +84,7 @@ def test_pins_hold_in_a_long_sentence(tagger):
     sentence = list(itertools.chain.from_iterable(sample(60, seed=5)[0]))
     pins = dict.fromkeys(range(64, len(sentence), 64), "I-LOC") | {127: "B-LOC"}
     (pinned,), (free,) = tagger.predict([sentence], allowed=[pins]), tagger.predict([sentence])
+    assert len(pins) > 3
     assert all(pinned[t] == tag and pinned[t - 1][2:] == tag[2:] for t, tag in pins.items() if tag[0] == "I")
     assert np.mean(np.array(pinned) == free) > 0.9
 

@@ -13,7 +13,8 @@ def test_token_lists_and_texts_come_back_as_given(tagger, tmp_path):
     assert [item.split() if isinstance(item, str) else item for item in mixed] == chosen
     (tmp_path / "raw.txt").write_text("\n".join(texts))
     assert tagger.suggest(Corpus(tmp_path / "raw.txt", tokenized=True), 20) == chosen
-    assert not any(tokens in chosen for tokens in tagger.suggest(POOL, 20, exclude=chosen))
+    more = tagger.suggest(POOL, 20, exclude=chosen)
+    assert len(more) == 20 and not any(tokens in chosen for tokens in more)
 
 
 def test_the_chosen_sentences_hold_more_mistakes_than_random_ones():
