@@ -49,13 +49,26 @@ def diagnostics_of(model: ClassifierModel) -> Diagnostics | None:
     return replace(kept, held_out=PairedOutcomes(*sides, np.arange(len(strata)), strata=strata))
 
 
+def raw_did_harm(model: ClassifierModel, paired: PairedOutcomes, on_dev: bool) -> bool:
+    """Whether the verdict is against the raw text. A model that is set for another class mix must lose there too."""
+    if not (paired.with_raw and paired.without_raw and paired.verdict and paired.verdict.tone == "bad"):
+        return False
+    mix = None if on_dev else other_class_mix(model, paired)
+    return mix is None or _percent_at(paired.with_raw, mix) < _percent_at(paired.without_raw, mix)
+
+
 def remark_on_saved_model(model: ClassifierModel, paired: PairedOutcomes | None) -> list[str]:
     """Which of the two models was kept, wherever the verdict does not make that plain."""
     verdict = paired.verdict if paired else None
     tone = verdict.tone if verdict else ""
     if model.training["findings"].get("raw_dropped"):
-        even_so = " Even so, the fit's own check on all of the labels went against it." * (tone == "good")
-        return [f"The model that was kept learnt from the labels alone, and leaves the raw text out.{even_so}"]
+        why = {
+            "good": " The fit's own check on all of the labels went against it, though these folds do not.",
+            "unsure": " The fits behind the second score could leave it out too, so the two scores may be alike.",
+        }
+        return [
+            f"The model that was kept learnt from the labels alone, and leaves the raw text out.{why.get(tone, '')}"
+        ]
     if tone == "bad":
         return ["The model that was kept still uses the raw text. For the other, train without it."]
     return ["The model that was kept uses the raw text."] * (tone == "unsure")

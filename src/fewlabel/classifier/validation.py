@@ -14,7 +14,7 @@ from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.problem import LabelledRows
 from fewlabel.classifier.record import accuracy_curves, remarks_on_measure
 from fewlabel.classifier.sampling import max_fits_at_once
-from fewlabel.classifier.training import fit, probabilities, uses_raw
+from fewlabel.classifier.training import FittedClassifier, fit, probabilities, uses_raw
 from fewlabel.io.markup import notebook
 from fewlabel.io.markup.blocks import Text
 from fewlabel.metrics.diagnostics import Curve
@@ -59,26 +59,33 @@ class Validation:
 
 
 def paired_outcomes(
-    data: Dataset, held_out: LabelledRows, sides: Sequence[np.ndarray], n_singletons: int
+    classes: np.ndarray, y: np.ndarray, groups: np.ndarray, sides: Sequence[np.ndarray], n_singletons: int
 ) -> PairedOutcomes:
     """`sides` has the probabilities without raw text and, if any was used, those with it."""
-    names = list(map(str, data.classes.tolist()))
-    without, *with_raw = (Outcomes.of_classes(names, held_out.y, side) for side in sides)
-    paired = PairedOutcomes(without, with_raw[0] if with_raw else None, document_keys(held_out.rows, data.terms))
-    return paired.judged_for(held_out.y, n_singletons)
+    names = list(map(str, classes.tolist()))
+    without, *with_raw = (Outcomes.of_classes(names, y, side) for side in sides)
+    paired = PairedOutcomes(without, with_raw[0] if with_raw else None, groups)
+    return paired.judged_for(y, n_singletons)
+
+
+def without_raw(fitted: FittedClassifier, data: Dataset, options: ClassifierOptions) -> FittedClassifier:
+    """The same method's fit on the labels alone, which the default has already made."""
+    with progress.shown_by(progress.silent):
+        return fitted.labels_only or fit(replace(data, raw=data.raw[:0]), options)
 
 
 def validate(data: Dataset, options: ClassifierOptions) -> Validation:
     """Score on the dev set if there is one, and otherwise by five-fold cross-validation on the labels."""
     on_dev = len(data.dev.y) > 0
     scored_rows = data.dev if on_dev else data.labelled
-    folds = assign_folds(document_keys(scored_rows.rows, data.terms), scored_rows.y, options.seed)
+    keys = document_keys(scored_rows.rows, data.terms)
+    folds = assign_folds(keys, scored_rows.y, options.seed)
     if on_dev and options.method != "auto":  # only the default learns from a dev set
         folds[:] = 0
     elif on_dev:
         folds[folds == NO_FOLD] = 0
     masks = held_out_masks(folds, _ENOUGH)
-    raws = [data.raw[:0], data.raw][: 1 + (len(data.raw) > 0 and uses_raw(options.method))]
+    uses_raw_text = len(data.raw) > 0 and uses_raw(options.method)
     per_fold, histories = [], []
 
     def fit_fold(mask: np.ndarray) -> tuple[LabelledRows, list[ClassifierModel]]:
@@ -87,7 +94,9 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
         if options.method != "auto":  # it only records its rounds' accuracy on a dev set
             part = replace(part, dev=held_out)
         with progress.shown_by(progress.silent):
-            return held_out, [fit(replace(part, raw=raw), options).model for raw in raws]
+            fitted = fit(part if uses_raw_text else replace(part, raw=data.raw[:0]), options)
+            sides = [without_raw(fitted, part, options), fitted] if uses_raw_text else [fitted]
+        return held_out, [side.model for side in sides]
 
     # The published methods change the filters of warnings, which threads share.
     room = max_fits_at_once(data.labelled.rows, data.raw, len(data.classes)) if options.method == "auto" else 1
@@ -100,12 +109,12 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
             advance(1)
     if not masks:
         nothing = np.zeros(0, bool)
-        return Validation(scored_rows.y[:0], nothing, nothing if len(raws) > 1 else None, on_dev, "accuracy", None, [])
+        return Validation(scored_rows.y[:0], nothing, nothing if uses_raw_text else None, on_dev, "accuracy", None, [])
 
     scored = np.concatenate([np.flatnonzero(mask) for mask in masks])
     order, lone = np.argsort(scored), singletons(scored_rows.y, len(scored)) if not on_dev else scored[:0]
     sides = [np.vstack(side)[order] for side in zip(*per_fold, strict=True)]
-    paired = paired_outcomes(data, scored_rows.select(scored[order]), sides, len(lone))
+    paired = paired_outcomes(data.classes, scored_rows.y[scored[order]], keys[scored[order]], sides, len(lone))
     without, *with_raw = (side.exact_match for side in paired.sides.values())
     y = scored_rows.y[np.r_[scored[order], lone][: len(paired)]]
     curves = [] if on_dev or options.method == "auto" else accuracy_curves(histories)
