@@ -36,7 +36,7 @@ def unify_line_ends(rewrite: Rewrite) -> None:
 def judged_lines(rewrite: Rewrite) -> np.ndarray:
     """A row per line, with the columns that `fewlabel.kernels.lines` names. The text ends with a line feed."""
     points = code_points(rewrite.text)
-    lines = np.empty((np.count_nonzero(points == ord("\n")), kernels.N_COLUMNS), np.int64)
+    lines = np.empty((np.count_nonzero(points == ord("\n")), kernels.N_COLUMNS), np.int32)
     kernels.judge_line_ends(points, character_table(), _MARKS, points, np.empty(0, np.int64), lines)
     # Markup took up room if it was there when the lines were wrapped. Each paragraph gets the measure that fits best.
     feeds = rewrite.original(lines[:, FEED], lines[:, FEED] + 1)[0]
