@@ -1,8 +1,8 @@
-"""Rule-based tokenisation and sentence segmentation, in one pass over the characters.
+"""Rule-based tokenisation: where a token ends, given the punctuation around it.
 
 `marks[c]` has bits that say where the punctuation mark c belongs to the word that it touches. `known` is a hash table
 of tokens that those bits alone would cut wrongly, such as `u.s.` and `n't`. The models of formats 1 and 2 cut text by
-this kernel alone, so new rules go in `fewlabel.kernels.subwords`.
+these rules alone, so new ones go in `fewlabel.kernels.subwords`.
 
 The text ends with a line feed, so it is safe to look one character past a token.
 """
@@ -16,7 +16,6 @@ from fewlabel.kernels.words import (
     DIGIT,
     LETTER,
     MARK,
-    NEWLINE,
     SPACE,
     UNSPACED,
     kind_at,
@@ -29,14 +28,13 @@ LEADS, TRAILS, JOINS_LETTERS, JOINS_DIGITS, JOINS_RUN, STOPS, CLOSES = (1 << bit
 # Values of `known`. A clitic is cut from the word before it, and an elision (`l'`) from the word after it.
 WHOLE, CLITIC, ELISION = 1, 2, 3
 LONGEST_KNOWN = 24
-_FIRST_WIDE = 0x3000  # East Asian marks take no space after them
 # Inside a kernel, `ord` would have Numba compile its string type.
 _STOP, _HYPHEN, _APOSTROPHE, _COLON, _SLASH, _COMMA = map(ord, ".-':/,")
-_CAPITAL, _SMALL = map(ord, "Xx")  # shapes
+_CAPITAL = ord("X")  # a shape
 
 
 @helper
-def _bits(text: np.ndarray, i: int, characters: np.ndarray, marks: np.ndarray) -> int:
+def bits_at(text: np.ndarray, i: int, characters: np.ndarray, marks: np.ndarray) -> int:
     return marks[min(np.uintp(plain(characters, text[np.uintp(i)])), np.uintp(len(marks) - 1))]
 
 
@@ -49,7 +47,7 @@ def key_of(text: np.ndarray, begin: int, end: int, characters: np.ndarray) -> np
 
 
 @subroutine
-def _atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
+def atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
     """Past a run of letters and digits, or else past one character, with any combining marks."""
     lowest = DIGIT if kind_at(text, i, characters) >= DIGIT else LETTER + 1
     i += 1
@@ -61,14 +59,14 @@ def _atom_end(text: np.ndarray, i: int, characters: np.ndarray) -> int:
 @subroutine
 def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.ndarray, known: np.ndarray) -> int:
     """Past the word at `begin`, with the marks that join or trail it."""
-    end = _atom_end(text, begin, characters)
+    end = atom_end(text, begin, characters)
     while kind_at(text, end, characters) == MARK:
         if text[end] == _STOP and text[end + 1] == _HYPHEN and marks[_STOP] & marks[_HYPHEN] & JOINS_LETTERS:
             end += kind_at(text, end + 2, characters) == LETTER  # U.S.-based
         following = kind_at(text, end + 1, characters)
         if following < DIGIT:
             break
-        next_end = _atom_end(text, end + 1, characters)
+        next_end = atom_end(text, end + 1, characters)
         if plain(characters, text[end]) == _APOSTROPHE and kind_at(text, end - 1, characters) >= COMBINING:
             for cut in range(max(end - 1, begin + 1), end + 1):
                 if lookup(known, key_of(text, cut, next_end, characters)) == CLITIC:
@@ -76,10 +74,10 @@ def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.nd
             if end - begin < LONGEST_KNOWN and lookup(known, key_of(text, begin, end + 1, characters)) == ELISION:
                 return end + 1
         in_number = following == DIGIT and kind_at(text, end - 1, characters) == DIGIT
-        if not _bits(text, end, characters, marks) & (JOINS_DIGITS if in_number else JOINS_LETTERS):
+        if not bits_at(text, end, characters, marks) & (JOINS_DIGITS if in_number else JOINS_LETTERS):
             break
         end = next_end
-    while kind_at(text, end, characters) == MARK and _bits(text, end, characters, marks) & TRAILS:
+    while kind_at(text, end, characters) == MARK and bits_at(text, end, characters, marks) & TRAILS:
         end += 1
     # Initials keep their full stop (J., U.S.A.), if the conventions let full stops into words at all.
     if text[end] == _STOP and marks[_STOP] & JOINS_LETTERS and kind_at(text, end - 1, characters) == LETTER:
@@ -90,8 +88,8 @@ def _word_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.nd
 
 
 @subroutine
-def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.ndarray, known: np.ndarray) -> int:
-    kind, end = kind_at(text, begin, characters), _atom_end(text, begin, characters)
+def token_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.ndarray, known: np.ndarray) -> int:
+    kind, end = kind_at(text, begin, characters), atom_end(text, begin, characters)
     if kind >= DIGIT:
         if (
             text[end] == _COLON
@@ -100,12 +98,12 @@ def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.n
         ):
             while kind_at(text, end, characters) > SPACE:  # a link, less the marks that follow it
                 end += 1
-            while _bits(text, end - 1, characters, marks) & (STOPS | CLOSES) or text[end - 1] == _COMMA:
+            while bits_at(text, end - 1, characters, marks) & (STOPS | CLOSES) or text[end - 1] == _COMMA:
                 end -= 1
             return end
         end = _word_end(text, begin, characters, marks, known)
     elif kind == MARK:
-        bits = _bits(text, begin, characters, marks)
+        bits = bits_at(text, begin, characters, marks)
         after_word = begin > 0 and kind_at(text, begin - 1, characters) >= DIGIT
         if bits & LEADS and not after_word and kind_at(text, end, characters) >= DIGIT:
             end = _word_end(text, end, characters, marks, known)
@@ -124,47 +122,3 @@ def _token_end(text: np.ndarray, begin: int, characters: np.ndarray, marks: np.n
         if i > shortest and not cuts_word and lookup(known, finish(state)):
             end = i
     return end
-
-
-@kernel
-def cut_prose(
-    text: np.ndarray,
-    characters: np.ndarray,
-    marks: np.ndarray,
-    known: np.ndarray,
-    begins: np.ndarray,
-    ends: np.ndarray,
-    starts: np.ndarray,
-) -> int:
-    """Find the tokens and sentences of text that ends with a newline, and return the count of sentences.
-
-    A sentence ends at a newline, or at a space after a token that STOPS, unless a small letter follows.
-    """
-    n_tokens = n_sentences = i = starts[0] = 0
-    stopped = False
-    while i < len(text):
-        kind = kind_at(text, i, characters)
-        ends_sentence = kind == NEWLINE
-        if kind > SPACE and stopped:
-            bits = _bits(text, i, characters, marks)
-            after_space = kind_at(text, i - 1, characters) == SPACE
-            stopped = bits & (STOPS | CLOSES) != 0 and not after_space
-            set_off = after_space or text[i - 1] >= _FIRST_WIDE
-            ends_sentence = set_off and not stopped and shape_at(text, i, characters) != _SMALL
-        if ends_sentence and n_tokens > starts[n_sentences]:
-            n_sentences += 1
-            starts[n_sentences] = n_tokens
-            stopped = False
-        if kind <= SPACE:
-            i += 1
-            continue
-        end = i + 1
-        while kind >= DIGIT and kind_at(text, end, characters) >= DIGIT:
-            end += 1
-        if kind_at(text, end, characters) > SPACE:  # most words are followed by a space, and need no rule
-            end = _token_end(text, i, characters, marks, known)
-        stopped |= end == i + 1 and _bits(text, i, characters, marks) & STOPS != 0
-        begins[n_tokens], ends[n_tokens] = i, end
-        n_tokens += 1
-        i = end
-    return n_sentences

@@ -1,28 +1,26 @@
 """Subword segmentation: cutting tokens further, as at a possessive, a unit, a missing space or a learnt affix.
 
-This is a second pass over the tokens of `fewlabel.kernels.prose`. `rules` says which cuts are made.
+These rules are applied to each token of `fewlabel.kernels.prose`. `rules` says which cuts are made.
 """
 
 import numpy as np
 
-from fewlabel.kernels.compiler import helper, kernel, subroutine
+from fewlabel.kernels.compiler import subroutine
 from fewlabel.kernels.hashing import lookup
 from fewlabel.kernels.prose import WHOLE, key_of
-from fewlabel.kernels.words import COMBINING, DIGIT, LETTER, MARK, UNSPACED, kind_at, plain, shape_at
+from fewlabel.kernels.words import COMBINING, DIGIT, LETTER, MARK, kind_at, plain, shape_at
 
 # Bits of `rules`. `fewlabel.text.tokenizer.SPLITS` has an example of each.
 POSSESSIVES, MISSING_SPACES, UNITS, FINAL_STOPS, AFTER_DIGITS, BEFORE_DIGITS = (1 << bit for bit in range(6))
-BEFORE_CAPITALS, BETWEEN_SCRIPTS, AFFIXES, NAME_AFFIXES, CHARACTERS, SPACES = (1 << bit for bit in range(6, 12))
-ENDS_SENTENCES, LINE_ENDS = 1 << 12, 1 << 13
-_IN_PLAIN_WORDS = AFFIXES | NAME_AFFIXES | CHARACTERS | BETWEEN_SCRIPTS
+BEFORE_CAPITALS, BETWEEN_SCRIPTS, AFFIXES, NAME_AFFIXES, CHARACTERS = (1 << bit for bit in range(6, 11))
+ENDS_SENTENCES = 1 << 11  # at a full stop that lacks its space
+IN_PLAIN_WORDS = AFFIXES | NAME_AFFIXES | CHARACTERS  # the rules that can cut between two small letters
 # Bits of the values of `affixes`.
 PREFIX, SUFFIX = 1, 2
 MAX_AFFIX, MIN_STEM = 10, 2  # characters
 _MAX_WORDS = 50  # characters of two words that lack a space
-KEPT_LINE_END = ord("\v")  # stands for a line end that is a token
 _NO_CUT, _CUT, _NEW_SENTENCE = range(3)
-_STOP, _APOSTROPHE, _AT, _SLASH, _COLON, _A, _N, _S, _T, _JOINER = map(ord, ".'@/:anst\u200d")
-_STOPS = tuple(map(ord, ".!?"))
+_STOP, _APOSTROPHE, _AT, _SLASH, _COLON, _N, _S, _T = map(ord, ".'@/:nst")
 _CAPITAL, _SMALL, _NUMBER = map(ord, "Xxd")  # shapes
 
 
@@ -120,71 +118,36 @@ def _stays_whole(text: np.ndarray, begin: int, end: int, rules: int, characters:
     return not loses_stop and lookup(known, key_of(text, begin, end, characters)) == WHOLE
 
 
-@helper
-def _is_plain(text: np.ndarray, begin: int, end: int, characters: np.ndarray) -> bool:
-    """Whether a token is one character, or a letter and then small letters or caseless ones. Most are."""
-    for i in range(begin + 1, end):
-        if np.uint32(text[np.uintp(i)] - _A) >= 26 and (
-            kind_at(text, i, characters) != LETTER or shape_at(text, i, characters) == _CAPITAL
-        ):
-            return False
-    return end == begin + 1 or kind_at(text, begin, characters) == LETTER
-
-
-@helper
-def _ends_unspaced(text: np.ndarray, i: int, characters: np.ndarray) -> bool:
-    """Whether a sentence ends before i in a script without spaces, whose wide marks have been normalised."""
-    follows_stop = text[i - 1] in _STOPS and kind_at(text, i - 2, characters) == UNSPACED
-    return follows_stop and kind_at(text, i, characters) >= UNSPACED
-
-
-@kernel
-def split_tokens(
+@subroutine
+def split_token(
     text: np.ndarray,
-    begins: np.ndarray,
-    ends: np.ndarray,
-    starts: np.ndarray,
+    begin: int,
+    end: int,
     rules: int,
     characters: np.ndarray,
     known: np.ndarray,
     affixes: np.ndarray,
-    new_begins: np.ndarray,
-    new_ends: np.ndarray,
-    new_starts: np.ndarray,
-) -> int:
-    """Write the pieces of the tokens, and return the count of sentences. The text ends with a line feed."""
-    n_tokens = n_sentences = new_starts[0] = 0
-    for sentence in range(len(starts) - 1):
-        for token in range(starts[sentence], starts[sentence + 1]):
-            begin = piece = begins[token]
-            end = ends[token]
-            if token > starts[sentence]:
-                gap = ends[token - 1]
-                if gap == begin and text[gap - 1] == _JOINER:  # the parts of one emoji
-                    new_ends[n_tokens - 1] = end
-                    continue
-                if rules & ENDS_SENTENCES and gap == begin > 1 and _ends_unspaced(text, begin, characters):
-                    n_sentences += 1
-                    new_starts[n_sentences] = n_tokens
-                while gap < begin - 1 and text[gap] != KEPT_LINE_END:
-                    gap += 1
-                if rules & (LINE_ENDS * (text[gap] == KEPT_LINE_END) | SPACES) and gap < begin:
-                    new_begins[n_tokens], new_ends[n_tokens] = gap, gap + 1
-                    n_tokens += 1
-            is_plain = rules & _IN_PLAIN_WORDS == 0 and _is_plain(text, begin, end, characters)
-            for i in range(end if is_plain else begin + 1, end):
-                cut = _cut_before(text, begin, i, end, rules, characters, known, affixes)
-                if cut == _NO_CUT:
-                    continue
-                if piece == begin and _stays_whole(text, begin, end, rules, characters, known):
-                    break
-                new_begins[n_tokens], new_ends[n_tokens], piece = piece, i, i
-                n_tokens += 1
-                if cut == _NEW_SENTENCE and rules & ENDS_SENTENCES:
-                    n_sentences += 1
-                    new_starts[n_sentences] = n_tokens
-            new_begins[n_tokens], new_ends[n_tokens] = piece, end
-            n_tokens += 1
-        n_sentences += 1
-        new_starts[n_sentences] = n_tokens
-    return n_sentences
+    begins: np.ndarray,
+    ends: np.ndarray,
+    starts: np.ndarray,
+    n_tokens: int,
+    n_sentences: int,
+) -> tuple[int, int]:
+    """Append the pieces of the token `text[begin:end]`, and return the new counts of tokens and sentences."""
+    piece = begin
+    for i in range(begin + 1, end):
+        is_alike = shape_at(text, i, characters) == shape_at(text, i - 1, characters)
+        if is_alike and not rules & IN_PLAIN_WORDS and kind_at(text, i, characters) != MARK:
+            continue
+        cut = _cut_before(text, begin, i, end, rules, characters, known, affixes)
+        if cut == _NO_CUT:
+            continue
+        if piece == begin and _stays_whole(text, begin, end, rules, characters, known):
+            break
+        begins[n_tokens], ends[n_tokens], piece = piece, i, i
+        n_tokens += 1
+        if cut == _NEW_SENTENCE and rules & ENDS_SENTENCES:
+            n_sentences += 1
+            starts[n_sentences] = n_tokens
+    begins[n_tokens], ends[n_tokens] = piece, end
+    return n_tokens + 1, n_sentences

@@ -59,7 +59,6 @@ GENERAL = Tokenizer(
     line_ends="judged",
     splits=("missing spaces", "possessives", "units"),
 )
-USUAL = GENERAL
 
 
 def is_japanese(text: str) -> bool:

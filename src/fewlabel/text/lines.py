@@ -8,7 +8,7 @@ import numpy as np
 from fewlabel.kernels import lines as kernels
 from fewlabel.kernels import words
 from fewlabel.kernels.lines import BREAK, FEED, FIRST, LAST, N_FULL, NARROW_WRAP, VERDICT, WRAP
-from fewlabel.kernels.subwords import KEPT_LINE_END
+from fewlabel.kernels.segmentation import KEPT_LINE_END
 from fewlabel.text.characters import character_table, code_points, string_of
 from fewlabel.text.markup import strip_markup
 from fewlabel.text.rewriting import Edit, Rewrite

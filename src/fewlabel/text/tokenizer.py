@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fewlabel.kernels import prose, subwords
+from fewlabel.kernels import prose, segmentation, subwords
 from fewlabel.numerics.ragged import starts_of
 from fewlabel.text import japanese, lines, markup
 from fewlabel.text.characters import character_table, code_points
@@ -39,7 +39,7 @@ SPLITS = {
     "affixes": subwords.AFFIXES,  # 서울|에서
     "name affixes": subwords.NAME_AFFIXES,  # Oulu|ssa, but not talossa
     "characters": subwords.CHARACTERS,  # O|s|l|o
-    "spaces": subwords.SPACES,  # a space is a token
+    "spaces": segmentation.SPACES,  # a space is a token
 }
 _CHOICES = {
     "dictionary": ("", japanese.DICTIONARY),
@@ -99,10 +99,6 @@ def keys_of(tokens: Iterable[str | int]) -> tuple[int, ...]:
     return tuple(distinct)
 
 
-def _buffers(size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
-
-
 def _table(values: dict[int, int]) -> np.ndarray:
     return KeyTable(np.array([*values], np.uint64), np.array([*values.values()])).slots
 
@@ -155,14 +151,9 @@ class Tokenizer:
         rewrite = self.cleaned(texts)
         tokens = self.cut(rewrite.text)
         begins, ends = rewrite.original(tokens.begins, tokens.ends)
-        if len(texts) == 1:  # the quick way, for one text a call
-            return Segmentation(tokens, begins - 1, ends - 1, np.array((0, len(tokens.starts) - 1)))
-        offsets = joined_starts(texts)
-        token_starts = begins.searchsorted(offsets)
-        offsets = np.repeat(offsets[:-1], np.diff(token_starts))
-        begins -= offsets
-        ends -= offsets
-        return Segmentation(tokens, begins, ends, tokens.starts.searchsorted(token_starts))
+        lengths, text_starts = np.fromiter(map(len, texts), np.int64, len(texts)), np.empty(len(texts) + 1, np.int64)
+        segmentation.place_in_texts(begins, ends, tokens.starts, lengths, len(_SEPARATOR), text_starts)
+        return Segmentation(tokens, begins, ends, text_starts)
 
     def cleaned(self, texts: Sequence[str]) -> Rewrite:
         """The texts as one, without markup, normalised, and with their wrapped lines joined."""
@@ -182,36 +173,22 @@ class Tokenizer:
     def cut(self, text: str) -> Tokens:
         """The tokens and sentences of a text that is clean already, in which every line feed ends a sentence."""
         points = code_points(text + "\n")
-        characters, marks, known = self._tables
-        begins, ends, starts = _buffers(len(points))
-        starts = starts[: prose.cut_prose(points, characters, marks, known, begins, ends, starts) + 1]
+        begins, ends, starts = (np.empty(len(points), np.int64) for _ in range(3))
+        starts = starts[: segmentation.cut_text(points, *self._tables, begins, ends, starts) + 1]
         tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
-        if self.dictionary:
-            tokens = japanese.joined_into_words(tokens)
-        if self.normalises or self.splits:
-            rules, affixes = self._split_tables
-            begins, ends, starts = _buffers(len(points))
-            n_sentences = subwords.split_tokens(*tokens, rules, characters, known, affixes, begins, ends, starts)
-            starts = starts[: n_sentences + 1]
-            tokens = Tokens(points, begins[: starts[-1]], ends[: starts[-1]], starts)
-        return in_pieces(tokens)
+        return in_pieces(japanese.joined_into_words(tokens) if self.dictionary else tokens)
 
     @functools.cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _tables(self) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """The arguments of `fewlabel.kernels.segmentation.cut_text` that stand for the rules."""
+        rules = sum(SPLITS[name] for name in set(self.splits))
+        rules |= subwords.ENDS_SENTENCES if self.stopping and self.splits else 0
+        rules |= segmentation.NORMALISED * self.normalises | segmentation.LINE_ENDS * (self.line_ends == "tokens")
         marks = np.zeros(2 + max(map(ord, "".join(getattr(self, name) for name in _BITS) + "~")), np.uint8)
         for name, bit in _BITS.items():
             marks[code_points(getattr(self, name))] |= bit
-        known = {prose.WHOLE: self.whole, prose.CLITIC: self.clitics, prose.ELISION: self.elisions}
-        return (
-            character_table(),
-            marks,
-            _table({key: role for role, tokens in known.items() for key in keys_of(tokens)}),
-        )
-
-    @functools.cached_property
-    def _split_tables(self) -> tuple[int, np.ndarray]:
-        rules = sum(SPLITS[name] for name in set(self.splits))
-        rules |= subwords.ENDS_SENTENCES * bool(self.stopping) | subwords.LINE_ENDS * (self.line_ends == "tokens")
-        roles = dict.fromkeys(keys_of(self.prefixes), subwords.PREFIX)
-        roles |= {key: roles.get(key, 0) | subwords.SUFFIX for key in keys_of(self.suffixes)}
-        return rules, _table(roles)
+        roles = {prose.WHOLE: self.whole, prose.CLITIC: self.clitics, prose.ELISION: self.elisions}
+        known = {key: role for role, tokens in roles.items() for key in keys_of(tokens)}
+        affixes = dict.fromkeys(keys_of(self.prefixes), subwords.PREFIX)
+        affixes |= {key: affixes.get(key, 0) | subwords.SUFFIX for key in keys_of(self.suffixes)}
+        return rules, character_table(), marks, _table(known), _table(affixes)
