@@ -32,7 +32,7 @@ def test_documents_share_a_key_exactly_when_they_have_the_same_bag_of_words():
     rows = sentences(1, ["cat", "Cat", "dog", "eel", "fox"], range(6))
     texts, bags = [" ".join(row) for row in rows], [tuple(sorted(map(str.lower, row))) for row in rows]
     counted = count_all(texts, 1)
-    assert same_groups(document_keys(*counted), bags) and same_groups(document_keys(counted.rows), bags)
+    assert same_groups(document_keys(*counted), bags) and same_groups(document_keys(counted[0]), bags)
     assert np.array_equal(document_keys(*count_all(texts[::-1], 1))[::-1], document_keys(*counted))
 
 
