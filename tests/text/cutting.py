@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from dataclasses import replace
 
 from fewlabel.text.adaptation import adapt_tokenizer
 from fewlabel.text.characters import string_of
@@ -10,7 +11,7 @@ from fewlabel.text.conventions import GENERAL
 
 def cut(text, tokenizer=GENERAL):
     """The clean tokens, with a bar between sentences. A line end that is a token is shown as ¶."""
-    points, begins, ends, starts = tokenizer.segment([text]).tokens
+    points, begins, ends, starts = replace(tokenizer, unseen="").segment([text]).tokens
     tokens = [string_of(points[begin:end]).replace("\v", "¶") for begin, end in zip(begins, ends, strict=True)]
     return "|".join(" ".join(tokens[begin:end]) for begin, end in itertools.pairwise(starts))
 

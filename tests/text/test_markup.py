@@ -1,10 +1,13 @@
 import random
+import re
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from fewlabel import Tagger, read
 from fewlabel.text.conventions import GENERAL
 from tests.text.cutting import adapted, as_written, cut
 
@@ -28,6 +31,15 @@ from tests.text.cutting import adapted, as_written, cut
 def test_markup_leaves_the_words_and_their_offsets(text):
     assert cut(text) == "Mira Holt flew to Oslo ."
     assert as_written(text) == ["Mira", "Holt", "flew", "to", "Oslo", "."]
+
+
+def test_a_small_model_finds_only_the_names_among_marks_that_it_never_saw():
+    folder = Path(__file__).parents[1] / "inputs" / "documents"
+    data = read(folder / "possessive" / "train.jsonl")
+    tagger = Tagger().fit(data.texts, data.spans)
+    lines = (folder / "markup.txt").read_text("utf-8").splitlines()
+    for line, spans in zip(lines, tagger.predict_spans(lines), strict=True):
+        assert [line[span.start : span.end] for span in spans] == re.findall("Mira Holt|Oslo", line)
 
 
 def test_a_token_covers_the_markup_inside_it():

@@ -42,7 +42,7 @@ def tokenise(source: Corpus | Iterable[Any], tokenizer: Tokenizer, work: Workspa
 
         def cut(texts: _Texts) -> Tokens:
             if not is_tokenised:
-                return tokenizer.cut(tokenizer.cleaned(texts).text)  # as `segment`, without the offsets
+                return tokenizer.cut(tokenizer.cleaned(texts).text)  # the cuts of `segment`, without offsets
             return tokens_of_lines(normalise("\n".join(texts)) if tokenizer.normalises else "\n".join(texts))
 
         def write(batch: _Texts | list[Sequence[Any]]) -> Shard:

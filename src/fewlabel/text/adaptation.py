@@ -106,6 +106,7 @@ def adapt_tokenizer(texts: Sequence[str], spans: Sequence[Sequence[Any]], splitt
     rules = _with_line_ends(examples, rules)
     rules = _with_sentence_ends(examples, rules)
     rules = _with_affixes(examples, _with_cuts_at_edges(examples, rules))
+    rules = conventions.with_stand_in(rules, rules.cleaned(examples.texts).text)
     return Tokenizer.from_dict(rules.as_dict())  # which turns spellings into keys
 
 

@@ -37,6 +37,7 @@ _ROMANCE_ELISIONS = {"l'", "d'", "c'", "j'", "m'", "n'", "s'", "t'", "qu'"}
 _ABBREVIATIONS = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof.", "St.", "Jr.", "Inc.", "Ltd.", "Co.", "Corp."}
 _ABBREVIATIONS |= {"Gen.", "Gov.", "Sen.", "Rep.", "Rev.", "Lt.", "Col.", "Capt.", "Sgt.", "Mt.", "Sr.", "Sra.", "vs."}
 _ITALIAN_ELISIONS = {"all'", "dall'", "dell'", "nell'", "sull'", "un'"}
+_SEPARATORS = ',;!?()[]{}<>|"“”„«»—–'
 _TAG = regex.compile(r"</?[a-z][a-z0-9]*/?>")
 _ENOUGH = 3  # examples that may overturn a default
 _MAX_EVIDENCE = 5000  # sentences; further ones would not change the rules
@@ -82,6 +83,14 @@ def dictionary_for(suits: bool, splitter: str) -> str:
     return japanese.DICTIONARY if splitter == "ja" or (splitter == "auto" and suits and japanese.is_installed()) else ""
 
 
+def with_stand_in(rules: Tokenizer, labelled: str) -> Tokenizer:
+    """A tagger would take a mark that it never saw for an unknown word, so it reads a comma or a full stop instead."""
+    plain = "".join(set(labelled)).translate(PLAIN_QUOTES)
+    unseen = "".join(mark for mark in _SEPARATORS if mark.translate(PLAIN_QUOTES) not in plain)
+    stand_in = next((mark for mark in ",." if mark in plain), "")
+    return replace(rules, unseen=unseen, stand_in=stand_in) if stand_in else rules
+
+
 def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
     """Rules that cut new text as these sentences were cut."""
     spellings = normalise("\0".join(sentences.spellings())).translate(PLAIN_QUOTES).split("\0")
@@ -104,6 +113,7 @@ def learn_tokenizer(sentences: Sentences, splitter: str = "auto") -> Tokenizer:
         line_ends=GENERAL.line_ends,
         splits=_splits(counts),
     )
+    rules = with_stand_in(rules, "".join(spellings))
     within = sum(n for (_, mark, after), n in alone.items() if mark in rules.stopping and after[:1].isupper())
     if within > 0.25 * len(evidence):  # the unit is a post or a paragraph, not a sentence
         rules = replace(rules, stopping="")

@@ -45,6 +45,7 @@ _CHOICES = {
     "dictionary": ("", japanese.DICTIONARY),
     "line_ends": ("end", "judged", "tokens"),
     "normalises": (False, True),
+    "stand_in": (",", "."),
 }
 _NAMES = {"markup": markup.KINDS, "splits": SPLITS}
 _SEPARATOR = "\n\0\n"  # between texts; no rule looks past it
@@ -132,6 +133,8 @@ class Tokenizer:
     splits: tuple[str, ...] = ()  # names from `SPLITS`
     prefixes: tuple[str | int, ...] = ()
     suffixes: tuple[str | int, ...] = ()
+    unseen: str = ""  # marks that the labelled data lacks
+    stand_in: str = "."  # the mark that they are read as
 
     def as_dict(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value or name != "dictionary"}
@@ -142,7 +145,7 @@ class Tokenizer:
         for name, value in fields.items():
             if value not in _CHOICES.get(name, [value]) or (name in _NAMES and not set(value) <= {*_NAMES[name]}):
                 raise ValueError(f"unknown {name} {value!r}")
-            convert: Any = str if name in _BITS else tuple if name in _NAMES else keys_of
+            convert: Any = str if name in (*_BITS, "unseen") else tuple if name in _NAMES else keys_of
             typed[name] = value if name in _CHOICES else convert(value)
         return cls(**typed)
 
@@ -150,6 +153,9 @@ class Tokenizer:
         """Cut texts into sentences and tokens. No sentence is empty, and no text's cuts depend on the others."""
         rewrite = self.cleaned(texts)
         tokens = self.cut(rewrite.text)
+        if unseen := [mark for mark in self.unseen if mark in rewrite.text]:
+            spelt = functools.reduce(lambda text, mark: text.replace(mark, self.stand_in), unseen, rewrite.text)
+            tokens = tokens._replace(text=code_points(spelt + "\n"))
         begins, ends = rewrite.original(tokens.begins, tokens.ends)
         lengths, text_starts = np.fromiter(map(len, texts), np.int64, len(texts)), np.empty(len(texts) + 1, np.int64)
         segmentation.place_in_texts(begins, ends, tokens.starts, lengths, len(_SEPARATOR), text_starts)
