@@ -245,6 +245,6 @@ def test_prodigy_spans(tmp_path):
     assert tagged(rows_read(tmp_path, [row("ner_manual", [wrong]), review])) == "Ada/B-PER flew to Oslo"
 
 
-def test_scores_with_no_class_are_reported(tmp_path):
+def test_scores_with_no_class_mean_no_label(tmp_path):
     data = rows_read(tmp_path, [{"text": "a", "cats": {"A": 1, "B": 0}}, {"text": "b", "cats": {"A": 0, "B": 0}}])
-    assert (data.y, data.unlabelled) == (["A"], ["b"]) and "none of the classes" in said(data)
+    assert (data.y, data.unlabelled) == ([["A"], []], [])

@@ -16,6 +16,7 @@ from fewlabel.io.readers.files import STANDARD_INPUT, files_under, name_of
 from fewlabel.io.readers.opening import opened
 from fewlabel.io.readers.options import Purpose, ReadOptions
 from fewlabel.io.readers.records import Reading, Record
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.text import lines
 
 Stream = Callable[..., Iterable[Any]]  # `items_in`, with a task's value of `documents`
@@ -77,7 +78,7 @@ def _unwrapped(blocks: Iterable[str]) -> Iterator[str]:
 
 
 def _traced(item: Any, origin: tuple[Reading, Record | None, str | None]) -> Any:
-    traced = _Text(item) if isinstance(item, str) else _Tokens(item)
+    traced: Any = item if isinstance(item, TableRow) else _Text(item) if isinstance(item, str) else _Tokens(item)
     traced.origin = origin
     return traced
 

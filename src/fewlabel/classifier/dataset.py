@@ -1,19 +1,20 @@
 """Vectorising: users' documents as unweighted rows over one set of features, so that texts are read only once."""
 
 import functools
-import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from fewlabel.classifier import inputs
+from fewlabel.classifier.column_training import with_features
+from fewlabel.classifier.columns import TableColumns
 from fewlabel.classifier.problem import LabelledRows
 from fewlabel.classifier.sampling import Sampler
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
-from fewlabel.limits import MAX_CLASSES
+from fewlabel.io.readers.table_rows import frame_rows, is_frame
 from fewlabel.metrics.folds import fair_to_score
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.duplicates import bag_keys, document_keys
@@ -39,6 +40,7 @@ class Dataset:
     terms: np.ndarray | None
     n_raw_given: int = 0
     spellings: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.uint16))
+    columns: TableColumns | None = None  # of a table, whose features follow the labelled and the dev rows' terms
 
 
 def gather(
@@ -54,44 +56,39 @@ def gather(
     if dev is not None and not (isinstance(dev, tuple | list) and len(dev) == 2):
         raise InputError("dev must be a pair: dev=(documents, labels).")
     texts, matrix = inputs.texts_or_matrix(X, "X")
-    rows, dev_rows, counted = count(matrix if texts is None else texts, None if dev is None else dev[0], n_jobs)
-    labels, weight = (inputs.checked_labels(y, len(rows), "y"), inputs.checked_weights(sample_weight, len(rows)))
-    classes = np.unique(labels[weight > 0])
-    if len(classes) < 2:
-        found = f"only one class, {classes.tolist()[0]!r}" if len(classes) else "no document"
-        raise InputError(f"The labelled data has {found}. Label examples of two classes or more.")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"y has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}. Check that it holds labels."
-        )
-    dev_labels = classes[:0] if dev is None else inputs.checked_labels(dev[1], len(dev_rows), "dev[1]")
-    if unknown := set(dev_labels.tolist()) - set(classes.tolist()):
-        raise InputError(f"The dev set has the label {min(unknown)!r}, and the training data does not. Add an example.")
-    if len(np.unique(dev_labels)) == 1:
-        raise InputError("The dev set has only one class, so always answering that would look best. Add others.")
+    columns = TableColumns.learnt(texts or [])
+    rows, dev_rows, counted = count(matrix if texts is None else texts, dev and dev[0], n_jobs, columns)
+    weight = inputs.checked_weights(sample_weight, len(rows))
+    classes, y, dev_y = inputs.encoded_labels(y, weight, dev and dev[1], len(dev_rows))
+    if raw is not None and texts is not None and (columns or is_frame(raw)):
+        raw = map(columns.text_of if columns else str, raw_documents(raw, columns.names if columns else ()))
     sampler = Sampler(len(classes), seed)
     raw_rows, counted = count_raw(raw, rows, counted, n_jobs, sampler)
     terms = None if counted is None else counted.keys
     rows, dev_rows = (replace(part, n_columns=raw_rows.n_columns) for part in (rows, dev_rows))
-    labelled = LabelledRows(rows, np.searchsorted(classes, labels), weight).select(weight > 0)
-    dev_y = np.searchsorted(classes, dev_labels.astype(classes.dtype))
+    labelled = LabelledRows(rows, y, weight).select(weight > 0)
     dev_set = LabelledRows(dev_rows, dev_y, np.ones(len(dev_y), np.float32))
     fair = fair_to_score(document_keys(dev_rows, terms), document_keys(labelled.rows, terms))
     dev_set = dev_set.select(fair & (len(np.unique(dev_y[fair])) > 1))
-    data = Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given)
+    data = Dataset(_distinct(labelled, terms), raw_rows, dev_set, classes, terms, sampler.n_given, columns=columns)
     return data if counted is None else replace(data, spellings=counted.spellings)
 
 
-def count(X: Any, dev: Any, n_jobs: int | None) -> tuple[CSRMatrix, CSRMatrix, Counted | None]:
+def count(
+    X: Any, dev: Any, n_jobs: int | None, columns: TableColumns | None = None
+) -> tuple[CSRMatrix, CSRMatrix, Counted | None]:
     """The rows of the labelled and the dev documents; and for texts, their terms with no rows."""
     texts, matrix = inputs.texts_or_matrix(X, "X")
     if texts is None:
         rows = inputs.checked_rows(matrix, "X", None, n_jobs)
         return rows, rows[:0] if dev is None else inputs.checked_rows(dev, "dev[0]", rows.n_columns, n_jobs), None
+    dev = list(frame_rows(dev, "dev[0]", columns.names if columns else ())) if is_frame(dev) else dev
     dev_texts = [] if dev is None else inputs.texts_or_matrix(dev, "dev[0]")[0]
     if dev_texts is None:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    counted = merged(list(counted_batches(itertools.chain(texts, dev_texts), n_jobs, _ALL_TERMS)), n_jobs)
+    both = texts + dev_texts
+    counted = merged(list(counted_batches(map(columns.text_of, both) if columns else both, n_jobs, _ALL_TERMS)), n_jobs)
+    counted = with_features(counted, columns, both) if columns else counted
     return counted.rows[: len(texts)], counted.rows[len(texts) :], counted._replace(rows=counted.rows[:0])
 
 
@@ -126,7 +123,10 @@ def _distinct(labelled: LabelledRows, terms: np.ndarray | None) -> LabelledRows:
     A duplicate of a held-out document would otherwise reward a model that has merely memorised it.
     """
     rows = labelled.rows
-    examples = [labelled.y.astype(np.uint64), document_keys(rows, terms)]
+    examples = [
+        (np.packbits(labelled.y, axis=1) if labelled.y.ndim == 2 else labelled.y).astype(np.uint64),
+        document_keys(rows, terms),
+    ]
     if terms is not None:  # the same words may come in another order, or with other symbols
         examples.append(bag_keys(terms[rows.columns] ^ rows.values.view(np.uint32), rows.starts))
     _, firsts, ids = np.unique(np.column_stack(examples), axis=0, return_index=True, return_inverse=True)

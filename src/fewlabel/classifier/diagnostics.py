@@ -65,4 +65,4 @@ def _own_outcomes(fitted: FittedClassifier, data: Dataset, options: ClassifierOp
     n_singletons = 0 if scored_rows is data.dev else len(singletons(data.labelled.y, len(scored_rows.y)))
     # The rows of the fit's own folds have the model's columns, and not the data's.
     groups = document_keys(scored_rows.rows, data.terms if scored_rows is data.dev else None)
-    return paired_outcomes(data.classes, scored_rows.y, groups, [*map(held_out_probabilities, sides)], n_singletons)
+    return paired_outcomes(fitted.model, scored_rows.y, groups, [*map(held_out_probabilities, sides)], n_singletons)

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fewlabel.classifier import inputs, task
+from fewlabel.classifier.answers import answers_of, least_confidence
 from fewlabel.classifier.dataset import gather
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import ClassifierOptions
@@ -16,7 +17,9 @@ from fewlabel.errors import InputError
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.options import CLASSIFICATION
+from fewlabel.io.readers.table_rows import is_frame
 from fewlabel.metrics.classes import Confusions
+from fewlabel.metrics.label_sets import LabelSetScores
 from fewlabel.modelfile import container
 from fewlabel.modelfile.pickling import PicklesAsStored
 from fewlabel.numerics.seeds import seed_of
@@ -109,13 +112,14 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X
-            Texts, or a sparse or dense matrix with a row of features a document.
+            Texts; a pandas or polars frame of texts, categories and numbers; or a sparse or dense feature matrix.
         y
-            A string or a whole number for each document.
+            A string or a whole number for each document. For several labels a document, a list for each, which is
+            empty if no label applies, or a matrix or frame of zeros and ones with a column for each label.
         sample_weight
             How many times each document counts.
         raw
-            Unlabelled documents like those to be classified: a `Corpus`, a path, texts, or a matrix like `X`.
+            Unlabelled documents like those to be classified: a `Corpus`, a path, texts, or a table like `X`.
         dev
             `(documents, labels)` like those to be classified. They steer "auto", and are not trained on.
         cross_validate
@@ -130,25 +134,64 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
             None if dev is None else LabelledData.of(dev, "dev"),
         )
         more = {"sample_weight": sample_weight, "cross_validate": cross_validate}
-        return self._adopt(task.fit(data, raw, held_out, **self.get_params(), **more))
+        self._adopt(task.fit(data, raw, held_out, **self.get_params(), **more))
+        if not self.model_.multilabel:
+            inputs.warn_of_odd_labels(data.y)
+        return self
 
     def validate(self, X: Any, y: Any, *, raw: Any = None, dev: Any = None) -> Validation:
         """Score these parameters with and without `raw`, on `dev` or by cross-validation. Nothing is kept."""
         options = self._options()
         return validate(gather(X, y, raw, dev, None, self.n_jobs, options.seed), options)
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Each document's most probable label."""
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
+    def predict(self, X: Any, *, min_confidence: float = 0.0, precision: float | None = None) -> Any:
+        """Each document's most probable label, or its list of labels if `y` held lists.
+
+        Parameters
+        ----------
+        min_confidence
+            Answer None where the label is less probable than this. A list loses such labels, and is None if it loses
+            them all.
+        precision
+            Answer None as needed for this share of the answers to be right, going by the held-out labels of `fit`.
+        """
+        probabilities, model = self.predict_proba(X), self.model_
+        least = least_confidence(model, min_confidence, precision)
+        if model.multilabel and model.multilabel.one_hot:
+            return (model.chosen(probabilities) & (probabilities >= least)).astype(int)
+        if not (model.multilabel or min_confidence or precision):
+            return self.classes_[probabilities.argmax(axis=1)]
+        labels = answers_of(model, probabilities, least)[0]
+        return labels if model.multilabel else np.array(labels, object)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each document's probability of each of `classes_`. Only "auto" calibrates them."""
+        """Each document's probability of each of `classes_`. Only "auto" calibrates them.
+
+        With several labels a document, each column stands by itself, and a row need not sum to 1.
+        """
         scores = self._scores(X)
         return self.model_.probabilities(scores)
 
-    def evaluate(self, X: Any, y: Any) -> Confusions:
-        """Each class's precision, recall and F1, with the accuracy, macro-F1 and confusions."""
+    def explain(self, X: Any, n: int = 5) -> list[Any]:
+        """For each text, up to `n` of its words that decided its answer, as `(word, weight)` with the strongest first.
+
+        A weight is what the word adds to the answer's log odds. With several labels a text, each text gets a dict
+        with such a list for each of its labels.
+        """
+        texts = self._texts(X)
+        return task.explanations(self.model_, texts, self.predict_proba(texts), n)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, or with several labels a document the micro-F1."""
+        check_is_fitted(self, "model_")
+        if not self.model_.multilabel:
+            return super().score(X, y, sample_weight)
+        counts = self.evaluate(X, y).item_counts
+        correct, predicted, gold = inputs.checked_weights(sample_weight, len(counts)) @ counts
+        return float(2 * correct / (predicted + gold)) if predicted + gold else 0.0
+
+    def evaluate(self, X: Any, y: Any) -> Confusions | LabelSetScores:
+        """Each class's precision, recall and F1, the overall scores, and precision against coverage."""
         check_is_fitted(self, "model_")
         return task.evaluate(self.model_, LabelledData.of((X, y), "X", CLASSIFICATION))
 
@@ -191,13 +234,18 @@ class Classifier(PicklesAsStored, ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
-        texts, matrix = inputs.texts_or_matrix(X, "X")
-        if texts is not None:
-            return self.model_.text_scores(texts, self.n_jobs)
-        if self.model_.terms is not None:
+        if self.model_.terms is None and (matrix := inputs.texts_or_matrix(X, "X")[1]) is not None:
+            rows = inputs.rows_of(validate_data(self, matrix, reset=False, **inputs.MATRIX_CHECKS), self.n_jobs)
+            return self.model_.scores(rows)
+        return self.model_.text_scores(self._texts(X), self.n_jobs)
+
+    def _texts(self, X: Any) -> list[str]:
+        check_is_fitted(self, "model_")
+        if is_frame(X) or self.model_.terms is None:
+            return task.texts_for(self.model_, X)
+        if (texts := inputs.texts_or_matrix(X, "X")[0]) is None:
             raise InputError("This classifier was trained on texts, and X is not texts. Pass a list of strings.")
-        rows = inputs.rows_of(validate_data(self, matrix, reset=False, **inputs.MATRIX_CHECKS), self.n_jobs)
-        return self.model_.scores(rows)
+        return task.texts_for(self.model_, texts)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

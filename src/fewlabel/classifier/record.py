@@ -32,7 +32,7 @@ def keeps_raw(model: ClassifierModel) -> bool:
 def diagnostics_of(model: ClassifierModel) -> Diagnostics | None:
     """A model's diagnostics, in which uneven classes are judged by balanced accuracy even if the file is older."""
     kept = Diagnostics.unpacked(model.diagnostics)
-    if not (kept and (paired := kept.held_out) and paired.without_raw and paired.strata is None):
+    if model.multilabel or not (kept and (paired := kept.held_out) and paired.without_raw and paired.strata is None):
         return kept
     sizes = {label: counts.gold for label, counts in paired.without_raw.per_label().items() if counts.gold}
     strata = np.repeat(np.arange(len(sizes)), np.array([*sizes.values()], int))
@@ -112,6 +112,9 @@ def remark_on_missed_classes(outcomes: Outcomes) -> list[str]:
 
 def remarks_on_fit(model: ClassifierModel) -> Iterator[str]:
     options, findings = model.training["options"], model.training["findings"]
+    if model.columns and len(model.columns.names) > 1:
+        kinds = (f"{c.name!r} as {'text' if c.kind == 'text' else f'a {c.kind}'}" for c in model.columns.columns)
+        yield f"It reads {', '.join(kinds)}."
     if options["search"]:
         settings = ", ".join(f"{name}={value:g}" for name, value in findings["settings"].items())
         yield f"Chose {settings}, on the same labels that cross-validation scores."

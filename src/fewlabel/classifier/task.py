@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel.classifier.answers import answers_of, least_confidence
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.multilabel.targets import indicators, label_sets, one_hot
 from fewlabel.errors import InputError, OptionError
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import CLASSIFICATION, ReadOptions
 from fewlabel.io.readers.records import Record
+from fewlabel.io.readers.table_rows import TableRow, columns_of, frame_rows, is_frame
 from fewlabel.io.writers.answers import Answer
-from fewlabel.metrics.classes import Confusions, label_indices
+from fewlabel.metrics.classes import Confusions, RankingScores, label_indices
+from fewlabel.metrics.label_sets import LabelSetScores
 from fewlabel.numerics.seeds import seed_of
 from fewlabel.text.duplicates import document_keys
 from fewlabel.text.term_counts import count_all
@@ -45,7 +49,7 @@ def fit(
     cross_validate: bool = False,
     checkpoint: Callable[[ClassifierModel], None] = lambda model: None,
 ) -> ClassifierModel:
-    """`Classifier` documents the parameters."""
+    """Train a classifier. `Classifier` documents the parameters."""
     from fewlabel.classifier import training
     from fewlabel.classifier.dataset import gather
     from fewlabel.classifier.diagnostics import with_diagnostics
@@ -57,14 +61,17 @@ def fit(
         method, shift, binary, class_weight, min_overlap, settings, search, seed_of(random_state)
     )
     if data.unlabelled:
-        raw = itertools.chain(data.unlabelled, raw_documents(() if raw is None else raw))
+        raw = itertools.chain(data.unlabelled, raw_documents(() if raw is None else raw, columns_of(data.X)))
     held_out = None if dev is None else (dev.X, _spelt_like(dev, data))
     dataset = gather(data.X, data.y, raw, held_out, sample_weight, n_jobs, options.seed)
     fitted, validation = training.fit(dataset, options), None
     if cross_validate:
         checkpoint(fitted.model)  # nothing is lost if the longer scoring is cut short
         validation = validate(dataset, options.settled(fitted.model.training["findings"]))
-    checkpoint(model := with_diagnostics(fitted, dataset, validation))
+    model = with_diagnostics(fitted, dataset, validation)
+    if model.multilabel and one_hot(data.y) is not None and not is_frame(data.y):
+        model = replace(model, multilabel=model.multilabel._replace(one_hot=True))
+    checkpoint(model)
     return model
 
 
@@ -72,7 +79,10 @@ def _spelt_like(dev: LabelledData, data: LabelledData) -> Any:
     """A dev file's labels as the training data has them, since a CSV cannot tell 1 from "1"."""
     if not dev.is_read:
         return dev.y
-    known = list(dict.fromkeys(data.y))
+    known = list(dict.fromkeys(data.labels))
+    if dev.is_multilabel:
+        spelt = {str(label): label for label in known}
+        return [[spelt.get(str(label), label) for label in labels] for labels in dev.y]
     with dev.named_in_errors():
         names, indices = label_indices(known, dev.y, len(dev.y))
     labels = [*known, *names[len(known) :]]
@@ -80,31 +90,66 @@ def _spelt_like(dev: LabelledData, data: LabelledData) -> Any:
 
 
 def predictor(
-    model: ClassifierModel, to: str = "same", confidence: bool = False, n_jobs: int | None = None
+    model: ClassifierModel,
+    to: str = "same",
+    confidence: bool = False,
+    min_confidence: float = 0.0,
+    precision: float | None = None,
+    explain: bool = False,
+    n_jobs: int | None = None,
 ) -> Callable[[list[Record]], Iterator[Answer]]:
     """Every answer has its probability, so `confidence` matters only to the writers."""
     if to in ("table", "fields", "redacted"):
         raise OptionError(f"to {to}", "taggers, and this is a classifier")
+    least = least_confidence(model, min_confidence, precision)
 
     def answers(records: list[Record]) -> Iterator[Answer]:
-        found = model.probabilities(model.text_scores([record.as_text() for record in records], n_jobs))
-        labels, confidences = model.classes[found.argmax(axis=1)].tolist(), found.max(axis=1).round(4).tolist()
-        return map(Answer, itertools.repeat("label"), labels, confidences)
+        texts = texts_for(model, [record.as_text() for record in records])
+        found = model.probabilities(model.text_scores(texts, n_jobs))
+        labels, confidences = answers_of(model, found, least)
+        words = map(_words_only, explanations(model, texts, found), labels) if explain else itertools.repeat(None)
+        return map(Answer, itertools.repeat("label"), labels, confidences.round(4).tolist(), words)
 
     return answers
 
 
+def explanations(model: ClassifierModel, texts: list[str], probabilities: np.ndarray, n: int = 5) -> list[Any]:
+    from fewlabel.classifier.explaining import explain
+
+    return explain(model, texts, probabilities, n)
+
+
+def _words_only(explanation: Any, answer: Any) -> list[Any]:
+    """An explanation for a file: the words without their weights, and none for what is not answered."""
+    if isinstance(explanation, dict):
+        return [{"label": label, "words": _words_only(explanation[label], label)} for label in answer or ()]
+    return [] if answer is None else [word for word, _ in explanation]
+
+
+def texts_for(model: ClassifierModel, X: Any) -> list[str]:
+    """Check that `X` holds texts, or rows of a table, for a model that reads them."""
+    if model.terms is None:
+        raise InputError("this classifier was trained on a feature matrix, and cannot read texts.")
+    names = model.columns.names if model.columns else ()
+    if is_frame(X):
+        return list(frame_rows(X, "X", names))
+    texts = X if isinstance(X, list | str) or not hasattr(X, "__iter__") else list(X)
+    if not isinstance(texts, list) or not all(isinstance(text, str | Mapping) for text in texts):
+        raise InputError("this classifier was trained on texts. Pass a list of strings.")
+    texts = [text if isinstance(text, str) else TableRow.of(text) for text in texts]
+    if not names and len(given := columns_of(texts)) > 1:
+        raise InputError(f"this classifier was trained on one text, and is given {len(given)} columns. Choose one.")
+    return texts
+
+
 def scores(model: ClassifierModel, X: Any, n_jobs: int | None = None) -> np.ndarray:
-    """For texts or for a matrix, whichever the model was trained on."""
+    """The scores of texts or of a matrix's rows, whichever the model was trained on."""
     if model.terms is None:
         from fewlabel.classifier import inputs
 
-        if inputs.texts_or_matrix(X, "X")[0] is not None:
-            raise InputError("this classifier was trained on a feature matrix, and cannot read texts.")
-        return model.scores(inputs.checked_rows(X, "X", model.n_features, n_jobs))
-    if isinstance(X, str) or not all(isinstance(text, str) for text in X):
-        raise InputError("this classifier was trained on texts. Pass a list of strings.")
-    return model.text_scores(list(X), n_jobs)
+        if inputs.texts_or_matrix(X, "X")[0] is None:
+            return model.scores(inputs.checked_rows(X, "X", model.n_features, n_jobs))
+    return model.text_scores(texts_for(model, X), n_jobs)
 
 
 def duplicate_keys(X: Any) -> np.ndarray:
@@ -116,11 +161,23 @@ def duplicate_keys(X: Any) -> np.ndarray:
     return document_keys(inputs.checked_rows(X, "X", None, None))
 
 
-def evaluate(model: ClassifierModel, data: LabelledData, *, check_labels: bool = True) -> Confusions:
-    """Without `check_labels`, labels of which the model knows none count as its mistakes, and are not refused."""
-    answers = scores(model, data.X).argmax(axis=1)
-    names, gold = label_indices(model.classes.tolist(), data.y, len(answers), check_labels)
-    return Confusions([names[i] for i in gold], [names[i] for i in answers], names[len(model.classes) :])
+def evaluate(model: ClassifierModel, data: LabelledData, *, check_labels: bool = True) -> Confusions | LabelSetScores:
+    """Labels of which the model knows none are refused, or without `check_labels` count as its mistakes."""
+    found, classes = model.probabilities(scores(model, data.X)), model.classes.tolist()
+    rows = label_sets(data.y, "y", classes)
+    if not model.multilabel:
+        if rows is not None and set(map(len, rows)) != {1}:
+            raise InputError("has several labels a text, and this classifier gives one. Give each text one label.")
+        names, gold = label_indices(classes, data.y if rows is None else rows, len(found), check_labels)
+        labels, answers = ([names[i] for i in part] for part in (gold, found.argmax(axis=1)))
+        return Confusions(labels, answers, names[len(classes) :], RankingScores.of(names, gold, found))
+    rows = [[label] for label in np.ravel(data.y).tolist()] if rows is None else rows
+    if len(rows) != len(found) or not rows:
+        raise InputError(f"there are {len(found)} documents and {len(rows)} lists of labels. Give some, with one each.")
+    flat = [label for row in rows for label in row] or classes
+    names = label_indices(classes, flat, len(flat), check_labels)[0]
+    given = np.pad(model.chosen(found), [(0, 0), (0, len(names) - len(classes))])
+    return LabelSetScores(names, indicators([[*map(str, row)] for row in rows], names), given, found)
 
 
 def suggest(model: ClassifierModel, items: Any, n: int, n_jobs: int | None, exclude: Any) -> Any:
@@ -142,4 +199,12 @@ def read_options(model: ClassifierModel, options: ReadOptions) -> ReadOptions:
             raise OptionError(name, "taggers")
     if model.terms is None:
         raise InputError("This classifier was trained on a feature matrix, and cannot read texts. Use it in Python.")
-    return replace(options, task=CLASSIFICATION)
+    return replace(
+        options,
+        task=CLASSIFICATION,
+        classes=list(map(str, model.classes.tolist())),
+        multilabel=bool(model.multilabel),
+        text_column=options.text_column
+        or (model.columns and len(model.columns.names) > 1 and model.columns.names)
+        or None,
+    )

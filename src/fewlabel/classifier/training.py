@@ -10,8 +10,11 @@ from threadpoolctl import threadpool_limits
 from fewlabel import progress
 from fewlabel.classifier.auto.recipe import auto
 from fewlabel.classifier.auto.trust import is_worse
+from fewlabel.classifier.column_training import column_scores
 from fewlabel.classifier.dataset import Dataset
+from fewlabel.classifier.finishing import check_supported, finished
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.classifier.multilabel.recipe import solve_multilabel
 from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.overlap import known_shares
 from fewlabel.classifier.problem import Judged, Problem, Solution, TermBlocks
@@ -45,13 +48,14 @@ class FittedClassifier(NamedTuple):
 
 def fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     """The default drops the raw text if held-out labels show that it does harm, or cannot vouch for it."""
+    check_supported(data, options)
     fitted = _fit(data, options)
     if options.method != "auto" or not fitted.model.training["n_raw"]:
         return fitted
     with progress.shown_by(progress.silent):
         alone = _fit(replace(data, raw=data.raw[:0]), options)
     fitted = fitted._replace(labels_only=alone)
-    if fitted.judged and alone.judged and can_judge_raw_text(data, options):
+    if fitted.judged and alone.judged and not fitted.model.multilabel and can_judge_raw_text(data, options):
         ours, theirs = (side.scores + side.intercept for side in (fitted.judged, alone.judged))
         if is_worse(ours, theirs, alone.judged.held_out.y) or not fitted.model.training["findings"]["trust"]:
             return fitted.without_raw_text()
@@ -65,9 +69,10 @@ def can_judge_raw_text(data: Dataset, options: ClassifierOptions) -> bool:
 
 def probabilities(model: ClassifierModel, data: Dataset, rows: CSRMatrix) -> np.ndarray:
     """For rows over the features of the data that the model was trained on."""
+    added = column_scores(model.columns, rows, data.terms) if model.columns and data.terms is not None else 0
     if data.terms is not None:
         rows = model.vocabulary.recount(Counted(rows, data.terms, data.spellings).select(slice(None)))
-    return model.probabilities(model.scores(rows))
+    return model.probabilities(model.scores(rows) + added)
 
 
 def uses_raw(method: str) -> bool:
@@ -80,7 +85,7 @@ def _fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     problem, terms, weighting = _problem(data, options)
     # BLAS would split its sums by the number of cores, and the model would depend on it.
     with threadpool_limits(1, "blas"):
-        solution = _solve(problem, data.classes, options)
+        solution = _solve(problem, data.classes, options, terms, weighting)
     if not (np.isfinite(solution.weights).all() and np.isfinite(solution.bias).all()):
         raise InputError("Training overflowed. Scale the features, weights and settings to a moderate size.")
     record = {
@@ -98,7 +103,7 @@ def _fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
         kept = (np.arange(len(weights)) <= weighting.unknown) | weights.any(axis=1)
         terms, weights, weighting = terms[kept], weights[kept], replace(weighting, scale=weighting.scale[kept])
     model = ClassifierModel(data.classes, terms, weighting, weights, bias, solution.smoothing, record)
-    return FittedClassifier(model, solution.judged)
+    return FittedClassifier(*finished(model, solution.judged, data, problem))
 
 
 def _problem(data: Dataset, options: ClassifierOptions) -> tuple[Problem, np.ndarray | None, Weighting]:
@@ -147,8 +152,13 @@ def _check_not_empty(labelled: CSRMatrix, terms: np.ndarray | None, blocks: Term
         raise InputError(f"The labelled texts have no words{but}. Check that they are the right column.")
 
 
-def _solve(problem: Problem, classes: np.ndarray, options: ClassifierOptions) -> Solution:
+def _solve(
+    problem: Problem, classes: np.ndarray, options: ClassifierOptions, terms: np.ndarray | None, weighting: Weighting
+) -> Solution:
     _, y, weight = problem.labelled
+    if y.ndim == 2:
+        solution = solve_multilabel(_reweighted(problem, weight / weight.mean()), classes, terms, weighting)
+        return replace(solution, bias=solution.bias + np.log(_class_weights(options, classes, weight @ y + 1)))
     if options.method == "auto":
         # It trains on balanced classes and sets their priors apart, so class weights act as the costs of mistakes.
         solution = auto(_reweighted(problem, weight / weight.mean()))  # its constants assume a mean weight of 1

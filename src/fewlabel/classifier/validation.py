@@ -59,13 +59,18 @@ class Validation:
 
 
 def paired_outcomes(
-    classes: np.ndarray, y: np.ndarray, groups: np.ndarray, sides: Sequence[np.ndarray], n_singletons: int
+    model: ClassifierModel, y: np.ndarray, groups: np.ndarray, sides: Sequence[np.ndarray], n_singletons: int
 ) -> PairedOutcomes:
     """`sides` has the probabilities without raw text and, if any was used, those with it."""
-    names = list(map(str, classes.tolist()))
-    without, *with_raw = (Outcomes.of_classes(names, y, side) for side in sides)
+    names = list(map(str, model.classes.tolist()))
+    without, *with_raw = (
+        Outcomes.of_label_sets(names, y, model.chosen(side), side)
+        if y.ndim == 2
+        else Outcomes.of_classes(names, y, side)
+        for side in sides
+    )
     paired = PairedOutcomes(without, with_raw[0] if with_raw else None, groups)
-    return paired.judged_for(y, n_singletons)
+    return paired if y.ndim == 2 else paired.judged_for(y, n_singletons)
 
 
 def without_raw(fitted: FittedClassifier, data: Dataset, options: ClassifierOptions) -> FittedClassifier:
@@ -114,8 +119,9 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
     scored = np.concatenate([np.flatnonzero(mask) for mask in masks])
     order, lone = np.argsort(scored), singletons(scored_rows.y, len(scored)) if not on_dev else scored[:0]
     sides = [np.vstack(side)[order] for side in zip(*per_fold, strict=True)]
-    paired = paired_outcomes(data.classes, scored_rows.y[scored[order]], keys[scored[order]], sides, len(lone))
+    paired = paired_outcomes(models[-1], scored_rows.y[scored[order]], keys[scored[order]], sides, len(lone))
     without, *with_raw = (side.exact_match for side in paired.sides.values())
     y = scored_rows.y[np.r_[scored[order], lone][: len(paired)]]
     curves = [] if on_dev or options.method == "auto" else accuracy_curves(histories)
-    return Validation(y, without, with_raw[0] if with_raw else None, on_dev, paired.measure("accuracy"), paired, curves)
+    measure = paired.measure("micro-F1" if y.ndim == 2 else "accuracy")
+    return Validation(y, without, with_raw[0] if with_raw else None, on_dev, measure, paired, curves)

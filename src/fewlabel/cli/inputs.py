@@ -1,5 +1,6 @@
 """Reading the labelled data and the raw text that a command is given."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -43,6 +44,17 @@ def training_data(
     if data.task == CLASSIFICATION and options.unknown_tag:
         raise OptionError("unknown_tag", f"taggers, and {data.name} holds documents")
     return data, read_like(dev, data, options) if dev else None
+
+
+def class_weights(given: str, data: LabelledData) -> str | dict[Any, float]:
+    """`--class-weight` as `fit` takes it. A label may itself hold commas and equals signs."""
+    if given == "balanced":
+        return given
+    labels = {str(label): label for label in data.labels}
+    pairs = re.findall(r"\s*(.+?)\s*[=:]\s*(\d+\.?\d*|\.\d+)\s*(?:,|$)", given)
+    if not pairs or not given.rstrip(", ").endswith(pairs[-1][1]):
+        raise InputError(f"--class-weight is {given!r}. Give balanced, or labels and weights, as in urgent=5,spam=2.")
+    return {labels.get(name, name): float(weight) for name, weight in pairs}
 
 
 def test_data(path: str, model: api.Model, reading: ReadingOptions) -> LabelledData:

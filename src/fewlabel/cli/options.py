@@ -22,9 +22,11 @@ class ReadingOptions:
     format
         How to read the input. By default, its content decides.
     text_column
-        The column or key with the texts or words: a name, or a number from 1.
+        The column or key with the texts or words: a name, or a number from 1. A classifier may read several, of
+        text, categories or numbers, with commas between them.
     label_column
-        The column or key with the labels or tags: a name, or a number from 1.
+        The column or key with the labels or tags: a name, or a number from 1. Several, with commas between them, are
+        a label each, and hold 1 or 0.
     label_names
         The names of the labels 0, 1, 2 and so on, with commas between them.
     feature_columns

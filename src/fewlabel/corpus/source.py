@@ -16,9 +16,10 @@ from fewlabel.io.readers.binary import BinarySkipper
 from fewlabel.io.readers.files import STANDARD_INPUT, PathLike, files_under, size_of
 from fewlabel.io.readers.formats import brat
 from fewlabel.io.readers.opening import opened
-from fewlabel.io.readers.options import Column, FeatureColumn, Format, Purpose, ReadOptions
+from fewlabel.io.readers.options import ColumnList, FeatureColumn, Format, Purpose, ReadOptions
 from fewlabel.io.readers.records import Reading
 from fewlabel.io.readers.remarks import Remarks
+from fewlabel.io.readers.table_rows import is_frame
 
 # A run's work folder may lie among the raw text. It is recognised by the start of its name and by a file in it.
 WORK_PREFIX, WORK_MARK = "fewlabel-", "resumable"
@@ -53,7 +54,7 @@ class Corpus:
         tokenized: bool = False,
         encoding: str | None = None,
         format: Format = "auto",
-        text_column: Column | None = None,
+        text_column: ColumnList | None = None,
         sheet: str | None = None,
     ) -> None:
         if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -144,7 +145,7 @@ def as_source(raw: Raw, name: str = "raw") -> Corpus | Iterator[str | Sequence[s
 
 def refuse_table(texts: object, name: str) -> None:
     """Refuse a data frame, which would iterate over its column names. An array passes, as rows of tokens."""
-    if getattr(texts, "ndim", 1) != 1 and not isinstance(texts, np.ndarray):
+    if (is_frame(texts) or getattr(texts, "ndim", 1) != 1) and not isinstance(texts, np.ndarray):
         raise InputError(f"{name} is a table or a matrix, and the model reads text. Pass a column of texts.")
 
 

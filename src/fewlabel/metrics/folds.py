@@ -27,6 +27,8 @@ def assign_folds(
     """
     n = len(keys)
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    if classes is not None and classes.ndim == 2:  # Several labels an item cannot be stratified, and are only shuffled.
+        classes = np.zeros(n, int)
     if classes is None:
         classes, folds = np.zeros(n, int), np.arange(n) * min(n, n_folds * _BLOCKS_PER_FOLD) // n % n_folds
     else:

@@ -17,6 +17,8 @@ def is_uneven(gold: np.ndarray) -> bool:
 
 def singletons(gold: np.ndarray, n_held_out: int) -> np.ndarray:
     """The items that are alone in their class. If only some of the others were held out, the same share of these."""
+    if gold.ndim == 2:  # With several labels an item, every item can be held out.
+        return np.zeros(0, int)
     lone = np.flatnonzero(np.bincount(gold)[gold] == 1)
     return lone[: round(len(lone) * n_held_out / max(len(gold) - len(lone), 1))]
 

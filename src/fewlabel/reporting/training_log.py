@@ -33,14 +33,15 @@ def labels_and_columns(data: LabelledData) -> Iterator[str]:
     if data.task == TAGGING:
         kind, counts = _span_counts(data.y)
     else:
-        counts = Counter(map(str, data.y))
-        kind = f"{len(counts)} classes"
+        counts = Counter(map(str, data.labels))
+        kind = f"{len(counts)} labels, any number a text" if data.is_multilabel else f"{len(counts)} classes"
     shown = [f"{name} {n:,}" for name, n in counts.most_common(_LABELS_SHOWN)]
     yield f"  {kind}: {', '.join(shown + ['...'] * (len(counts) > _LABELS_SHOWN))}"
     if data.feature_columns:
         yield f"  features also from: {fields.listed(data.feature_columns)}"
     elif data.spare_columns:
-        yield f"  not read, unless --feature-columns names them: {fields.listed(data.spare_columns)}"
+        option = "--feature-columns" if data.task == TAGGING else "--text-column"
+        yield f"  not read, unless {option} names them: {fields.listed(data.spare_columns)}"
 
 
 def _span_counts(y: list[list[str | None]]) -> tuple[str, Counter[str]]:
@@ -97,7 +98,7 @@ def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
         yield "There are too few labels to tell how well it does: a score needs two examples of a class."
         yield from remarks_on_scores(model, kept)
         return
-    n, measure = len(paired), paired.measure("accuracy")
+    n, measure = len(paired), paired.measure("micro-F1" if model.multilabel else "accuracy")
     if kept.source == DEV:
         yield f"{capitalised(measure)} on {n:,} dev texts"
     else:

@@ -27,6 +27,7 @@ def compare(
     seed: int = 0,
     shift: Annotated[bool, Classifiers] = False,
     binary: Annotated[bool, Classifiers] = False,
+    class_weight: Annotated[str | None, Classifiers] = None,
     splitter: Annotated[Literal["auto", "ja", "none"], Taggers] = "auto",
     templates: Annotated[Path | None, Taggers, Parameter(alias="--template")] = None,
     only_templates: Annotated[bool, Taggers] = False,
@@ -66,6 +67,8 @@ def compare(
         As for `train`.
     binary
         As for `train`.
+    class_weight
+        As for `train`.
     splitter
         As for `train`.
     templates
@@ -83,7 +86,7 @@ def compare(
     """
     from fewlabel import api
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus, training_data
+    from fewlabel.cli.inputs import class_weights, raw_corpus, training_data
     from fewlabel.io.writers.destination import check_page
     from fewlabel.reporting.compare import planning
 
@@ -93,6 +96,7 @@ def compare(
     settings = given(
         shift=shift,
         binary=binary,
+        class_weight=class_weight,
         splitter=splitter,
         templates=templates and api.read_templates(templates, reading.encoding),
         only_templates=only_templates,
@@ -102,6 +106,8 @@ def compare(
     )
     data, held_out = training_data([labelled], test, reading, settings)
     api.check_parameters(data.task, settings)
+    if class_weight:
+        settings["class_weight"] = class_weights(class_weight, data)
     for part in filter(None, (data, held_out)):
         part.log_notes()
     settings |= {"curves": not no_curves, "folds": folds, "n_jobs": threads, "random_state": seed}

@@ -27,8 +27,10 @@ def predict(
     to: Literal["same", "table", "fields", "redacted", "doccano", "label-studio"] = "same",
     whole: bool = False,
     confidence: Annotated[bool, Classifiers] = False,
+    explain: Annotated[bool, Classifiers] = False,
+    precision: Annotated[float | None, Classifiers] = None,
+    min_confidence: float = 0.0,
     nbest: Annotated[int | None, Taggers] = None,
-    min_confidence: Annotated[float, Taggers] = 0.0,
     pinned: Annotated[bool, Taggers] = False,
     threads: int | None = None,
     reading: ReadingOptions = BY_CONTENT,
@@ -51,10 +53,14 @@ def predict(
         Take each file as one text, such as an email or a web page, and not as a text a line.
     confidence
         Add each prediction's probability to a table too.
+    explain
+        Add the words of each text that decided its answer.
+    precision
+        Answer only as many texts as keeps this share of the answers right, such as 0.95, going by held-out labels.
     nbest
         Give this many answers, best first, each with its probability.
     min_confidence
-        Leave out the spans that are less probable than this.
+        Leave out the spans or labels that are less probable than this.
     pinned
         Keep the tags that the input has, and fill in those that are _ or ?. A|B allows either tag.
     threads
@@ -72,11 +78,12 @@ def predict(
         check_answers(output, [model, *(files or ["-"])])
     format, opened = format_of(output), api.load(model)
     asked = given(confidence=confidence, min_confidence=min_confidence, pinned=pinned, unknown_tag=reading.unknown_tag)
+    asked |= given(explain=explain) | ({} if precision is None else {"precision": precision})
     predictor = api.predictor(opened, to=to, n_jobs=threads, **asked, **({} if nbest is None else {"nbest": nbest}))
     if to == "redacted":
         _log.warning(_NO_GUARANTEE)
     types = span_types(opened.scheme) if hasattr(opened, "scheme") else []
-    shape = formats.shape_of(to, format, confidence, types, predictor)
+    shape = formats.shape_of(to, format, list(given(confidence=confidence, explanation=explain)), types, predictor)
     options = api.read_options(opened, reading.options(Purpose.LABELLED if pinned else Purpose.TO_PREDICT))
     if whole and reading.format not in ("auto", "text"):
         raise OptionError("whole", f"text files, and not for --format {reading.format}")

@@ -68,6 +68,8 @@ def suggest(
     shape, opened = formats.shape_of(to, format := format_of(output)), api.load(model)
     options = api.read_options(opened, reading.options())
     pool = pool.with_columns(options.feature_columns, options.tags)
+    for corpus in filter(None, (pool, labelled)):  # A classifier remembers its columns.
+        corpus.options = replace(corpus.options, text_column=options.text_column)
     with show_progress():
         chosen = api.suggest(opened, Traced(pool), n, exclude=labelled, n_jobs=threads)
     if len(chosen) < n:

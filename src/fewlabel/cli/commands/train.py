@@ -26,6 +26,7 @@ def train(
     method: str = "auto",
     shift: Annotated[bool, Classifiers] = False,
     binary: Annotated[bool, Classifiers] = False,
+    class_weight: Annotated[str | None, Classifiers] = None,
     min_overlap: Annotated[float, Classifiers] = 0.0,
     search: Annotated[bool, Classifiers] = False,
     compact: bool = False,
@@ -68,6 +69,8 @@ def train(
         The labels come from another domain than the raw text, so lean fully on the raw text.
     binary
         Count a word once per text.
+    class_weight
+        How much a mistake on a class costs: balanced, or weights for some of the classes, as in urgent=5,spam=2.
     min_overlap
         Use only raw texts with at least this share (0 to 1) of their words in the labelled texts.
     search
@@ -97,7 +100,7 @@ def train(
     """
     from fewlabel import api
     from fewlabel.cli.display import show_progress
-    from fewlabel.cli.inputs import raw_corpus, training_data
+    from fewlabel.cli.inputs import class_weights, raw_corpus, training_data
     from fewlabel.io.atomic import is_stream
     from fewlabel.io.labelled.checks import note_overlap
     from fewlabel.io.writers.destination import check_model
@@ -108,6 +111,7 @@ def train(
     parameters = given(
         shift=shift,
         binary=binary,
+        class_weight=class_weight,
         min_overlap=min_overlap,
         search=search,
         splitter=splitter,
@@ -125,6 +129,9 @@ def train(
         parameters = {name: api.parameters(first)[name] for name in kept} | parameters
     data, held_out = training_data([labelled, *more], dev, reading, parameters)
     api.check_parameters(data.task, parameters | {"method": method})
+
+    if class_weight:
+        parameters["class_weight"] = class_weights(class_weight, data)
 
     for line in (training_log.how_read(data), *training_log.labels_and_columns(data)):
         _log.info(line)

@@ -8,11 +8,12 @@ from typing import Any
 
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.io.readers.records import Notes, brief, text_of
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.text import schemes
 
 
 def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: Notes) -> None:
-    rows = y if task == TAGGING else [[label] for label in y]
+    rows = [labels if isinstance(labels, list) else [labels] for labels in y]
     counts = Counter(itertools.chain.from_iterable(rows))
     del counts[None]
     of_spans = task == TAGGING and schemes.marks_spans(list(counts))
@@ -34,6 +35,15 @@ def note_lookalikes(y: Sequence[Any], places: Sequence[str], task: str, notes: N
             )
 
 
+def looks_unlabelled(y: Sequence[Any]) -> bool:
+    """Whether -1 may be scikit-learn's mark of an unlabelled item. Beside 0 and 1 alone, it must be a majority."""
+    counts = Counter(str(label).removesuffix(".0") for label in y)
+    n_marked = counts.pop("-1", 0)
+    if len(counts) < 2 or any(label.startswith("-") for label in counts):
+        return False
+    return n_marked > (counts.total() if counts.keys() == {"0", "1"} else max(counts.values()))
+
+
 def note_marks(y: Sequence[Any], places: Sequence[str], marks: set[str], notes: Notes) -> None:
     """Note the plain tags, such as `_`, that would mean "not labelled" among span tags."""
     for mark in sorted(marks):
@@ -49,6 +59,7 @@ def note_conflicts(X: Sequence[Any], y: Sequence[Any], places: Sequence[str], no
     for index, item in enumerate(X):
         # Only identical items count, since case or punctuation may be the very reason for another label.
         key = " ".join(item.split()) if isinstance(item, str) else tuple(item)
+        key = tuple(item.cells.values()) if isinstance(item, TableRow) else key
         if y[first := firsts.setdefault(key, index)] != y[index]:
             here, there = y[index], y[first]
             if isinstance(here, list):

@@ -1,6 +1,7 @@
 """Reading labelled data from a file in any format, or from Python objects."""
 
 import functools
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from fewlabel.errors import InputError
 from fewlabel.garbage import uncollected
-from fewlabel.io.labelled import checks
+from fewlabel.io.labelled import checks, label_sets
 from fewlabel.io.labelled.documents import CharacterSpan, checked_documents, from_sentences, holds_texts
-from fewlabel.io.readers import in_memory
+from fewlabel.io.readers import fields, in_memory
 from fewlabel.io.readers.files import PathLike, name_of
 from fewlabel.io.readers.opening import opened
-from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, Column, FeatureColumn, Format, ReadOptions
+from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, Column, ColumnList, FeatureColumn, Format, ReadOptions
 from fewlabel.io.readers.records import UNKNOWN, Lines, Notes, Record
+from fewlabel.io.readers.table_rows import TableRow, is_frame
 from fewlabel.limits import MAX_CLASSES, MAX_TAGS
 from fewlabel.text import schemes
 
@@ -66,12 +68,22 @@ class LabelledData:
         if not (isinstance(data, tuple | list) and len(data) == 2):
             raise InputError(f"{name} must be a pair (X, y), or what fewlabel.read returns, but is {data!r:.60}.")
         X, y = (list(part) if isinstance(part, Iterator) else part for part in data)
-        return cls(name, task or _task_of(y), "", X, y, [], [], Notes())
+        return cls(name, task or _task_of(X, y), "", X, y, [], [], Notes())
 
     @property
     def is_read(self) -> bool:
         """Whether the data came from `read`, as opposed to a pair `(X, y)`."""
         return bool(self.format)
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether `y` has a list of labels for each text."""
+        return self.task == CLASSIFICATION and _holds_lists(self.y)
+
+    @property
+    def labels(self) -> Iterable[Any]:
+        """A classifier's labels, each as often as it occurs."""
+        return itertools.chain.from_iterable(self.y) if self.is_multilabel else self.y
 
     @property
     def short_name(self) -> str:
@@ -162,20 +174,37 @@ class LabelledData:
         checks.note_lookalikes(self.y, self.places, self.task, self.notes)
         if self.task == TAGGING:
             checks.note_marks(self.y, self.places, schemes.UNKNOWN_MARKS, self.notes)
-        checks.note_conflicts(self.X, self.y, self.places, self.notes)
+        elif checks.looks_unlabelled(self.y):
+            topic = "The label -1, which counts as a class (if it means 'unlabelled', leave it empty, or use raw=)"
+            self.notes.add(topic, self.name)
+        y = [tuple(sorted(labels)) for labels in self.y] if self.is_multilabel else self.y
+        checks.note_conflicts(self.X, y, self.places, self.notes)
 
 
-def _task_of(y: Any) -> str:
-    first = next(iter(y), None) if hasattr(y, "__iter__") else None
-    return TAGGING if hasattr(first, "__len__") and not isinstance(first, str) else CLASSIFICATION
+def _first(items: Any) -> Any:
+    return next(iter(items), None) if hasattr(items, "__iter__") else None
+
+
+def _holds_lists(y: Any) -> bool:
+    return hasattr(first := _first(y), "__len__") and not isinstance(first, str)
+
+
+def _task_of(X: Any, y: Any) -> str:
+    """Lists are tags beside lists of tokens. Beside texts they are labels, unless they hold spans."""
+    if not _holds_lists(y) or hasattr(y, "tocsr") or is_frame(X):
+        return CLASSIFICATION
+    item = _first(X)
+    if isinstance(item, str):
+        return TAGGING if _holds_lists(next(filter(len, y), ())) else CLASSIFICATION
+    return CLASSIFICATION if len(getattr(X, "shape", ())) == 2 and not isinstance(_first(item), str) else TAGGING
 
 
 def read(
     path: PathLike | Any,
     *,
     format: Format = "auto",
-    text_column: Column | None = None,
-    label_column: Column | None = None,
+    text_column: ColumnList | None = None,
+    label_column: ColumnList | None = None,
     label_names: Sequence[str] = (),
     feature_columns: Sequence[Column] = (),
     unknown_tag: str | None = None,
@@ -239,10 +268,13 @@ def gather(
     data.feature_columns, data.spare_columns = reading.features, reading.spare
     if not reading.features and any(column.values is None for column in options.feature_columns):
         raise InputError(f"{data.name}: has no columns beside its tokens to take features from, as {data.format}.")
+    if task == TAGGING and isinstance(records[0].text, TableRow):
+        raise InputError(fields.ONE_TEXT_TO_TAG)
     if task == TAGGING:
         mark_unknown(records, options.unknown_tag)
         data = _with_sentences(data, records, tokenizer, options.tags)
     else:
+        label_sets.settle(records, options, data.notes)
         _add_documents(data, records)
     if not data.X:
         advice = f"Try --label-column.{_first_note(data.notes)}"
@@ -260,7 +292,7 @@ def _within_limits(records: Iterable[Record], name: str) -> list[Record]:
     for record in records:
         if record.tokens or record.label is not None or record.as_text().strip():
             kept.append(record)
-            classes.add(record.label)
+            classes.update(record.label if isinstance(record.label, tuple) else [record.label])
             if record.tags or record.marks:
                 tags.update(record.tags or (mark.label for mark in record.marks or ()))
         if len(tags) > MAX_TAGS or len(classes) > MAX_CLASSES:
@@ -295,6 +327,10 @@ def _add_documents(data: LabelledData, records: list[Record]) -> None:
 
 def alike(labels: list[Any]) -> list[Any]:
     """Give the labels one type. Whole numbers become ints, since a CSV cannot tell 1 from "1" and frames write 1.0."""
+    if any(isinstance(label, tuple | list) for label in labels):
+        rows = [label if isinstance(label, tuple | list) else [label] for label in labels]
+        flat = iter(alike([label for row in rows for label in row]))
+        return [list(itertools.islice(flat, len(row))) for row in rows]
     if all(_WHOLE_NUMBER.fullmatch(str(label)) for label in set(labels)):
         return [int(str(label).removesuffix(".0")) for label in labels]
     return labels if all(isinstance(label, bool) for label in labels) else list(map(str, labels))

@@ -9,6 +9,7 @@ from fewlabel.io.labelled.data import LabelledData, alike, gather
 from fewlabel.io.readers.files import suffix_of
 from fewlabel.io.readers.options import TAGGING, ReadOptions
 from fewlabel.io.readers.records import Notes
+from fewlabel.io.readers.table_rows import columns_of
 from fewlabel.text import schemes
 
 
@@ -19,6 +20,10 @@ def _tags(data: LabelledData) -> frozenset[str]:
 def read_like(path: str, data: LabelledData, options: ReadOptions) -> LabelledData:
     """Read a file with the task, tags, feature columns and tokenizer of the training data."""
     options = replace(options, task=data.task, tags=_tags(data), feature_columns=data.learnt_columns())
+    if data.task != TAGGING:
+        multilabel = data.is_multilabel or (None if options.may_add_tags else False)
+        options = replace(options, classes=list(map(str, set(data.labels))), multilabel=multilabel)
+        options = replace(options, text_column=columns_of(data.X) or options.text_column)
     return gather(path, options, tokenizer=data.tokenizer if data.task == TAGGING else None)
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from fewlabel.errors import InputError
-from fewlabel.io.readers import fields, nested_cells, objects
+from fewlabel.io.readers import classes, fields, nested_cells, objects
 from fewlabel.io.readers.cells import extended, without_guard
 from fewlabel.io.readers.grid import Grid, Row, are_span_tags, is_blank
 from fewlabel.io.readers.keys import SPAN_NAMES
 from fewlabel.io.readers.options import TAGGING, ReadOptions
 from fewlabel.io.readers.records import Lines, Notes, Object, Reading, Record
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.io.readers.tools import label_studio, prodigy
 
 
@@ -25,17 +26,23 @@ def read(grid: Grid, separator: str) -> Reading:
         return [cells[column] for _, cells, _ in sample if column < len(cells)]
 
     nested = nested_cells.columns(names, values, options) if options.labelled else []
-    if options.labelled and _holds_objects(names, values, nested, options):
+    if options.labelled and (
+        _holds_objects(names, values, nested, options) or classes.one_hot_columns(names, values, options, grid.name)
+    ):
         return objects.read(_items(grid, sample), len(sample), grid.format, grid.name, options)
+    several = fields.table_columns(names, options, grid.name)
     text = 0 if len(names) == 1 else fields.text_column(names, values, options, grid.name)
     if not options.labelled:
-        return Reading(grid.format, _documents(grid, rows, text, None), layout=layout, text_column=text)
+        return Reading(grid.format, _documents(grid, rows, text, several, None), layout=layout, text_column=text)
     label = fields.label_column(names, values, text, options, grid.name)
-    columns = f"text in column {fields.listed([names[text]])}, labels in column {fields.listed([names[label]])}"
+    texts = f"columns {fields.listed([*several])}" if several else f"column {fields.listed([names[text]])}"
+    columns = f"text in {texts}, labels in column {fields.listed([names[label]])}"
     notes = Notes()
     for i in fields.named(nested, SPAN_NAMES) if options.task is None else ():
         notes.add_unread(grid.name, nested[i], [names[label]])
-    return Reading(f"{grid.format} ({columns})", _documents(grid, rows, text, label), notes, layout=layout)
+    records = _documents(grid, rows, text, several, label)
+    spare = fields.left_out(names, values, text, label, *several.values())
+    return Reading(f"{grid.format} ({columns})", records, notes, layout=layout, spare=spare)
 
 
 def _holds_objects(names: list[str], values: fields.Values, nested: list[str], options: ReadOptions) -> bool:
@@ -76,13 +83,15 @@ def _padded(grid: Grid, separator: str) -> Iterator[Row]:
         yield number, cells, line
 
 
-def _documents(grid: Grid, rows: Iterable[Row], text: int, label: int | None) -> Iterator[Record]:
+def _documents(
+    grid: Grid, rows: Iterable[Row], text: int, several: dict[str, int], label: int | None
+) -> Iterator[Record]:
     for number, cells, line in rows:
         record = Record(f"{grid.name}, line {number}")
         is_document = bool(cells) and cells != grid.header_cells
         record.original = Lines(number, [line], [0] * is_document, [cells])
         if is_document:
-            record.text = str(cells[text])
+            record.text = TableRow.of({name: cells[i] for name, i in several.items()}) if several else str(cells[text])
             if label is not None:
                 _set_label(record, cells[text], cells[label], grid)
         yield record

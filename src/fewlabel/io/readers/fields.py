@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from fewlabel.errors import InputError
-from fewlabel.io.readers.options import Column, Purpose, ReadOptions
+from fewlabel.io.readers.options import TAGGING, Column, ColumnList, Purpose, ReadOptions
 from fewlabel.io.readers.records import Label, brief
 
 TEXT_NAMES = {"text", "texts", "sentence", "document", "body", "content", "message", "review", "comment", "tweet"}
@@ -36,6 +36,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"(?<!\w)[^\W\d_]")
 _NUMBER = re.compile(r"-?\d{1,9}")
 
+ONE_TEXT_TO_TAG = "Several text columns are for classifiers, and a tagger reads one. Give --text-column one name."
+
 Values = Callable[[int], Sequence[Any]]
 
 
@@ -44,7 +46,7 @@ def plain_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", cell[:100]).casefold()).strip("_")
 
 
-def is_number(asked: Column) -> bool:
+def is_number(asked: ColumnList) -> bool:
     return bool(_NUMBER.fullmatch(str(asked)))
 
 
@@ -76,6 +78,10 @@ def is_bookkeeping(name: str) -> bool:
     return bool(_IDS_AND_TIMES.search(name) or _OF_ANNOTATING.fullmatch(name))
 
 
+def is_about_annotating(name: str) -> bool:
+    return bool(_OF_ANNOTATING.fullmatch(plain_name(name)))
+
+
 def is_prose(values: Sequence[Any]) -> bool:
     """Whether most values are several words long."""
     texts = [value[:200].strip() for value in values[:200] if isinstance(value, str) and value.strip()]
@@ -90,27 +96,58 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name if is_number(name) else brief(name) for name in names[:20]) + ", ..." * (len(names) > 20)
 
 
-def position(asked: Column, names: Sequence[str], option: str, file: str) -> int:
+def position(asked: ColumnList, names: Sequence[str], option: str, file: str) -> int:
     """The index of the column that the user named or numbered."""
     if asked in names:
         return names.index(str(asked))
-    if is_number(asked) and 0 < abs(number := int(asked)) <= len(names):
+    if is_number(asked) and 0 < abs(number := int(str(asked))) <= len(names):
         return number - 1 if number > 0 else number + len(names)
     if len(alike := [i for i, name in enumerate(names) if plain_name(name) == plain_name(str(asked))]) == 1:
         return alike[0]
     raise InputError(f"{file}: has no column {asked!r}. Give {option} one of {listed(names)}; numbers count from 1.")
 
 
+def split(asked: ColumnList | None, names: Sequence[str] = ()) -> list[Column]:
+    """The columns that the user listed. A string is one name, commas and all, if it is among `names`."""
+    if asked is None or not isinstance(asked, str | int):
+        return list(asked or ())
+    is_one = "," not in str(asked) or plain_name(str(asked)) in (plain_name(name) for name in names if "," in name)
+    return [asked] if is_one else [*filter(None, map(str.strip, str(asked).split(",")))] or [asked]
+
+
+def positions(asked: ColumnList, names: Sequence[str], option: str, file: str) -> list[int]:
+    return list(dict.fromkeys(position(part, names, option, file) for part in split(asked, names)))
+
+
+def asked_texts(names: Sequence[str], options: ReadOptions, file: str) -> list[int]:
+    """The indices of the text columns that the user or the model named. A raw file need not have them."""
+    found, asked = [], split(options.text_column, names)
+    if len(asked) > 1 and options.task == TAGGING:
+        raise InputError(ONE_TEXT_TO_TAG)
+    for column in asked:
+        # In what is written for annotation tools, `text` joins the columns, and one of that name is renamed.
+        column = f"input_{column}" if len(asked) > 1 and f"input_{column}" in names else column
+        try:
+            found.append(position(column, names, "--text-column", file))
+        except InputError:
+            if options.purpose is not Purpose.RAW:
+                raise
+    return list(dict.fromkeys(found))
+
+
 def asked_text(names: Sequence[str], options: ReadOptions, file: str) -> int | None:
-    """The index of the text column that the user named, if any. A raw file need not have that column."""
-    if options.text_column is None:
-        return None
-    try:
-        return position(options.text_column, names, "--text-column", file)
-    except InputError:
-        if options.purpose is Purpose.RAW:
-            return None
-        raise
+    return next(iter(asked_texts(names, options, file)), None)
+
+
+def table_columns(names: Sequence[str], options: ReadOptions, file: str) -> dict[str, int]:
+    """The index of each column by its name, if several were named, and otherwise none."""
+    found = asked_texts(names, options, file) if len(asked := split(options.text_column, names)) > 1 else []
+    return {name if (name := names[i].removeprefix("input_")) in asked else names[i]: i for i in found}
+
+
+def left_out(names: Sequence[str], values: Values, *taken: int) -> list[str]:
+    """The other columns that hold something which a classifier could read."""
+    return [names[i] for i in _of_content(names, *taken) if _filled(values(i)[:1000])]
 
 
 def only(candidates: Sequence[int], names: Sequence[str], role: str, file: str) -> int:
@@ -150,14 +187,14 @@ def text_column(names: Sequence[str], values: Values, options: ReadOptions, file
         return only(exact, names, "text", file)
     labels = named(names, LABEL_NAMES)
     if options.label_column is not None and options.labelled:
-        labels = [position(options.label_column, names, "--label-column", file)]
+        labels = positions(options.label_column, names, "--label-column", file)
     # In a chat log, the column `user` holds the texts.
-    spoken = [i for i, name in enumerate(names) if _OF_ANNOTATING.fullmatch(plain_name(name)) and is_prose(values(i))]
+    spoken = [i for i, name in enumerate(names) if is_about_annotating(name) and is_prose(values(i))]
     cells = {i: _filled(values(i)) for i in sorted(_of_content(names, *labels) + spoken) if i not in labels}
     cells = {i: texts for i, texts in cells.items() if any(map(_LETTER.search, texts))}
     usual = named(names, TEXT_NAMES)
     cells = {i: texts for i, texts in cells.items() if i in usual or not _hold_spans(texts)}
-    candidates = [i for i, texts in cells.items() if i in usual or (is_prose(texts) and not _repeats(texts))]
+    candidates = [i for i, texts in cells.items() if i in usual or (is_prose(texts) and not repeats(texts))]
     if not candidates and cells:  # short texts are still longer and more varied than their labels
         longest = max(cells, key=lambda i: statistics.fmean(map(len, cells[i])))
         most_varied = len(set(cells[longest])) == max(len(set(texts)) for texts in cells.values())
@@ -171,29 +208,30 @@ def _hold_spans(cells: list[str]) -> bool:
 
 def may_be_classes(cells: list[str]) -> bool:
     """Whether the cells repeat or are few and short. Among a handful of rows, classes need not repeat."""
-    return _repeats(cells) or _are_few(cells)
+    return repeats(cells) or _are_few(cells)
 
 
 def _are_few(cells: list[str]) -> bool:
     return len(set(cells)) <= 10 and not is_prose(cells)
 
 
-def _repeats(cells: list[str]) -> bool:
+def repeats(cells: list[str]) -> bool:
     return len(set(cells)) <= 0.7 * len(cells)
 
 
 def label_column(names: Sequence[str], values: Values, text: int, options: ReadOptions, file: str) -> int:
     """Find the label column. The name `label` decides; otherwise usual names and repeating columns are candidates."""
+    texts = [text, *asked_texts(names, options, file)]
     if options.label_column is not None:
-        if (asked := position(options.label_column, names, "--label-column", file)) == text:
-            raise InputError(f"{file}: the column {brief(names[text])} holds the text. Choose another --label-column.")
+        if (asked := positions(options.label_column, names, "--label-column", file)[0]) in texts:
+            raise InputError(f"{file}: the column {brief(names[asked])} holds the text. Choose another --label-column.")
         return asked
-    if exact := [i for i in named(names, {"label", "labels"}) if i != text]:
+    if exact := [i for i in named(names, {"label", "labels"}) if i not in texts]:
         return only(exact, names, "label", file)
-    cells = {i: filled for i in _of_content(names, text) if (filled := _filled(values(i)))}
+    cells = {i: filled for i in _of_content(names, *texts) if (filled := _filled(values(i)))}
     usual = named(names, LABEL_NAMES)
     cells = {i: labels for i, labels in cells.items() if i in usual or not all(map(_TIME_OR_ADDRESS.fullmatch, labels))}
-    candidates = [i for i, labels in cells.items() if i in usual or (len(set(labels)) > 1 and _repeats(labels))]
+    candidates = [i for i, labels in cells.items() if i in usual or (len(set(labels)) > 1 and repeats(labels))]
     few = [i for i, labels in cells.items() if _are_few(labels)]
     return only(candidates or few, names, "label", file)
 

@@ -181,8 +181,9 @@ class Grid:
     def _named_headers(self) -> Iterator[int]:
         columns = (self.options.text_column, self.options.label_column)
         asked = {fields.plain_name(str(name)) for name in columns if name is not None and not fields.is_number(name)}
+        listed = {fields.plain_name(part) for name in columns for part in map(str, fields.split(name))}
         rows = self._name_rows
-        yield from (index for index, names in rows if asked and asked <= names)
+        yield from (index for index, names in rows if asked and (asked <= names or listed <= names))
         yield from (index for index, names in rows if names & _TEXT_NAMES and names & _LABEL_NAMES)
         if not self.spreadsheet:
             return

@@ -24,6 +24,7 @@ class Keys(NamedTuple):
     label: str | None = None
     is_spans: bool = False
     features: Sequence[str | None] = ()
+    columns: Sequence[tuple[str, str]] = ()  # of a document with several: each one's name, and its key
 
 
 def as_list(value: Any) -> list[Any]:
@@ -121,6 +122,11 @@ def _label_of_texts(
         if i != label:
             notes.add_unread(file, names[i], [names[label]])
     return label, label in spans or label in shaped
+
+
+def with_columns(keys: Keys, rows: list[Row], file: str, options: ReadOptions) -> Keys:
+    names = names_in(rows)
+    return keys._replace(columns=[(name, names[i]) for name, i in fields.table_columns(names, options, file).items()])
 
 
 def with_features(keys: Keys, rows: list[Row], file: str, options: ReadOptions) -> tuple[Keys, list[str]]:

@@ -20,7 +20,8 @@ _ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d.}\]])(\s++(?
 
 def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -> list[str]:
     """The columns whose cells are to be parsed. A text column is never parsed, whatever it looks like."""
-    texts = fields.named(names, fields.TEXT_NAMES | {fields.plain_name(str(options.text_column))})
+    asked = fields.split(options.text_column, names)
+    texts = fields.named(names, fields.TEXT_NAMES | {fields.plain_name(str(name)) for name in asked})
     texts = [i for i in texts if i not in fields.named(names, fields.WORD_NAMES)]
     labels = fields.named(names, _LABEL_NAMES | {fields.plain_name(str(options.label_column))})
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import classes, fields, nested_cells, spans
-from fewlabel.io.readers.keys import Keys, Row, as_list, field, find, respelt, with_features
-from fewlabel.io.readers.options import ReadOptions
+from fewlabel.io.readers.keys import Keys, Row, as_list, field, find, names_in, respelt, with_columns, with_features
+from fewlabel.io.readers.options import CLASSIFICATION, Purpose, ReadOptions
 from fewlabel.io.readers.records import Notes, Object, Reading, Record, check_length
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.io.readers.tools import doccano, label_studio, prodigy
 
 Item = tuple[str, Object]  # a row's place, and the row
@@ -40,6 +41,7 @@ def read(
 
     sample = [content(item) for _, item in first]
     keys, spare = with_features(find(sample, name, options, Notes()), sample, name, options)
+    keys = with_columns(keys, sample, name, options)
     records = (_record(place, item, content(item), keys) for place, item in itertools.chain(first, items))
     return _reading(format, keys, records, Notes(), spare)
 
@@ -47,7 +49,8 @@ def read(
 def _reading(format: str, keys: Keys, records: Iterable[Record], notes: Notes, spare: list[str]) -> Reading:
     content = "tokens" if keys.is_tokens else "text"
     labels = "spans" if keys.is_spans else "tags" if keys.is_tokens else "labels"
-    description = f"{format} ({content} under {keys.text!r}, {labels} under {keys.label!r})"
+    texts = fields.listed([name for name, _ in keys.columns]) or repr(keys.text)
+    description = f"{format} ({content} under {texts}, {labels} under {keys.label!r})"
     features = list(filter(None, keys.features))
     return Reading(description, iter(records), notes, features=features, spare=spare, text_column=keys.text)
 
@@ -57,6 +60,7 @@ def _labelled(
 ) -> Reading:
     notes, places = Notes(), [place for place, _ in items]
     rows = respelt(nested_cells.parsed([item.fields for _, item in items], options), {"answer"})
+    columns, one_hot = names_in(rows), list[str]()
     kept: Sequence[Row | None] = rows  # None stands for a row that the tool's answers rule out
     if is_label_studio := label_studio.is_task(rows[0]) or label_studio.is_flat(rows[0]):
         format = "a Label Studio export"
@@ -65,14 +69,20 @@ def _labelled(
         key = prodigy.label_key(rows) if options.label_column is None else options.label_column
         keys = find(rows, file, replace(options, label_column=key), notes)
         kept = rows if keys.label == "answer" else prodigy.accepted(rows, places, keys, notes)
+    elif one_hot := classes.one_hot_columns(columns, lambda i: [row.get(columns[i]) for row in rows], options, file):
+        texts = replace(options, label_column=None, task=CLASSIFICATION, purpose=Purpose.TO_PREDICT)
+        keys = find(rows, file, texts, notes)._replace(label=", ".join(one_hot))
+        labels = map(classes.one_hot_labels, rows, itertools.repeat(one_hot), places)
+        kept = [row | {", ".join(one_hot): value} for row, value in zip(rows, labels, strict=True)]
     else:
         keys = find(rows, file, options, notes)
     keys, spare = with_features(keys, rows, file, options)
-    key = keys.label or ""
+    key, read = keys.label or "", [row for row in kept if row is not None]
+    keys = with_columns(keys, read or rows, file, options)
     names = options.label_names or stored_names.get(key, ())
 
     records = [_record(*item, row, keys) for item, row in zip(items, kept, strict=True) if row is not None]
-    values = [field(row, key) for row in kept if row is not None]
+    values = [field(row, key) for row in read]
     for record, value in zip(records, values, strict=True):
         if type(value) is nested_cells.Broken:
             raise value.error(record.place)
@@ -86,13 +96,18 @@ def _labelled(
         for place in (place for place, row in zip(places, rows, strict=True) if row.get("relations")):
             notes.add("Texts with relations between spans, which are not read", place)
     elif not keys.is_tokens:
-        classes.set_labels(records, values, names, notes)
+        classes.set_labels(records, values, names)
+        taken = {keys.text, key, "answer", *one_hot, *(own for _, own in keys.columns)}
+        others = [] if is_label_studio else [name for name in columns if name not in taken]
+        spare = fields.left_out(others, lambda i: [row.get(others[i]) for row in rows[:1000]])
     return _reading(format, keys, records, notes, spare)
 
 
 def _record(place: str, item: Object, row: Row, keys: Keys) -> Record:
     record, content = Record(place, original=item), field(row, keys.text, missing=False)
-    if keys.is_tokens and isinstance(content, list) and set(map(type, content)) <= {str}:
+    if keys.columns and not keys.is_tokens:
+        record.text = TableRow.of({name: field(row, key) for name, key in keys.columns})
+    elif keys.is_tokens and isinstance(content, list) and set(map(type, content)) <= {str}:
         check_length(len(content), place)
         record.tokens = content
         record.cells = [_cells(row, key, len(content), place) if key else None for key in keys.features]

@@ -15,6 +15,7 @@ Format = Literal[
     "inline", "spacy",
 ]  # fmt: skip
 Column = str | int
+ColumnList = Column | Sequence[Column]  # A string may name several, with commas between them.
 NEXT_SPARE = 0  # a feature column with this place is the next one that holds neither words nor tags
 _MAX_KNOWN_VALUES = 160  # with more, a column is most likely a lemma, an affix or a cluster
 
@@ -65,8 +66,8 @@ class ReadOptions:
     """How to read a file. A column is a name, or a number from 1 (or back from -1). A model gives `task` and `tags`."""
 
     format: Format = "auto"
-    text_column: Column | None = None
-    label_column: Column | None = None
+    text_column: ColumnList | None = None
+    label_column: ColumnList | None = None
     label_names: Sequence[str] = ()
     sheet: str | None = None
     encoding: str | None = None
@@ -78,6 +79,8 @@ class ReadOptions:
     unknown_tag: str | None = None
     whole: bool = False  # each file is one text
     batch_by_document: bool = False  # the model reads context, so a batch must not end inside a document
+    classes: Sequence[str] = ()  # of the model or the training data that the file goes with
+    multilabel: bool | None = None  # whether that has several labels a text; None leaves it to the file
 
     @property
     def labelled(self) -> bool:

@@ -20,6 +20,10 @@ _CASES_SHOWN, _SPANS_SHOWN = 5, 200
 _log = logging.getLogger(__name__)
 
 
+class NoLabel(tuple[Label, ...]):
+    """A row of zeros, which says that no label applies. An empty list may instead be a text that nobody has read."""
+
+
 class Mark(NamedTuple):
     """A labelled span. Offsets count code points from 0, and the end is excluded."""
 
@@ -68,7 +72,7 @@ class Record:
 
     place: str
     text: str | None = None
-    label: Label | None = None
+    label: Label | tuple[Label, ...] | None = None
     marks: list[Mark] | None = None
     tokens: list[str] | None = None
     tags: list[Any] | None = None

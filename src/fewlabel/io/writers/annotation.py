@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.io.readers.fields import plain_name
-from fewlabel.io.readers.keys import CHOICE_NAMES, SPAN_NAMES
+from fewlabel.io.readers.keys import CHOICE_NAMES, SPAN_NAMES, as_list
 from fewlabel.io.readers.records import Record
 from fewlabel.io.writers.answers import Answer, Answered
 from fewlabel.io.writers.rows import Carried, Columns, Row, Rows, Shape, joined, origin
@@ -42,7 +42,8 @@ def _carried(batch: Answered) -> Iterator[tuple[Record, Answer, Row]]:
         row = carried.others(record)
         clashing = {f"input_{name}": value for name, value in row.items() if plain_name(name) in _RESERVED}
         row = {name: value for name, value in row.items() if plain_name(name) not in _RESERVED}
-        yield record, answer, joined(joined(row, clashing), origin(batch, record))
+        explained = {} if answer.explanation is None else {"explanation": answer.explanation}
+        yield record, answer, joined(joined(row, clashing), explained | origin(batch, record))
 
 
 class Doccano(Shape):
@@ -60,7 +61,7 @@ class Doccano(Shape):
         for record, answer, row in _carried(batch):
             text = record.as_text()
             if answer.kind == "label":
-                yield {"text": text, "label": [str(answer.value)]} | row
+                yield {"text": text, "label": _names(answer)} | row
                 continue
             spans = [[span["start"], span["end"], span["label"]] for span in answer.value]
             if not text.isascii() and max(text) > "\uffff":
@@ -79,13 +80,18 @@ class LabelStudio(Shape):
             prediction: dict[str, Any] = {"model_version": "fewlabel"}
             if answer.kind == "label":
                 prediction["score"] = answer.confidence
-                prediction["result"] = [_result("choices", {"choices": [str(answer.value)]}, answer.confidence)]
+                names = _names(answer)
+                prediction["result"] = [_result("choices", {"choices": names}, answer.confidence)] if names else []
             else:
                 prediction["result"] = [
                     _result("labels", _value(span), span.get("confidence")) | {"id": f"span{number}"}
                     for number, span in enumerate(answer.value)
                 ]
             yield {"data": {"text": record.as_text()} | row, "predictions": [prediction]}
+
+
+def _names(answer: Answer) -> list[str]:
+    return [str(label) for label in as_list(answer.value)]
 
 
 def _value(span: dict[str, Any]) -> dict[str, Any]:

@@ -22,6 +22,11 @@ class Answer(NamedTuple):
     kind: str
     value: Any
     confidence: float | None = None
+    explanation: Any = None
+
+    def cells(self, extras: Iterable[str]) -> list[Any]:
+        """The value, and then these further fields."""
+        return [self.value, *(getattr(self, name) for name in extras)]
 
 
 Answering = Callable[[list[Record]], Iterable[Answer]]

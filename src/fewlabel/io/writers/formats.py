@@ -23,13 +23,13 @@ _LINES = "lines"  # the input's own lines, or plain text
 
 
 def shape_of(
-    to: str, format: str | None, confidence: bool = False, types: Sequence[str] = (), finding: Any = None
+    to: str, format: str | None, extras: Sequence[str] = (), types: Sequence[str] = (), finding: Any = None
 ) -> Shape:
     """The shape that `--to` names. `types` are a tagger's span types, and `finding` predicts the spans to redact."""
     if to == "label-studio" and format not in (None, ".json", ".jsonl"):
         raise InputError(f"--to label-studio writes JSON, since Label Studio takes no predictions from {format}.")
     return {
-        "same": Same(confidence, token_rows=format != ".parquet"),
+        "same": Same(extras, token_rows=format != ".parquet"),
         "table": SpanTable(),
         "fields": Fields(types),
         "redacted": Redacted(finding),
@@ -56,7 +56,7 @@ def write(batches: Iterator[Answered], shape: Shape, format: str | None, file: B
     if format in (".csv", ".tsv") and _came_from_excel(first.reading) and _is_at_start(file):
         file.write(codecs.BOM_UTF8)  # without it, Excel takes UTF-8 for the system's legacy code page
     if isinstance(shape, Same) and layout and (format == _LINES or (is_in_kind and format in (".csv", ".tsv"))):
-        return _write_batches(in_kind.table_lines(batches, shape.confidence), file)
+        return _write_batches(in_kind.table_lines(batches, shape.extras), file)
     if format == _LINES:
         return _write_batches(([redacted(r.as_text(), a.value) for r, a in batch.pairs()] for batch in batches), file)
     if format in (".json", ".jsonl"):
@@ -115,7 +115,7 @@ def _is_at_start(file: BinaryIO) -> bool:
 
 def _json_lines(batch: Answered, shape: Shape) -> Iterable[str]:
     if isinstance(shape, Same):
-        return in_kind.json_lines(batch, shape.confidence)
+        return in_kind.json_lines(batch, shape.extras)
     return map(as_json, shape.objects(batch))
 
 

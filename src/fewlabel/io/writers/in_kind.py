@@ -1,6 +1,6 @@
 """Writing answers in the input's own format: one more column or key, with everything else left as it was."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from fewlabel.io.readers.records import Layout, Lines, Object, Reading
@@ -8,45 +8,48 @@ from fewlabel.io.writers.answers import Answer, Answered, as_json
 from fewlabel.io.writers.rows import Carried, free_names, joined, origin
 
 
-def _new_names(confidence: bool, taken: Container[str]) -> list[str]:
+def _new_names(extras: Sequence[str], taken: Container[str]) -> list[str]:
     """The names of the added columns. They are numbered if the input has them already, so that none is replaced."""
-    names = usual = ["prediction", "confidence"][: 1 + confidence]
+    names = usual = ["prediction", *extras]
     number = 2
-    while names[0] in taken or names[-1] in taken:
+    while any(name in taken for name in names):
         names, number = [f"{name}_{number}" for name in usual], number + 1
     return names
 
 
-def _members(answer: Answer, name: str, confidence_name: str | None = None) -> str:
+def _members(answer: Answer, names: Sequence[str], extras: Sequence[str]) -> str:
     """An answer as the members of a JSON object. Encoding a whole dict would take longer than classifying its text."""
-    members = f'"{name}": {as_json(answer.value)}'
-    if confidence_name is None or answer.confidence is None:
-        return members
-    return f'{members}, "{confidence_name}": {answer.confidence}'
+    members = f'"{names[0]}": {as_json(answer.value)}'
+    for name, extra in zip(names[1:], extras, strict=True):
+        if (value := getattr(answer, extra)) is not None:
+            members += f', "{name}": {value if extra == "confidence" else as_json(value)}'
+    return members
 
 
-def json_lines(batch: Answered, confidence: bool) -> Iterator[str]:
+def json_lines(batch: Answered, extras: Sequence[str]) -> Iterator[str]:
     """Yield a JSON object for each record. A record that had a line to itself keeps that line's text."""
     carried = Carried(batch.reading, batch.records)
+    every = list(dict.fromkeys(["confidence", *extras]))  # Plain text always gets its confidence.
     for record, answer in batch.pairs():
         original = record.original
         if original is None and record.tokens is None and not batch.file:
-            yield f'{{"text": {as_json(record.text)}, {_members(answer, answer.kind, "confidence")}}}'
+            yield f'{{"text": {as_json(record.text)}, {_members(answer, (answer.kind, *every), every)}}}'
         elif isinstance(original, Object) and original.line is not None and original.fields:
-            body, added = original.line.rstrip(), _members(answer, *_new_names(confidence, original.fields))
+            body, added = original.line.rstrip(), _members(answer, _new_names(extras, original.fields), extras)
             if batch.file:
                 added += f', "{free_names(["file"], original.fields)[0]}": {as_json(batch.file)}'
             yield f"{body[:-1]}, {added}}}{original.line[len(body) :]}"
         else:
             row = carried.whole(record)
             if isinstance(original, Object | Lines):
-                names = _new_names(confidence, row)
+                cells = dict(zip(_new_names(extras, row), answer.cells(extras), strict=True))
             else:
-                names = [answer.kind, "confidence"][: 1 + (answer.confidence is not None)]
-            yield as_json(joined(row | dict(zip(names, answer[1:], strict=False)), origin(batch, record)))
+                given = [name for name in every if getattr(answer, name) is not None]
+                cells = dict(zip([answer.kind, *given], answer.cells(given), strict=True))
+            yield as_json(joined(row | cells, origin(batch, record)))
 
 
-def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[str]]:
+def table_lines(batches: Iterable[Answered], extras: Sequence[str]) -> Iterator[list[str]]:
     """For each batch, the input's own lines with the answers in them."""
     reading: Reading | None = None
     heading: Any = None
@@ -58,15 +61,15 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
             reading, lines, is_open = batch.reading, [""] * is_open, False
             if layout and layout.header is not None and heading != (heading := (layout.names, layout.put("x", "x"))):
                 header = layout.header
-                for name in [*_new_names(confidence, layout.names), *free_names(["file"] * is_named, layout.names)]:
+                for name in [*_new_names(extras, layout.names), *free_names(["file"] * is_named, layout.names)]:
                     header = layout.put(header, name)
                 lines += [*layout.title, header]
         if layout is None:
-            yield [*lines, *json_lines(batch, confidence)]
+            yield [*lines, *json_lines(batch, extras)]
             continue
         for record, answer in zip(batch.records, batch.answers, strict=True):
             if isinstance(original := record.original, Lines):
-                filled = _filled(original, answer, layout, confidence) if answer else original.lines
+                filled = _filled(original, answer, layout, extras) if answer else original.lines
                 if is_named and filled is original.lines:  # the n best repeat the lines, and get no file name
                     for slot in original.slots:
                         filled[slot] = layout.put(filled[slot], batch.file or "")
@@ -78,7 +81,7 @@ def table_lines(batches: Iterable[Answered], confidence: bool) -> Iterator[list[
         yield lines
 
 
-def _filled(original: Lines, answer: Answer, layout: Layout, confidence: bool) -> list[str]:
+def _filled(original: Lines, answer: Answer, layout: Layout, extras: Sequence[str]) -> list[str]:
     lines, slots, put = original.lines, original.slots, layout.put
     if answer.kind == "nbest" and "tags" in answer.value[0]:
         return _ranked(original, answer.value, layout)
@@ -87,10 +90,13 @@ def _filled(original: Lines, answer: Answer, layout: Layout, confidence: bool) -
             lines[slot] = put(lines[slot], tag)
         return lines
     for slot in slots:
-        lines[slot] = put(lines[slot], str(answer.value) if answer.kind == "label" else as_json(answer.value))
-        if confidence:
-            lines[slot] = put(lines[slot], str(answer.confidence))
+        for value in answer.cells(extras):
+            lines[slot] = put(lines[slot], _cell(value))
     return lines
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else as_json(value) if isinstance(value, list | dict) else str(value)
 
 
 def _ranked(original: Lines, ranking: list[dict[str, Any]], layout: Layout) -> list[str]:
@@ -98,6 +104,6 @@ def _ranked(original: Lines, ranking: list[dict[str, Any]], layout: Layout) -> l
     first, last = original.slots[0], original.slots[-1]
     out = original.lines[:first]
     for rank, answer in enumerate(ranking):
-        tagged = _filled(original._replace(lines=original.lines.copy()), Answer("tags", answer["tags"]), layout, False)
+        tagged = _filled(original._replace(lines=original.lines.copy()), Answer("tags", answer["tags"]), layout, ())
         out += [""] * (rank > 0) + [f"# {rank} {answer['probability']:.6g}", *tagged[first : last + 1]]
     return out + original.lines[last + 1 :]

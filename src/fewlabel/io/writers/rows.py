@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from fewlabel.io.readers import fields
 from fewlabel.io.readers.cells import Typed
 from fewlabel.io.readers.records import Lines, Object, Reading, Record
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.io.writers.answers import Answered
 
 Row = dict[str, Any]
@@ -121,6 +122,8 @@ class Carried:
         row = self.whole(record)
         if self.text not in row and isinstance(row.get("data"), dict):  # this is a Label Studio task
             row = {name: row[name] for name in row.keys() & {"id"}} | row["data"]
+        if isinstance(record.text, TableRow):  # Its text joins several columns, which are all kept.
+            return row
         text = self.text if self.text in row else _spelling_of(self.text, row)
         return {name: value for name, value in row.items() if name != text}
 
@@ -142,13 +145,13 @@ def _spelling_of(key: str, row: Mapping[str, Any]) -> str | None:
 class Same(Shape):
     """The input's rows, with a `prediction` for each. Without `token_rows`, a sentence is one row of lists."""
 
-    def __init__(self, confidence: bool = False, token_rows: bool = True) -> None:
-        self.confidence, self._token_rows = confidence, token_rows
+    def __init__(self, extras: Sequence[str] = (), token_rows: bool = True) -> None:
+        self.extras, self._token_rows = extras, token_rows  # `extras` are further fields of `Answer` to write.
         self._next_sentence: Callable[[], int] = itertools.count(1).__next__
 
     def rows(self, batch: Answered) -> Rows:
         carried, cells = Carried(batch.reading, batch.records), []
-        added: Columns = {"prediction": None} | ({"confidence": "DOUBLE"} if self.confidence else {})
+        added: Columns = {"prediction": None} | {name: SPAN_COLUMNS.get(name) for name in self.extras}
         for record, answer in batch.pairs():
             if answer.kind == "tags" and self._token_rows and isinstance(record.original, Lines):
                 number = {} if carried.has_sentence_numbers else {"sentence_id": self._next_sentence()}
@@ -157,5 +160,10 @@ class Same(Shape):
                 continue
             if answer.kind == "spans":
                 added["prediction"] = _SPANS
-            cells.append((carried.whole(record), dict(zip(added, answer[1:], strict=False)) | origin(batch, record)))
+            cells.append(
+                (
+                    carried.whole(record),
+                    dict(zip(added, answer.cells(self.extras), strict=True)) | origin(batch, record),
+                )
+            )
         return Rows(carried.columns, added, cells)

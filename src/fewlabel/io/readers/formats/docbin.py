@@ -31,7 +31,7 @@ def read(source: Source, options: ReadOptions) -> Reading:
         return Reading("a spaCy file", iter(records), text_column="text")
     layer = _layer(docs, source.name, options, notes)
     if layer == "cats":
-        classes.set_labels(records, [doc.cats for doc in docs], options.label_names, notes)
+        classes.set_labels(records, [doc.cats for doc in docs], options.label_names)
     elif layer in _TAGS:
         records = [record for doc, place in zip(docs, places, strict=True) for record in _tagged(doc, layer, place)]
     else:

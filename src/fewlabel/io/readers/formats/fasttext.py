@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fewlabel.io.readers.cells import QUOTED, UNCLOSED, unquoted
-from fewlabel.io.readers.classes import only_label
-from fewlabel.io.readers.fields import as_label
+from fewlabel.io.readers.classes import label_set
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import Notes, Reading, Record
@@ -81,8 +80,8 @@ def _documents(source: Source, options: ReadOptions, notes: Notes) -> Iterator[R
             line = _COMMENTS.sub("", line)
         parts = _LABEL.split(line)  # text and labels alternate
         record = Record(f"{source.name}, line {number}", text := "".join(parts[::2]).strip())
-        if options.labelled and (labels := list(dict.fromkeys(parts[1::2]))):
-            record.label = as_label(only_label(labels, record.place), options.label_names, record.place)
+        if options.labelled and parts[1::2]:
+            record.label = label_set(parts[1::2], options.label_names, record.place)
         if options.labelled and _MARK in text:
             notes.add(f"Texts in which {_MARK} gives no label (put a space before it, and none after)", record.place)
         yield record

@@ -1,0 +1,46 @@
+"""The decision rule of a multi-label model: from each label's probability to a set of labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_FEW = 25  # held-out texts
+
+
+class LabelRule(NamedTuple):
+    """A text gets the labels whose probability reaches `threshold`.
+
+    With `at_least_one` it always gets its likeliest label, since no training text was without one. With `one_hot`
+    the labels were given as a matrix of zeros and ones, and Python's `predict` answers with one too.
+    """
+
+    threshold: float
+    at_least_one: bool
+    one_hot: bool = False
+
+    @classmethod
+    def of(cls, threshold: float, at_least_one: bool, one_hot: bool) -> "LabelRule":
+        """From a file's header, whose types cannot be trusted."""
+        return cls(float(threshold), bool(at_least_one), bool(one_hot))
+
+    def chosen(self, probabilities: np.ndarray) -> np.ndarray:
+        chosen = probabilities >= self.threshold
+        if self.at_least_one:
+            chosen[np.arange(len(chosen)), probabilities.argmax(axis=1)] = True
+        return chosen
+
+
+def sigmoid(scores: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * scores)
+
+
+def best_threshold(probabilities: np.ndarray, gold: np.ndarray) -> float:
+    """The threshold with the highest micro-F1 on held-out texts.
+
+    A label counts half as what it was and half as its probability, which smooths out the luck of a small sample.
+    With very few texts, giving every label would often score best, so the threshold then stays near a half.
+    """
+    thresholds = np.linspace(0.5, 0.1, 21)
+    truth = (gold + probabilities) / 2
+    f1 = [truth[given].sum() / (given.sum() + truth.sum() + 1e-9) for given in (probabilities >= t for t in thresholds)]
+    return round(0.5 + float(thresholds[np.argmax(f1)] - 0.5) / (1 + (_FEW / max(len(gold), 1)) ** 2), 3)
