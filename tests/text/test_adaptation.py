@@ -59,6 +59,11 @@ def test_short_records_stay_whole():
     assert cut("He left. She came.", adapted(*PLAIN)) == "He left .|She came ."
 
 
+def test_long_texts_are_not_cut_at_stops_if_their_spans_hold_several_sentences():
+    tokenizer = adapted(*["We agree. " * 60 + "{Rent is payable monthly. It may rise.} That is all."] * 3)
+    assert "|" not in cut("He left. She came.", tokenizer)
+
+
 def test_a_stop_inside_spans_marks_an_abbreviation():
     tokenizer = adapted("We saw {Ft. Worth} at last. " + "Then we left. " * 50)
     assert cut("To Ft. Lee. Then home.", tokenizer) == "To Ft. Lee .|Then home ."

@@ -4,9 +4,10 @@ The general rules cut the texts, and a rule is changed only where the labelled s
 The result cuts any text without seeing its spans.
 """
 
+import itertools
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ from fewlabel.text.sentences import Sentences, Tokens, tokens_of_lines
 from fewlabel.text.tokenizer import Tokenizer, joined, joined_starts, keys_of
 
 _MAX_EVIDENCE = 3_000_000  # characters; further texts would not change the rules
+_MAX_RARE_AFFIXES = 30  # that are looked into where few spans end inside words
+_MAX_SEARCHED = 200_000  # characters that tell whether text is tokenised
 _SHORT = 500  # characters of a text that may be a record
 _MAX_MISSED_BY_WORDS = 0.01  # the share of span edges that may lie inside the words of a dictionary
 _ATTACHED = re.compile(r"\w[,.!?;:](?!\S)|\w[、。，]|^(?=[^ \n]*+$).*?[\u3040-\u30ff\u3400-\u9fff]{2}", re.MULTILINE)
@@ -34,6 +37,7 @@ _SPLITS = {
     "before capitals": regex.compile(r"\p{Ll}\p{Lu}"),
     "between scripts": regex.compile(r"[\p{Ll}\p{Lu}]\p{Lo}|\p{Lo}[\p{Ll}\p{Lu}]"),
 }
+_ABBREVIATION = regex.compile(r"(\p{Lu}\p{L}{0,5}|\p{L}{1,3})[.!]")
 _MARK, _HANGUL = regex.compile(r"[\p{P}\p{S}]"), regex.compile(r"\p{Hangul}")
 
 
@@ -114,16 +118,15 @@ def _first_rules(examples: _Examples, splitter: str) -> Tokenizer:
     """The general rules; or for text that is tokenised already, those that its column file would give."""
     text = joined(examples.texts).text
     at_spaces = _Cut(text, tokens_of_lines(text), examples.begins, examples.ends)
-    n_attached, n_detached = (len(pattern.findall(text, 0, _MAX_EVIDENCE)) for pattern in (_ATTACHED, _DETACHED))
+    n_attached, n_detached = (len(pattern.findall(text, 0, _MAX_SEARCHED)) for pattern in (_ATTACHED, _DETACHED))
     if n_detached > n_attached and len(at_spaces.missed()) <= 0.4 * len(examples.begins):
         tokens = tokens_of_lines(normalise(text))
         return conventions.learn_tokenizer(Sentences.of(tokens._replace(starts=np.unique(tokens.starts))), splitter)
     rules = conventions.GENERAL
     if dictionary := conventions.dictionary_for(conventions.is_japanese(text), splitter):
         by_words = replace(rules, dictionary=dictionary)
-        if splitter != "auto" or len(examples.cut(by_words).missed()) <= _MAX_MISSED_BY_WORDS * 2 * len(
-            examples.begins
-        ):
+        n_allowed = _MAX_MISSED_BY_WORDS * 2 * len(examples.begins)
+        if splitter != "auto" or len(examples.cut(by_words).missed()) <= n_allowed:
             return by_words
     return rules
 
@@ -142,6 +145,7 @@ def _markup_matters(examples: _Examples, kind: str) -> bool:
     is_lost = (begins[firsts] > examples.begins) | (ends[lasts] < examples.ends)
     if examples.is_common(is_lost.sum(), 0.03):
         return True
+    # If most spans come right after markup, count how often their first words stand unmarked and unlabelled.
     gaps = zip(np.roll(ends, 1).tolist(), begins.tolist(), strict=True)
     is_marked = np.array([bool(original[a:b].strip("\0 \t\r\n")) for a, b in gaps])
     if 2 * is_marked[firsts].sum() < len(firsts):
@@ -169,20 +173,19 @@ def _with_line_ends(examples: _Examples, rules: Tokenizer) -> Tokenizer:
 
 
 def _with_sentence_ends(examples: _Examples, rules: Tokenizer) -> Tokenizer:
-    """Records are not cut into sentences. Elsewhere, a word whose stop lies in spans is an abbreviation."""
+    """Text is not cut at stops if it is records, or if spans run over them. Abbreviations are learnt otherwise."""
     cut = examples.cut(rules)
     _, begins, ends, starts = cut.tokens
     firsts = np.array([t for t in starts[1:-1].tolist() if "\n" not in cut.text[ends[t - 1] : begins[t]]], np.int64)
-    crossed, n_texts = cut.in_spans(begins[firsts]), len(examples.texts)
-    is_dense = (cut.ends - cut.begins).sum() > 0.4 * len(cut.text)
-    if examples.are_short() and (
-        len(firsts) >= (0.05 if is_dense else 0.5) * n_texts or crossed.sum() > 0.05 * n_texts
-    ):
+    last_words = [cut.text[begins[max(t - 2, 0)] : ends[t - 1]] for t in firsts.tolist()]
+    seen, inside = Counter(last_words), Counter(itertools.compress(last_words, cut.in_spans(begins[firsts])))
+    abbreviations = [word for word, n in inside.items() if 2 * n >= seen[word] and _ABBREVIATION.fullmatch(word)]
+    is_dense, n_texts = (cut.ends - cut.begins).sum() > 0.4 * len(cut.text), len(examples.texts)
+    are_often_cut = len(firsts) >= (0.05 if is_dense else 0.5) * n_texts or inside.total() > 0.05 * n_texts
+    n_lost = inside.total() - sum(inside[word] for word in abbreviations)
+    if (examples.are_short() and are_often_cut) or examples.is_common(n_lost, 0.05):
         return replace(rules, stopping="")
-    closers = [cut.text[begins[max(t - 2, 0)] : ends[t - 1]] for t in firsts.tolist()]
-    seen, inside = Counter(closers), Counter(word for word, is_in in zip(closers, crossed, strict=True) if is_in)
-    found = [word for word, n in inside.items() if 2 * n >= seen[word] and len(word) < 9 and word[:-1].isalpha()]
-    return replace(rules, whole=keys_of([*rules.whole, *found]))
+    return replace(rules, whole=keys_of([*rules.whole, *abbreviations]))
 
 
 def _with_cuts_at_edges(examples: _Examples, rules: Tokenizer) -> Tokenizer:
@@ -212,15 +215,18 @@ def _with_affixes(examples: _Examples, rules: Tokenizer) -> Tokenizer:
     n_rare = sum(n == 1 and bool(_HANGUL.match(affix)) for affix, n in counts.items())
     if n_rare >= max(0.03 * len(cut.begins), 10):
         return replace(rules, splits=("characters", "spaces"))
-    spans = [cut.text[begin:end] for begin, end in zip(cut.begins.tolist(), cut.ends.tolist(), strict=True)]
-    openings = Counter(span[:n] for span in spans for n in range(1, MAX_AFFIX + 1))
-    endings = Counter(span[-n:] for span in spans for n in range(1, MAX_AFFIX + 1))
+    places = list(zip(cut.begins.tolist(), cut.ends.tolist(), strict=True))
 
-    def affixes(parts: list[tuple[str, str]], within_spans: Counter[str]) -> set[str]:
+    def affixes(parts: list[tuple[str, str]], is_within: Callable[[str, int, int], bool]) -> set[str]:
+        """Unless the language attaches, an affix must recur, and must not mostly be part of the spans."""
         counts = Counter(affix for affix, stem in parts if len(affix) <= MAX_AFFIX and len(stem) >= MIN_STEM)
-        return {affix for affix, n in counts.items() if attaches or (n > 1 and 5 * n > within_spans[affix])}
+        if attaches:
+            return set(counts)
+        recurring = [(affix, n) for affix, n in counts.most_common(_MAX_RARE_AFFIXES) if n > 1]
+        return {affix for affix, n in recurring if 5 * n > sum(is_within(affix, *place) for place in places)}
 
-    prefixes, suffixes = affixes(heads, openings), affixes([(tail, stem) for stem, tail in tails], endings)
+    prefixes = affixes(heads, cut.text.startswith)
+    suffixes = affixes([(tail, stem) for stem, tail in tails], cut.text.endswith)
     if not prefixes and not suffixes:
         return rules
     words = [left for left, right in heads if left in prefixes] + [left for left, right in tails if right in suffixes]

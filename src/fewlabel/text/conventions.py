@@ -60,6 +60,7 @@ GENERAL = Tokenizer(
     line_ends="judged",
     splits=("missing spaces", "possessives", "units"),
 )
+_UNSPLIT, _WITH_SPLIT = Tokenizer(), {split: Tokenizer(splits=(split,)) for split in GENERAL.splits}
 
 
 def is_japanese(text: str) -> bool:
@@ -85,7 +86,7 @@ def dictionary_for(suits: bool, splitter: str) -> str:
 
 def with_stand_in(rules: Tokenizer, labelled: str) -> Tokenizer:
     """A tagger would take a mark that it never saw for an unknown word, so it reads a comma or a full stop instead."""
-    plain = "".join(set(labelled)).translate(PLAIN_QUOTES)
+    plain = "".join(mark for mark in f".{_SEPARATORS}" if mark in labelled).translate(PLAIN_QUOTES)
     unseen = "".join(mark for mark in _SEPARATORS if mark.translate(PLAIN_QUOTES) not in plain)
     stand_in = next((mark for mark in ",." if mark in plain), "")
     return replace(rules, unseen=unseen, stand_in=stand_in) if stand_in else rules
@@ -138,10 +139,12 @@ def _splits(counts: Counter[str]) -> tuple[str, ...]:
     """The general splits, less those that the tokens contradict."""
     if _are_characters(counts):
         return ("characters", "spaces") if counts[" "] else ("characters",)
-    marked = [token for token in counts if not token.isalpha() and token.isprintable() and " " not in token]
+    marked = [token for token in counts if "'" in token or (token[:1].isdigit() and token[-1].isalpha())]
+    marked = [token for token in marked if token.isprintable() and " " not in token]
+    n_unsplit = _n_pieces(_UNSPLIT, marked)
 
     def n_cut(split: str) -> int:
-        is_cut = _n_pieces(Tokenizer(splits=(split,)), marked) > _n_pieces(Tokenizer(), marked)
+        is_cut = _n_pieces(_WITH_SPLIT[split], marked) > n_unsplit
         return sum(counts[token] for token in itertools.compress(marked, is_cut))
 
     n_apart = sum(n for token, n in counts.items() if token.startswith("'") and token[1:].isalpha())
