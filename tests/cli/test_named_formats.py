@@ -234,3 +234,11 @@ def test_predict_logs_what_the_reader_noted(command, tmp_path):
     done = command("predict tagger tokens.csv")
     assert "Rows with no sentence number" in done.err
     assert "tokens.csv, line 6" in done.err
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_a_new_table_holds_no_formula(command, tmp_path, format):
+    saved(tmp_path, as_jsonl([{"text": "=dog", "+note": "@SUM(A1)", "change": "-5"}]))
+    command(f"predict pets data -o out.{format}")
+    lines = Path(f"out.{format}").read_text().replace("\t", ",").splitlines()  # `rows_of` would remove the guards
+    assert lines == ["text,'+note,change,prediction", "'=dog,'@SUM(A1),-5,'=dog()"]

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import numpy as np
@@ -68,9 +69,15 @@ def test_nb_em_ends_at_a_fixed_point_of_weighted_naive_bayes():
     targets = np.vstack([problem.targets, 0.3 * softmax(dense[12:] @ found.weights + found.bias, axis=1)])
     oracle = MultinomialNB(alpha=0.05).fit(np.repeat(dense, 3, axis=0), [0, 1, 2] * len(dense), targets.ravel())
     assert found.weights == pytest.approx(oracle.feature_log_prob_.T, abs=0.01)
-    sizes = oracle.class_count_ + 1  # the class priors count the raw documents too, with Laplace smoothing
-    assert softmax(found.bias) == pytest.approx(sizes / sizes.sum(), abs=0.005)
     assert nb_em(without_raw(problem), 0.05, 0.3).weights == pytest.approx(nb(problem, 0.05).weights, abs=1e-5)
+
+
+def test_nb_ems_class_priors_count_the_raw_documents_too():
+    problem, dense = random_problem(3)
+    found = nb_em(dataclasses.replace(problem, raw=problem.raw[::3]), 0.05, 1.0)  # all of class 0
+    sizes = 1 + problem.targets.sum(axis=0) + softmax(dense[12::3] @ found.weights + found.bias, axis=1).sum(axis=0)
+    assert softmax(found.bias) == pytest.approx(sizes / sizes.sum(), abs=0.01)
+    assert softmax(found.bias)[0] > 0.35  # the labels alone would give a third
 
 
 def test_tsvm_is_a_balanced_local_minimum_of_its_objective():
