@@ -11,6 +11,7 @@ from fewlabel.classifier.column_training import with_features
 from fewlabel.classifier.columns import TableColumns
 from fewlabel.classifier.problem import LabelledRows
 from fewlabel.classifier.sampling import Sampler
+from fewlabel.classifier.weighting import are_long
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.source import Corpus
 from fewlabel.errors import InputError
@@ -20,9 +21,10 @@ from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.duplicates import bag_keys, document_keys
 from fewlabel.text.keys import KeyTable
 from fewlabel.text.term_counts import Counted, counted_batches, merged
-from fewlabel.text.terms import TermRules
+from fewlabel.text.terms import PAIR, WORD, TermRules, kinds_of
 
 _ALL_TERMS = TermRules(symbols=True, pairs=True, spellings=True)
+_FEW_CLASSES = 5
 _MATRIX_AMONG_TEXTS = "X is text, but raw or dev is a table or a matrix. Give all of them as texts."
 
 
@@ -62,6 +64,8 @@ def gather(
     classes, y, dev_y = inputs.encoded_labels(y, weight, dev and dev[1], len(dev_rows))
     if raw is not None and texts is not None and (columns or is_frame(raw)):
         raw = map(columns.text_of if columns else str, raw_documents(raw, columns.names if columns else ()))
+    if counted and not columns and len(classes) > _FEW_CLASSES and are_long(rows, kinds_of(counted.keys) != PAIR):
+        rows, dev_rows, counted = _on_words(rows, dev_rows, counted)
     sampler = Sampler(len(classes), seed)
     raw_rows, counted = count_raw(raw, rows, counted, n_jobs, sampler)
     terms = None if counted is None else counted.keys
@@ -111,10 +115,18 @@ def count_raw(
         return inputs.checked_rows(matrix, "raw", labelled.n_columns, n_jobs), None
     if getattr(raw, "ndim", 1) != 1:
         raise InputError(_MATRIX_AMONG_TEXTS)
-    counter = functools.partial(counted_batches, n_jobs=n_jobs, rules=_ALL_TERMS, known_pairs=KeyTable(terms.keys))
+    rules = _ALL_TERMS if terms.spellings.shape[1] else TermRules()
+    counter = functools.partial(counted_batches, n_jobs=n_jobs, rules=rules, known_pairs=KeyTable(terms.keys))
     parts = sampler.of_texts(raw_documents(raw), counter) if sampler else counter(raw_documents(raw))
     counted = merged([terms, *parts], n_jobs)
     return counted.rows, counted._replace(rows=counted.rows[:0])
+
+
+def _on_words(rows: CSRMatrix, dev: CSRMatrix, terms: Counted) -> tuple[CSRMatrix, CSRMatrix, Counted]:
+    """Long texts in many classes are told apart by topic. Other terms would triple the time, and gain nothing."""
+    words = np.flatnonzero(kinds_of(terms.keys) == WORD)
+    rows, dev = rows.with_columns(words), dev.with_columns(words)
+    return rows, dev, Counted(rows[:0], terms.keys[words], terms.spellings[words, :0].copy())
 
 
 def _distinct(labelled: LabelledRows, terms: np.ndarray | None) -> LabelledRows:

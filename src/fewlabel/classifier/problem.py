@@ -80,12 +80,14 @@ class Problem:
 class Judged(NamedTuple):
     """Documents that a method held out by itself, and their scores without the bias.
 
-    `intercept` is the part of the bias that remains when all classes are taken to be equally common.
+    `intercept` is the part of the bias that remains when all classes are taken to be equally common. `is_suspect`
+    says that the raw documents seem unrelated to the labels, so that the model must beat the labels-only one.
     """
 
     held_out: LabelledRows
     scores: np.ndarray
     intercept: np.ndarray
+    is_suspect: bool = False
 
 
 @dataclass(frozen=True)

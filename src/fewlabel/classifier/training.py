@@ -57,7 +57,9 @@ def fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     fitted = fitted._replace(labels_only=alone)
     if fitted.judged and alone.judged and not fitted.model.multilabel and can_judge_raw_text(data, options):
         ours, theirs = (side.scores + side.intercept for side in (fitted.judged, alone.judged))
-        if is_worse(ours, theirs, alone.judged.held_out.y) or not fitted.model.training["findings"]["trust"]:
+        y = alone.judged.held_out.y
+        is_harmful = not is_worse(theirs, ours, y) if fitted.judged.is_suspect else is_worse(ours, theirs, y)
+        if is_harmful or not fitted.model.training["findings"]["trust"]:
             return fitted.without_raw_text()
     return fitted
 

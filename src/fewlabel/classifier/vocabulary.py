@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from fewlabel.classifier.problem import TermBlocks
-from fewlabel.classifier.weighting import document_frequencies, idf
+from fewlabel.classifier.weighting import are_long, document_frequencies, idf
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.keys import KeyTable, number
 from fewlabel.text.term_counts import UNKNOWN, ones_at
@@ -47,6 +47,8 @@ def default_features(
     """Up to `limit` terms of each kind, and every token of a labelled document."""
     in_labelled, in_raw, kinds = document_frequencies(labelled), document_frequencies(raw), kinds_of(terms)
     frequencies, n_documents = usefulness(in_labelled, in_raw, terms, published=False), len(labelled) + len(raw)
+    if are_long(labelled, kinds != PAIR):  # most of their pairs will never be seen again
+        frequencies[(kinds == PAIR) & (in_labelled + in_raw < 2)] = 0
     words, symbols, pairs = (
         _commonest(frequencies * (kinds == kind), terms, limit, (in_labelled > 0) & (kinds != PAIR))
         for kind in (WORD, SYMBOL, PAIR)

@@ -16,6 +16,7 @@ DAMPING = {
     "log": np.concatenate([[0], 1 + np.log(np.arange(1, 4096))]).astype(np.float32),
 }
 NO_COLUMN = 2**31
+_LONG = 75  # different tokens in a text, on average
 _PIVOT_TOKENS = 2  # every text is measured as if it had this many more unknown tokens
 
 
@@ -60,6 +61,11 @@ def _split(matrix: Any, centre: np.ndarray) -> Any:
 
 def document_frequencies(rows: CSRMatrix) -> np.ndarray:
     return np.bincount(rows.columns, minlength=rows.n_columns)
+
+
+def are_long(rows: CSRMatrix, is_token: np.ndarray) -> bool:
+    """Whether these texts have so many different tokens that no single one matters much."""
+    return np.count_nonzero(is_token[rows.columns]) > _LONG * len(rows)
 
 
 def idf(frequencies: np.ndarray, n_documents: int) -> np.ndarray:

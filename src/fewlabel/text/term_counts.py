@@ -82,14 +82,14 @@ class Vocabulary:
 
     def __init__(self, keys: np.ndarray, normalised: bool = True) -> None:
         self.keys, self._table = keys, KeyTable(keys)
-        present = np.bincount(kinds_of(keys), minlength=NGRAM + 1) > 0
+        present = np.bincount(kinds_of(keys[keys != UNKNOWN]), minlength=NGRAM + 1) > 0
         self.rules = TermRules(bool(present[SYMBOL]), bool(present[PAIR]), bool(present[NGRAM]), normalised)
         self._unknown = int(self._table.find(np.array([UNKNOWN]))[0])
 
     def count(self, texts: list[str]) -> CSRMatrix:
         """A row of counts per text."""
         terms = Terms(texts, self.rules)
-        ids, missing = self._ids(terms.keys, terms.stride)
+        ids, missing = self._ids(terms.keys)
         if not (self.rules.spellings and len(missing)):
             return _count(ids, terms.ends, len(self.keys))
         ngrams, tokens = self.ngrams(terms.spellings(missing))
@@ -99,7 +99,8 @@ class Vocabulary:
     def recount(self, counted: Counted) -> CSRMatrix:
         """What `count` would give for texts that were counted over other terms."""
         ids, missing = self._ids(counted.keys)
-        known, (ngrams, tokens) = np.flatnonzero(ids), self.ngrams(counted.spellings[missing])
+        spellings = counted.spellings[missing] if self.rules.spellings else counted.spellings[:0]
+        known, (ngrams, tokens) = np.flatnonzero(ids), self.ngrams(spellings)
         places = np.append(known, missing[tokens]), np.append(ids[known] - 1, ngrams)
         mapping = ones_at(*places, shape=(len(ids), len(self.keys)))
         return CSRMatrix.of(counted.rows.to_scipy() @ mapping.to_scipy(), counted.rows.n_jobs)
@@ -110,7 +111,7 @@ class Vocabulary:
         An n-gram has the extent of its whole token.
         """
         terms = Terms([text], self.rules)
-        ids, missing = self._ids(terms.keys, terms.stride)
+        ids, missing = self._ids(terms.keys)
         known, (ngrams, tokens) = np.flatnonzero(ids), self.ngrams(terms.spellings(missing))
         extents = terms.extents(np.append(known, missing[tokens]))
         return self.rules.prepared(text), np.append(ids[known] - 1, ngrams), extents
@@ -122,12 +123,12 @@ class Vocabulary:
         known = ids.nonzero()[0]
         return ids[known] - 1, ends.searchsorted(known, "right")
 
-    def _ids(self, keys: np.ndarray, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    def _ids(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """1 more than each key's column, or 0; and the places of the unknown tokens."""
         ids = self._table.find(keys)
         if not self._unknown:
             return ids, np.empty(0, np.int64)
-        missing = stride * (ids[::stride] == 0).nonzero()[0]
+        missing = (ids == 0).nonzero()[0]
         missing = missing[keys[missing] >= _LEAST_TOKEN]
         ids[missing] = self._unknown
         return ids, missing

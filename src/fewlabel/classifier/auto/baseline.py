@@ -39,28 +39,26 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
     spelling, n_tokens = problem.blocks.spelling, len(problem.blocks.spelling)
     tokens, used = rows.with_columns(slice(n_tokens)).without_empty_columns()
     pair_gram, spelling_gram = _gram(rows.with_columns(slice(n_tokens, None))), _gram(spelling[used])
-    # N-grams far outnumber tokens, so their block is brought to unit length, as the tokens' nearly is.
-    lengths = _squared(tokens) @ (_squared(spelling[used]) @ np.ones(spelling.n_columns))
-    ngram_weight = np.float32(_NGRAMS / max(lengths.mean(), 1e-9))
+    # N-grams far outnumber their tokens, and are scaled to the same length. A token without any takes their share.
+    masses, growths = _squared(tokens).T @ np.ones(len(rows)), _squared(spelling) @ np.ones(spelling.n_columns)
+    ngram_weight = np.float32(_NGRAMS * (masses @ (growths[used] > 0)) / max(masses @ growths[used], 1e-9))
+    token_weights = np.where(growths > 0, _TOKENS, _TOKENS + _NGRAMS).astype(np.float32)[:, None, None]
 
     def similarities(coefficients: np.ndarray) -> np.ndarray:
         by_token = tokens.T @ coefficients
-        return tokens @ (_TOKENS * by_token + ngram_weight * spelling_gram(by_token)) + _PAIRS * pair_gram(coefficients)
+        by_token = token_weights[used] * by_token + ngram_weight * spelling_gram(by_token)
+        return tokens @ by_token + _PAIRS * pair_gram(coefficients)
 
     coefficients, bias = _fit(similarities, folds)
     weights = rows.T @ coefficients
     by_ngram = ngram_weight * (spelling.T @ weights[:n_tokens])
     spelt = spelling @ by_ngram  # a known token carries the weights of its n-grams
-    whole, by_tokens = folds.part(weights, bias), folds.part(weights[:n_tokens], bias)
-    intercept = folds.part(weights[:0], bias).held_out
-    blocks = [
-        _TOKENS * (by_tokens.held_out - intercept),
-        _PAIRS * (whole.held_out - by_tokens.held_out),
-        folds.scores(spelt),
-    ]
-    scales = _block_scales(blocks, folds, shift)
-    weights[:n_tokens] *= _TOKENS * scales[0]
-    weights[n_tokens:] *= _PAIRS * scales[1]
+    weights[:n_tokens] *= token_weights
+    weights[n_tokens:] *= _PAIRS
+    by_tokens = folds.scores(weights[:n_tokens])
+    scales = _block_scales([by_tokens, folds.scores(weights) - by_tokens, folds.scores(spelt)], folds, shift)
+    weights[:n_tokens] *= scales[0]
+    weights[n_tokens:] *= scales[1]
     weights[:n_tokens] += scales[2] * spelt
     part = folds.part(weights, bias)
     part = part._replace(weights=np.concatenate([part.weights, scales[2] * by_ngram[:, -1]]))
@@ -97,11 +95,12 @@ def _fit(similarities: Product, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _block_scales(blocks: list[np.ndarray], folds: Folds, shift: Shift) -> np.ndarray:
-    """Their mean is 1. The scores are centred, or a block would be judged by its lean toward some classes."""
+    """Scales that keep the size of the sum. Scores are centred, so that a lean toward some classes does not count."""
     weight = folds.balanced_weight
     centred = [scores - weight @ scores / max(weight.sum(), 1) for scores in blocks]
     scales = fit_scales(centred, folds.held_out.y, weight, [shift.firm(_BLOCK_SCALE)] * len(blocks))
-    return scales / scales.mean()
+    sizes = np.array([np.linalg.norm(scores) + 1e-9 for scores in centred], np.float32)
+    return scales / np.average(scales, weights=sizes)
 
 
 def _gram(rows: CSRMatrix) -> Product:

@@ -11,7 +11,8 @@ import numpy as np
 from fewlabel.classifier.problem import Problem
 from fewlabel.metrics.folds import N_FOLDS, NO_FOLD, held_out_masks
 
-_MAX_HELD_OUT = 1000
+# Enough held-out documents. Each fold costs as much as the final model, which is much with many classes.
+_ENOUGH, _ENOUGH_IF_MANY, _MANY_CLASSES = 1000, 500, 50
 
 
 class LinearPart(NamedTuple):
@@ -36,7 +37,8 @@ class Folds:
             folds = problem.folds()
             # Held-out labels of a single class would reward a model that always gives that class.
             has_two_classes = len(np.unique(problem.labelled.y[folds != NO_FOLD])) > 1
-            masks = held_out_masks(folds, _MAX_HELD_OUT) if has_two_classes else []
+            enough = _ENOUGH if problem.n_classes < _MANY_CLASSES else _ENOUGH_IF_MANY
+            masks = held_out_masks(folds, enough) if has_two_classes else []
             left_out = np.column_stack([*masks, np.zeros(len(folds), bool)])  # [document, model]
             documents, self._models = left_out.nonzero()
             self.targets = problem.targets[:, None] * ~left_out[..., None]

@@ -27,7 +27,7 @@ from fewlabel.classifier.auto.lsa import directions, find_axes
 from fewlabel.classifier.auto.subwords import spell_out
 from fewlabel.classifier.auto.trust import choose_trust, enough_raw, relatedness
 from fewlabel.classifier.em import Hybrid, alternate
-from fewlabel.classifier.problem import Judged, Problem, Solution
+from fewlabel.classifier.problem import CLEAR_DISTANCE, Judged, Problem, Solution
 from fewlabel.classifier.softmax import softmax
 
 _ROUNDS, _ROUNDS_UNDER_SHIFT = 6, 10
@@ -74,14 +74,16 @@ def _with_raw_text(problem: Problem) -> Solution:
     log_priors = (1 - shift.of_raw) * np.log(label_priors(problem.targets))  # a shift fades the labels' class mix
     baseline, bias = _scaled(by_terms, folds, log_priors)
     judging = len(problem.raw), softmax(log_priors)
+    related = relatedness(words.raw, by_terms.weights) if shift.of_held_out else 1
     if problem.shift and not len(problem.dev.y):
         trust = enough_raw(*judging)
     else:
-        related = relatedness(words.raw, by_terms.weights) if shift.of_held_out else 1
         trust = choose_trust(learnt.held_out, baseline.held_out, folds, *judging, shift.of_held_out, related)
     model = _sum([trust, 1 - trust], [learnt, baseline])
     bias, log_priors = (trust * hybrid.bias + (1 - trust) * own for own in (bias, log_priors))
     solution = _calibrated(problem, model, bias, softmax(log_priors), folds)
+    if solution.judged and not related and comparison.sure_distance > CLEAR_DISTANCE:
+        solution = replace(solution, judged=solution.judged._replace(is_suspect=True))
     findings = {"domain_distance": comparison.sure_distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
     return replace(
         solution, history=record.history, stop_reason=record.stop_reason, findings=findings | solution.findings

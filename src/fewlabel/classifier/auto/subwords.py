@@ -3,10 +3,9 @@
 import numpy as np
 
 from fewlabel.classifier.problem import Problem, TermBlocks
-from fewlabel.classifier.weighting import document_frequencies
+from fewlabel.classifier.weighting import are_long, document_frequencies
 
 _STEPS = 5
-_MAX_TOKENS = 100  # in a typical text, past which its unknown words add too little for the time that they take
 
 
 def spell_out(weights: np.ndarray, problem: Problem, blocks: TermBlocks) -> None:
@@ -16,8 +15,8 @@ def spell_out(weights: np.ndarray, problem: Problem, blocks: TermBlocks) -> None
     count for more, since theirs are the likely misspellings.
     """
     by_ngram, labelled = weights[problem.raw.n_columns :], problem.labelled.rows
-    if np.count_nonzero(labelled.columns < len(blocks.spelling)) > _MAX_TOKENS * len(labelled):
-        by_ngram[:] = 0
+    if are_long(labelled, np.arange(labelled.n_columns) < len(blocks.spelling)):
+        by_ngram[:] = 0  # unknown tokens would add too little for the time that they take
         return
     spelling = blocks.spelling[: blocks.n_words]
     importance = np.sqrt(document_frequencies(labelled) + document_frequencies(problem.raw))[: blocks.n_words]
