@@ -41,7 +41,8 @@ class FittedClassifier(NamedTuple):
         if (alone := self.labels_only) is None:
             return self
         record, own = self.model.training, alone.model.training
-        findings = record["findings"] | own["findings"] | {"trust": 0.0, "raw_dropped": True}
+        priors = own["findings"]["class_shares"]
+        findings = record["findings"] | {"class_shares": priors, "trust": 0.0, "raw_dropped": True}
         record = record | {"history": own["history"], "stop_reason": "the raw text did not help", "findings": findings}
         return FittedClassifier(replace(alone.model, training=record), alone.judged, alone)
 

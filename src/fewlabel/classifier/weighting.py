@@ -65,7 +65,7 @@ def document_frequencies(rows: CSRMatrix) -> np.ndarray:
 
 def are_long(rows: CSRMatrix, is_token: np.ndarray) -> bool:
     """Whether these texts have so many different tokens that no single one matters much."""
-    return np.count_nonzero(is_token[rows.columns]) > _LONG * len(rows)
+    return int(is_token[rows.columns].sum()) > _LONG * len(rows)
 
 
 def idf(frequencies: np.ndarray, n_documents: int) -> np.ndarray:

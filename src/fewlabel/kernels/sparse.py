@@ -1,4 +1,4 @@
-"""The classifier's arithmetic: sparse rows times a dense matrix, softmax, and the dual of a linear SVM.
+"""The classifier's arithmetic: sparse rows times a dense matrix, softmax, and the duals of an SVM and a regression.
 
 Rows are in the compressed form of `fewlabel.kernels.terms`.
 """
@@ -96,3 +96,43 @@ def ascend_dual(
             store(alpha, i, block, new)
             for entry in range(begin, end):
                 add(weights, columns[entry], block, (new - old) * values[entry])
+
+
+@kernel
+def dual_gradient(
+    probabilities: np.ndarray, mass: np.ndarray, targets: np.ndarray, alpha: np.ndarray, decay: float, out: np.ndarray
+) -> None:
+    """The gradient of logistic regression's loss in its scores, plus `decay * alpha`. `mass` sums a row's targets."""
+    for i in range(len(mass)):
+        for k in range(out.shape[1]):
+            out[i, k] = mass[i] * probabilities[i, k] - targets[i, k] + np.float32(decay) * alpha[i, k]
+
+
+@kernel
+def turn_direction(
+    momentum: float,
+    gradient: np.ndarray,
+    image: np.ndarray,
+    probabilities: np.ndarray,
+    mass: np.ndarray,
+    direction: np.ndarray,
+    change: np.ndarray,
+) -> tuple[float, float, float, float]:
+    """Conjugate gradient's next `direction`, and the `change` in scores along it, from the gradient and its `image`.
+
+    Returns the loss's slope and curvature along it, its squared length, and the weighted sum of squared changes.
+    """
+    slope = curvature = length = size = 0.0
+    for i in range(len(mass)):
+        own_slope = own_length = mean = square = own_size = np.float32(0)
+        for k in range(change.shape[1]):
+            direction[i, k] = step = np.float32(momentum) * direction[i, k] - gradient[i, k]
+            change[i, k] = moved = np.float32(momentum) * change[i, k] - image[i, k]
+            own_slope += gradient[i, k] * moved
+            own_length += step * moved
+            mean += probabilities[i, k] * moved
+            square += probabilities[i, k] * moved * moved
+            own_size += moved * moved
+        slope, length = slope + float(own_slope), length + float(own_length)
+        curvature, size = curvature + mass[i] * (square - mean * mean), size + mass[i] * own_size
+    return slope, curvature, length, size

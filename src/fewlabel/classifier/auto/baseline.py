@@ -8,18 +8,20 @@ import functools
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel.classifier.auto.blend import Prior, fit_scales
 from fewlabel.classifier.auto.class_priors import evenness, label_priors
 from fewlabel.classifier.auto.domain_shift import Shift
-from fewlabel.classifier.auto.folds import Folds, LinearPart
+from fewlabel.classifier.auto.folds import MANY_CLASSES, Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import directions
 from fewlabel.classifier.problem import Problem
 from fewlabel.numerics.csr import CSRMatrix
 
-_SIGMA2, _STEPS = 20.0, 16
-_LSA_SIGMA2, _LSA_STEPS, _LSA_WEIGHT = 7.0, 10, np.float32(0.5)
+_SIGMA2 = 20.0
+_STEPS, _STEPS_IF_MANY = 20, 8  # many classes have few labels each, which are soon fitted
+_LSA_SIGMA2, _LSA_STEPS, _LSA_WEIGHT = 7.0, 6, np.float32(0.35)
 _TOKENS, _PAIRS, _NGRAMS = 0.4, 0.5, 0.9  # what each block adds to the similarity of two documents
 _INTERCEPT = 1.0
 _BLOCK_SCALE = Prior(1.3, 0.5)
@@ -38,16 +40,17 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
 
     spelling, n_tokens = problem.blocks.spelling, len(problem.blocks.spelling)
     tokens, used = rows.with_columns(slice(n_tokens)).without_empty_columns()
-    pair_gram, spelling_gram = _gram(rows.with_columns(slice(n_tokens, None))), _gram(spelling[used])
     # N-grams far outnumber their tokens, and are scaled to the same length. A token without any takes their share.
     masses, growths = _squared(tokens).T @ np.ones(len(rows)), _squared(spelling) @ np.ones(spelling.n_columns)
     ngram_weight = np.float32(_NGRAMS * (masses @ (growths[used] > 0)) / max(masses @ growths[used], 1e-9))
     token_weights = np.where(growths > 0, _TOKENS, _TOKENS + _NGRAMS).astype(np.float32)[:, None, None]
+    token_gram = _gram(spelling[used], ngram_weight, token_weights[used, 0, 0])
+    pair_gram = _gram(rows.with_columns(slice(n_tokens, None)), _PAIRS)
 
     def similarities(coefficients: np.ndarray) -> np.ndarray:
-        by_token = tokens.T @ coefficients
-        by_token = token_weights[used] * by_token + ngram_weight * spelling_gram(by_token)
-        return tokens @ by_token + _PAIRS * pair_gram(coefficients)
+        found = pair_gram(coefficients)
+        found += tokens @ token_gram(tokens.T @ coefficients)
+        return found
 
     coefficients, bias = _fit(similarities, folds)
     weights = rows.T @ coefficients
@@ -88,9 +91,10 @@ def _fit(similarities: Product, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
     """
     targets, offset = folds.targets, np.log(folds.targets.sum(axis=0))
     constant = np.float32(_INTERCEPT * (1 - evenness(label_priors(targets[:, -1]))) ** 4)
+    steps = _STEPS if targets.shape[-1] < MANY_CLASSES else _STEPS_IF_MANY
     if (n := len(targets)) <= min(_MAX_DENSE, 2 * targets[0].size):
         similarities = functools.partial(np.tensordot, similarities(np.eye(n, dtype=np.float32)[:, None])[:, 0], axes=1)
-    found = fit_dual(lambda values: similarities(values) + constant * values.sum(0), targets, offset, _SIGMA2, _STEPS)
+    found = fit_dual(lambda values: similarities(values) + constant * values.sum(0), targets, offset, _SIGMA2, steps)
     return found, constant * found.sum(axis=0)
 
 
@@ -103,11 +107,13 @@ def _block_scales(blocks: list[np.ndarray], folds: Folds, shift: Shift) -> np.nd
     return scales / np.average(scales, weights=sizes)
 
 
-def _gram(rows: CSRMatrix) -> Product:
-    """The product with `rows @ rows.T`. Most columns have a single entry, and so add only to the diagonal."""
+def _gram(rows: CSRMatrix, weight: float | np.float32 = 1, ridge: np.ndarray | float = 0) -> Product:
+    """The product with `weight * rows @ rows.T + diag(ridge)`. Most columns have one entry, and join the diagonal."""
     n_entries = np.bincount(rows.columns, minlength=rows.n_columns)
-    shared, diagonal = rows.with_columns(np.flatnonzero(n_entries > 1)), _squared(rows) @ (n_entries == 1)
-    return lambda values: shared @ (shared.T @ values) + diagonal[:, None, None] * values
+    shared = rows.with_columns(np.flatnonzero(n_entries > 1)).to_scipy() * np.sqrt(weight)
+    diagonal = sparse.diags_array(np.sqrt(weight * (_squared(rows) @ (n_entries == 1)) + ridge))
+    root = CSRMatrix.of(sparse.hstack([shared, diagonal], format="csr"), rows.n_jobs)
+    return lambda values: root @ (root.T @ values)
 
 
 def _squared(rows: CSRMatrix) -> CSRMatrix:

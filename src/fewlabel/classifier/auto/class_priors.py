@@ -14,6 +14,7 @@ from fewlabel.classifier.auto.domain_shift import Shift
 
 _SURE, _OPEN = 0.1, 1.0
 _SHIFT_NOISE = 2.0
+_CLASSES_TO_DOUBLE_NOISE = 150
 _MAX_CLASSES = 300  # the solution takes cubic time, and with more classes the held-out labels are too few for it
 
 
@@ -60,7 +61,8 @@ def estimate_log_priors(
     if len(y) and len(label_sizes) <= _MAX_CLASSES:
         confusion, noise, sizes = _confusion(predictions.astype(np.float64), y, raw_mean.astype(np.float64))
         confusion = error_ratio * confusion + (1 - error_ratio) * np.eye(len(confusion))
-        floor = 1 / n_raw + _SHIFT_NOISE * shift.held_out_distance
+        # The raw documents' mean varies with the classes drawn as well, which the noise within a class leaves out.
+        floor = predictions.var(axis=0).sum() / np.trace(noise) / n_raw + _SHIFT_NOISE * shift.held_out_distance
         fits = [_most_probable(hypothesis, confusion, noise, sizes, floor, raw_mean) for hypothesis in hypotheses]
     else:
         fits = [(np.log(hypothesis.sizes), 0.0) for hypothesis in hypotheses]
@@ -84,7 +86,9 @@ def _confusion(predictions: np.ndarray, y: np.ndarray, raw_mean: np.ndarray) -> 
     # Each class gets one pseudo-document, as often right as the average, since some classes have none held out.
     right = means.diagonal()[counts > 0].mean()
     typical = np.where(identity, right, (1 - right) * pull[:, None] / (1 - pull))
-    return (sums + typical) / (counts + 1), (noise + usual_noise) / 2 + 1e-5 * identity, np.maximum(counts, 1)
+    # Errors in the covariance add up over the classes, and would pass for evidence of a shift.
+    noise = (noise + usual_noise) / 2 * (1 + n_classes / _CLASSES_TO_DOUBLE_NOISE)
+    return (sums + typical) / (counts + 1), noise + 1e-5 * identity, np.maximum(counts, 1)
 
 
 def _most_probable(

@@ -12,7 +12,8 @@ from fewlabel.classifier.problem import Problem
 from fewlabel.metrics.folds import N_FOLDS, NO_FOLD, held_out_masks
 
 # Enough held-out documents. Each fold costs as much as the final model, which is much with many classes.
-_ENOUGH, _ENOUGH_IF_MANY, _MANY_CLASSES = 1000, 500, 50
+_ENOUGH, _ENOUGH_IF_MANY = 1000, 500
+MANY_CLASSES = 50
 
 
 class LinearPart(NamedTuple):
@@ -37,7 +38,7 @@ class Folds:
             folds = problem.folds()
             # Held-out labels of a single class would reward a model that always gives that class.
             has_two_classes = len(np.unique(problem.labelled.y[folds != NO_FOLD])) > 1
-            enough = _ENOUGH if problem.n_classes < _MANY_CLASSES else _ENOUGH_IF_MANY
+            enough = _ENOUGH if problem.n_classes < MANY_CLASSES else _ENOUGH_IF_MANY
             masks = held_out_masks(folds, enough) if has_two_classes else []
             left_out = np.column_stack([*masks, np.zeros(len(folds), bool)])  # [document, model]
             documents, self._models = left_out.nonzero()

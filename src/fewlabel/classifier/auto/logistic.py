@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg.blas import saxpy
 
 from fewlabel.classifier.softmax import softmax
+from fewlabel.kernels.sparse import dual_gradient, turn_direction
 
 
 def fit_dual(
@@ -19,32 +21,27 @@ def fit_dual(
     `similarities(A)` is `rows @ rows.T @ A`, and `bias` is a fixed part of the scores. This is conjugate
     gradient on W, but it only ever stores an entry a document, where L-BFGS would keep many a term.
     """
-    ones = np.ones(targets.shape[-1], np.float32)
-    mass = (targets @ ones)[..., None]
-    coefficients, scores, direction, change, previous = (np.zeros(targets.shape, np.float32) for _ in range(5))
+    shape, flat = targets.shape, np.ascontiguousarray(targets, np.float32).reshape(-1, targets.shape[-1])
+    mass = flat.sum(axis=1)
     # With many classes, making new arrays of this size would cost more than the arithmetic on them.
-    gradient, spare = np.empty_like(scores), np.empty_like(scores)
+    coefficients, scores, direction, change, previous, gradient = (np.zeros_like(flat) for _ in range(6))
+    scores.reshape(shape)[:] = bias
     previous_norm = np.inf
     for _ in range(n_steps):
-        probabilities = softmax(scores, bias)
-        np.multiply(mass, probabilities, out=gradient)
-        gradient -= targets
-        gradient += np.divide(coefficients, sigma2, out=spare)
-        image = similarities(gradient)
+        probabilities = softmax(scores)
+        dual_gradient(probabilities, mass, flat, coefficients, 1 / sigma2, gradient)
+        image = np.ascontiguousarray(similarities(gradient.reshape(shape)), np.float32).reshape(flat.shape)
         norm = float(np.vdot(gradient, image))
         if norm < 1e-9:
             break
         momentum = max(0.0, (norm - float(np.vdot(previous, image))) / previous_norm)
-        for heading, slope in ((direction, gradient), (change, image)):
-            heading *= momentum
-            heading -= slope
+        slope, curvature, length, size = turn_direction(
+            momentum, gradient, image, probabilities, mass, direction, change
+        )
         # One Newton step along the direction, held short of where the quadratic model could mislead.
-        moved = np.multiply(probabilities, change, out=probabilities)
-        curvature = np.vdot(np.multiply(mass, moved, out=spare), change) - np.vdot(mass, np.square(moved @ ones))
-        step = -np.vdot(gradient, change) / (max(curvature, 0) + np.vdot(direction, change) / sigma2 + 1e-20)
-        limit = 1.5 / (np.sqrt(np.vdot(np.multiply(mass, change, out=spare), change) / mass.sum()) + 1e-20)
-        step = np.float32(np.clip(step, -limit, limit))
-        coefficients += np.multiply(step, direction, out=spare)
-        scores += np.multiply(step, change, out=spare)
+        limit = 1.5 / (np.sqrt(size / mass.sum()) + 1e-20)
+        step = np.clip(-slope / (max(curvature, 0) + length / sigma2 + 1e-20), -limit, limit)
+        saxpy(direction.ravel(), coefficients.ravel(), a=step)
+        saxpy(change.ravel(), scores.ravel(), a=step)
         previous, gradient, previous_norm = gradient, previous, norm
-    return coefficients
+    return coefficients.reshape(shape)

@@ -14,10 +14,10 @@ from fewlabel.numerics.csr import CSRMatrix
 
 _CANDIDATES = np.linspace(0, 1, 5, dtype=np.float32)
 _SCALE = Prior(0.92, 0.3)
-_FEW_RAW = 120  # raw documents in even classes that earn half trust
+_FEW_RAW = 160  # raw documents in even classes that earn half trust
 _LEAD_ON_CHANCE = 3.0  # in nats over all held-out labels, what EM must gain on guessing
 # The prior log-odds of full trust against none: in the labels' domain, and for unrelated raw text.
-_LEAN, _LEAN_IF_UNRELATED = 6.0, -6.0
+_LEAN, _LEAN_IF_UNRELATED = 4.0, -6.0
 _UNRELATED, _RELATED = 0.06, 0.14  # split-half correlations
 _MIN_TRUST = 0.15
 _SIGNIFICANT = 1.645  # standard errors, for a one-sided test at 5 %
