@@ -22,6 +22,7 @@ from tests.text.cutting import adapted, as_written, cut
         "## [**Mira Holt**][1] flew to Oslo.",
         '<P>Mira&nbsp;Holt flew to <a href="x?a>b" class=c>Oslo</a>.<br/></P>',
         "<!DOCTYPE html><style>p > a {}</style><!-- <b> --><script>a<b</script><name>Mira Holt</name> flew to Oslo.",
+        "<td nowrap align=left><font size=2>Mira Holt flew to <a href=/a/b/>Oslo</a>.",
         "<span>Mira</span><span>Holt</span> flew to Oslo<o:p></o:p>.",
         ">Mira Holt flew to Oslo.",
         "> > Mira Holt flew\r\n> > to Oslo.\r\n>",
@@ -56,7 +57,7 @@ def test_blocks_end_sentences():
 @pytest.mark.parametrize(
     "text",
     [
-        "a < b and c > d, a<b and c>d, x<5, <3",
+        "a < b and c > d, a<b and c>d, x<5, <3, if a<b then c=1 and d>2",
         "2*3*4, 2 * 3 * 4, 2**3**4, *.txt or *.*, f(*args, **kwargs)",
         "snake_case and other_long_name, __init__, _private",
         "<john@x.org>, List<String>, <unknown>, <Mira Holt>, <your name>",

@@ -34,7 +34,7 @@ _TAG = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_ATTRIBUTES = re.compile(r"\s++(?:[\w:-]++\s++)?[\w:-]++(?:=|\s*+=\s*+[\"'])")
+_QUOTED_VALUE = re.compile(r"=\s?[\"']")
 _NEXT_CLOSING = re.compile(r"[^<\0]*+</([\w:-]++)>")
 _ENTITY = re.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 
@@ -43,10 +43,10 @@ _NO_MARGIN = re.compile(r"\n[ \t]*+>[\d=:_<.]")  # as in >5 or >_<
 
 
 def _emphasis(mark: str, not_before: str, not_after: str) -> re.Pattern[str]:
-    inside = rf"(?=\S)(?P<text>(?:[^{mark}\n\0]++|\n(?!\n))++)(?<=\S)"
-    return re.compile(
-        rf"{mark}(?<!{not_before}{mark})(?<!{not_before}{mark}{mark})(?P<more>{mark}{{0,2}}+){inside}{mark}(?P=more)(?!{not_after})"
-    )
+    """One to three marks around a text. The two patterns say what must not stand before and after the marks."""
+    opening = rf"{mark}(?<!{not_before}{mark})(?<!{not_before}{mark}{mark})(?P<more>{mark}{{0,2}}+)(?=\S)"
+    closing = rf"(?<=\S){mark}(?P=more)(?!{not_after})"
+    return re.compile(rf"{opening}(?P<text>(?:[^{mark}\n\0]++|\n(?!\n))++){closing}")
 
 
 _ADDRESS = r"""\((?!\d*+\))(?:[^()\s\0]++|\([^()\s\0]*+\))++(?:\s"[^"(\0]*+")?\)"""
@@ -70,10 +70,11 @@ _HEADING = re.compile(r"\n(#{1,6}+[ \t]++)(?![a-z])[^\n\0]++(?=\n)")
 def _is_tag(match: re.Match[str]) -> bool:
     """Whether this is markup, unlike the middle of `a<b and c>d`, `List<String>` or `<unknown>`."""
     name, attributes = match["name"], match["attributes"]
-    if name is None or _ATTRIBUTES.match(attributes):
+    if name is None or _QUOTED_VALUE.search(attributes):
         return True
-    if attributes.strip("/ \t\r\n"):
-        return len(name) > 1 and name.lower() in _ELEMENTS and len(attributes.split()) == 1
+    if words := attributes.strip("/").split():
+        n_bare = sum("=" not in word for word in words)  # as in <td nowrap>
+        return name.lower() in _ELEMENTS and n_bare <= (len(name) > 1)
     if match["closes"] or "/" in attributes or ":" in name:
         return True
     if name in _ELEMENTS or (name.isupper() and name.lower() in _ELEMENTS):
