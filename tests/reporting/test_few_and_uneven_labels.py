@@ -8,6 +8,7 @@ import pytest
 from sklearn import metrics
 
 from fewlabel import Classifier, report
+from fewlabel.classifier.validation import validate
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.metrics.diagnostics import Diagnostics
 from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
@@ -114,3 +115,21 @@ def test_the_weakest_class_comes_first_with_its_confusions_and_an_example(model)
     )
     assert any(text in section for text in of_class[1][:20])
     assert " 0 F1" not in section.split("The same for")[0]
+
+
+def test_a_model_that_cross_validation_finds_worse_is_replaced_by_the_labels_only_one(monkeypatch):
+    def against_raw_text(data, options):
+        found = validate(data, options)
+        sides = {"without_raw": found.paired.with_raw, "with_raw": found.paired.without_raw}
+        return replace(found, paired=replace(found.paired, **sides))
+
+    monkeypatch.setattr("fewlabel.classifier.validation.validate", against_raw_text)
+    labelled = documents([12] * 5, 0)
+    raw = documents([150] * 5, 1)[0]
+    kept, shifted = (Classifier(shift=shift).fit(*labelled, raw=raw, cross_validate=True) for shift in (False, True))
+    assert kept.predict_proba(raw) == pytest.approx(Classifier().fit(*labelled).predict_proba(raw))
+    for model, words in ((kept, "learnt from the labels alone"), (shifted, "still uses the raw text")):
+        for text in (printed(model.model_, labelled), page(model).text):
+            assert "The model did better without the raw text." in text
+            assert f"The model that was kept {words}" in text
+    assert [report(model).as_dict()["uses_raw"] for model in (kept, shifted)] == [False, True]

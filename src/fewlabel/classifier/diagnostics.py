@@ -54,10 +54,12 @@ def _own_outcomes(fitted: FittedClassifier, data: Dataset, options: ClassifierOp
     if not (scored_rows and len(scored_rows.y)):
         return None
 
-    def held_out_probabilities(side: FittedClassifier) -> np.ndarray:
+    def answers(side: FittedClassifier) -> tuple[np.ndarray, np.ndarray]:
         if side.judged and scored_rows is not data.dev:
-            return side.model.probabilities(side.judged.scores + side.model.bias)
-        return probabilities(side.model, data, scored_rows.rows)
+            found = side.model.probabilities(side.judged.scores + side.model.bias)
+        else:
+            found = probabilities(side.model, data, scored_rows.rows)
+        return side.model.chosen(found), found
 
     sides = [fitted]
     if fitted.model.training["n_raw"]:
@@ -65,4 +67,4 @@ def _own_outcomes(fitted: FittedClassifier, data: Dataset, options: ClassifierOp
     n_singletons = 0 if scored_rows is data.dev else len(singletons(data.labelled.y, len(scored_rows.y)))
     # The rows of the fit's own folds have the model's columns, and not the data's.
     groups = document_keys(scored_rows.rows, data.terms if scored_rows is data.dev else None)
-    return paired_outcomes(fitted.model, scored_rows.y, groups, [*map(held_out_probabilities, sides)], n_singletons)
+    return paired_outcomes(data.classes, scored_rows.y, groups, [*map(answers, sides)], n_singletons)

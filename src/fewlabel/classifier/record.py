@@ -29,6 +29,10 @@ def keeps_raw(model: ClassifierModel) -> bool:
     return model.training["n_raw"] > 0 and not model.training["findings"].get("raw_dropped")
 
 
+def usual_measure(model: ClassifierModel) -> str:
+    return "micro-F1" if model.multilabel else "accuracy"
+
+
 def diagnostics_of(model: ClassifierModel) -> Diagnostics | None:
     """A model's diagnostics, in which uneven classes are judged by balanced accuracy even if the file is older."""
     kept = Diagnostics.unpacked(model.diagnostics)

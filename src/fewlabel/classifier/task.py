@@ -16,8 +16,9 @@ from fewlabel.io.readers.options import CLASSIFICATION, ReadOptions
 from fewlabel.io.readers.records import Record
 from fewlabel.io.readers.table_rows import TableRow, columns_of, frame_rows, is_frame
 from fewlabel.io.writers.answers import Answer
-from fewlabel.metrics.classes import Confusions, RankingScores, label_indices
+from fewlabel.metrics.classes import Confusions, label_indices
 from fewlabel.metrics.label_sets import LabelSetScores
+from fewlabel.metrics.ranking import RankingScores
 from fewlabel.numerics.seeds import seed_of
 from fewlabel.text.duplicates import document_keys
 from fewlabel.text.term_counts import count_all
@@ -163,21 +164,32 @@ def duplicate_keys(X: Any) -> np.ndarray:
 
 def evaluate(model: ClassifierModel, data: LabelledData, *, check_labels: bool = True) -> Confusions | LabelSetScores:
     """Labels of which the model knows none are refused, or without `check_labels` count as its mistakes."""
-    found, classes = model.probabilities(scores(model, data.X)), model.classes.tolist()
-    rows = label_sets(data.y, "y", classes)
-    if not model.multilabel:
+    found, n_known = model.probabilities(scores(model, data.X)), len(model.classes)
+    names, gold = gold_labels(model.classes, bool(model.multilabel), data.y, len(found), check_labels)
+    if model.multilabel:
+        return LabelSetScores(names, gold, np.pad(model.chosen(found), [(0, 0), (0, len(names) - n_known)]), found)
+    labels, answers = ([names[i] for i in part] for part in (gold, found.argmax(axis=1)))
+    return Confusions(labels, answers, names[n_known:], RankingScores.of(names, gold, found))
+
+
+def gold_labels(
+    known: np.ndarray, is_multilabel: bool, y: Any, n_documents: int, check: bool = True
+) -> tuple[list[str], np.ndarray]:
+    """The names of the known classes and then of any others, and each document's index or row of booleans."""
+    classes = known.tolist()
+    rows = label_sets(y, "y", classes)
+    if not is_multilabel:
         if rows is not None and set(map(len, rows)) != {1}:
             raise InputError("has several labels a text, and this classifier gives one. Give each text one label.")
-        names, gold = label_indices(classes, data.y if rows is None else rows, len(found), check_labels)
-        labels, answers = ([names[i] for i in part] for part in (gold, found.argmax(axis=1)))
-        return Confusions(labels, answers, names[len(classes) :], RankingScores.of(names, gold, found))
-    rows = [[label] for label in np.ravel(data.y).tolist()] if rows is None else rows
-    if len(rows) != len(found) or not rows:
-        raise InputError(f"there are {len(found)} documents and {len(rows)} lists of labels. Give some, with one each.")
+        return label_indices(classes, y if rows is None else rows, n_documents, check)
+    rows = [[label] for label in np.ravel(y).tolist()] if rows is None else rows
+    if len(rows) != n_documents or not rows:
+        raise InputError(
+            f"there are {n_documents} documents and {len(rows)} lists of labels. Give some, with one each."
+        )
     flat = [label for row in rows for label in row] or classes
-    names = label_indices(classes, flat, len(flat), check_labels)[0]
-    given = np.pad(model.chosen(found), [(0, 0), (0, len(names) - len(classes))])
-    return LabelSetScores(names, indicators([[*map(str, row)] for row in rows], names), given, found)
+    names = label_indices(classes, flat, len(flat), check)[0]
+    return names, indicators([[*map(str, row)] for row in rows], names)
 
 
 def suggest(model: ClassifierModel, items: Any, n: int, n_jobs: int | None, exclude: Any) -> Any:

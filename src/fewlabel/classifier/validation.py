@@ -12,11 +12,11 @@ from fewlabel.classifier.dataset import Dataset
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.problem import LabelledRows
-from fewlabel.classifier.record import accuracy_curves, remarks_on_measure
+from fewlabel.classifier.record import accuracy_curves, remarks_on_measure, usual_measure
 from fewlabel.classifier.sampling import max_fits_at_once
 from fewlabel.classifier.training import FittedClassifier, fit, probabilities, uses_raw
 from fewlabel.io.markup import notebook
-from fewlabel.io.markup.blocks import Text
+from fewlabel.io.markup.blocks import Text, capitalised
 from fewlabel.metrics.diagnostics import Curve
 from fewlabel.metrics.folds import NO_FOLD, assign_folds, held_out_masks
 from fewlabel.metrics.imbalance import singletons
@@ -32,7 +32,7 @@ class Validation:
     """Whether each labelled or dev document was answered rightly, by models with and without the raw text.
 
     `with_raw` is None if no raw text is used. `y` has each document's index in the classes. `measure` names the score
-    that `gain` compares: accuracy, or balanced accuracy if the classes are uneven.
+    that `gain` compares: accuracy, balanced accuracy if the classes are uneven, or micro-F1 for several labels a text.
     """
 
     y: np.ndarray
@@ -53,22 +53,16 @@ class Validation:
     def _repr_html_(self) -> str:
         if not self.paired:
             return notebook.html(Text("There are too few labels for a score: it needs two examples of a class."))
-        scored = f"{self.measure.capitalize()} on {len(self.y):,} {'dev' if self.on_dev else 'cross-validated'} texts"
+        scored = f"{capitalised(self.measure)} on {len(self.y):,} {'dev' if self.on_dev else 'cross-validated'} texts"
         notes = f"{scored}, with 95 % bootstrap intervals.", *remarks_on_measure(self.paired, uses_raw=True)
         return notebook.html(self.paired.tiles(), *(Text(note, "note") for note in notes))
 
 
 def paired_outcomes(
-    model: ClassifierModel, y: np.ndarray, groups: np.ndarray, sides: Sequence[np.ndarray], n_singletons: int
+    classes: np.ndarray, y: np.ndarray, groups: np.ndarray, sides: Sequence[Sequence[np.ndarray]], n_singletons: int
 ) -> PairedOutcomes:
-    """`sides` has the probabilities without raw text and, if any was used, those with it."""
-    names = list(map(str, model.classes.tolist()))
-    without, *with_raw = (
-        Outcomes.of_label_sets(names, y, model.chosen(side), side)
-        if y.ndim == 2
-        else Outcomes.of_classes(names, y, side)
-        for side in sides
-    )
+    """`sides` has the answers and the probabilities without raw text and, if any was used, those with it."""
+    without, *with_raw = (Outcomes.of_classifier(list(map(str, classes.tolist())), y, *side) for side in sides)
     paired = PairedOutcomes(without, with_raw[0] if with_raw else None, groups)
     return paired if y.ndim == 2 else paired.judged_for(y, n_singletons)
 
@@ -109,7 +103,8 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
     # The limit is set around all the fits, or the first to end would lift it for the others.
     with progress.task("Scoring on held-out labels", len(masks), "folds") as advance, threadpool_limits(1, "blas"):
         for held_out, models in ordered_map(fit_fold, masks, n_jobs):
-            per_fold.append([probabilities(model, data, held_out.rows) for model in models])
+            found = [probabilities(model, data, held_out.rows) for model in models]
+            per_fold.append([(model.chosen(side), side) for model, side in zip(models, found, strict=True)])
             histories.append(models[-1].training["history"])
             advance(1)
     if not masks:
@@ -118,10 +113,10 @@ def validate(data: Dataset, options: ClassifierOptions) -> Validation:
 
     scored = np.concatenate([np.flatnonzero(mask) for mask in masks])
     order, lone = np.argsort(scored), singletons(scored_rows.y, len(scored)) if not on_dev else scored[:0]
-    sides = [np.vstack(side)[order] for side in zip(*per_fold, strict=True)]
-    paired = paired_outcomes(models[-1], scored_rows.y[scored[order]], keys[scored[order]], sides, len(lone))
+    sides = [[np.vstack(part)[order] for part in zip(*side, strict=True)] for side in zip(*per_fold, strict=True)]
+    paired = paired_outcomes(data.classes, scored_rows.y[scored[order]], keys[scored[order]], sides, len(lone))
     without, *with_raw = (side.exact_match for side in paired.sides.values())
     y = scored_rows.y[np.r_[scored[order], lone][: len(paired)]]
     curves = [] if on_dev or options.method == "auto" else accuracy_curves(histories)
-    measure = paired.measure("micro-F1" if y.ndim == 2 else "accuracy")
+    measure = paired.measure(usual_measure(models[-1]))
     return Validation(y, without, with_raw[0] if with_raw else None, on_dev, measure, paired, curves)

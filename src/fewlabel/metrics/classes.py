@@ -4,17 +4,17 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from fewlabel.errors import InputError
-from fewlabel.metrics.imbalance import is_uneven, rare_classes
+from fewlabel.metrics.imbalance import is_uneven
 from fewlabel.metrics.outcomes import calibration_of
-from fewlabel.metrics.ranking import at_tenths, average_precision, precision_coverage
+from fewlabel.metrics.ranking import RankingScores
 from fewlabel.metrics.tagging import counts_by_label, score_lines
 
-_MISTAKES_SHOWN, _RARE_SHOWN = 15, 5
+_MISTAKES_SHOWN = 15
 
 
 def label_indices(classes: Sequence[Any], y: Any, n_documents: int, check: bool = True) -> tuple[list[str], np.ndarray]:
@@ -32,48 +32,6 @@ def label_indices(classes: Sequence[Any], y: Any, n_documents: int, check: bool 
         )
     index = {name: i for i, name in enumerate(dict.fromkeys(known + labels))}
     return list(index), np.array([index[label] for label in labels])
-
-
-class RankingScores(NamedTuple):
-    """`coverage` has rows of a confidence, the share of the answers that reach it, and the precision of those.
-
-    `average_precisions` has the rare classes, rarest first, each with its score and the score of a random order.
-    """
-
-    coverage: Sequence[Sequence[float]] = ()
-    average_precisions: Sequence[tuple[str, float, float]] = ()
-
-    @classmethod
-    def of(cls, names: Sequence[str], gold: np.ndarray, probabilities: np.ndarray) -> "RankingScores":
-        rare = {names[i]: (probabilities[:, i], gold == i) for i in rare_classes(gold) if i < probabilities.shape[1]}
-        return cls.of_answers(probabilities.max(axis=1), probabilities.argmax(axis=1) == gold, rare)
-
-    @classmethod
-    def of_answers(
-        cls, confidence: np.ndarray, right: np.ndarray, rare: dict[str, tuple[np.ndarray, np.ndarray]]
-    ) -> "RankingScores":
-        """`rare` has each rare class's probabilities, and which texts have it."""
-        return cls(
-            at_tenths(precision_coverage(confidence, right)).tolist() if len(right) else [],
-            [(name, average_precision(found, has), float(has.mean())) for name, (found, has) in rare.items()],
-        )
-
-    def as_dict(self) -> dict[str, Any]:
-        keys = "min_confidence", "coverage", "precision"
-        return {
-            "precision_coverage": [dict(zip(keys, row, strict=True)) for row in self.coverage],
-            "average_precision": {name: score for name, score, _ in self.average_precisions},
-        }
-
-    def lines(self) -> list[str]:
-        rare = [
-            f"average precision for {name}  {100 * score:.2f}  ({100 * chance:.2f} by chance)"
-            for name, score, chance in self.average_precisions[:_RARE_SHOWN]
-        ]
-        # A threshold is rounded down, so that it gives at least the coverage beside it.
-        rows = [f"{c * 1e4 // 1 / 1e4:14.4f}  {100 * share:8.1f}  {100 * p:9.2f}" for c, share, p in self.coverage]
-        heading = ["", "Precision against coverage, if only the surest answers are kept"]
-        return [*rare, *([*heading, "min confidence  coverage  precision", *rows] if rows else [])]
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.metrics.classes import RankingScores
+from fewlabel.metrics.ranking import RankingScores
 from fewlabel.metrics.tagging import Counts, score_lines
-
-_RARE = 0.15  # of the texts
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,12 +47,7 @@ class LabelSetScores:
 
     @property
     def ranking(self) -> RankingScores:
-        """Here the answers are the labels that the model gives."""
-        found = self.probabilities
-        gold, given = self.gold[:, : found.shape[1]], self.given[:, : found.shape[1]]
-        shares = gold.mean(axis=0)
-        rare = {self.names[i]: (found[:, i], gold[:, i]) for i in np.argsort(shares) if 0 < shares[i] < _RARE}
-        return RankingScores.of_answers(found[given], gold[given], rare)
+        return RankingScores.of_label_sets(self.names, self.gold, self.given, self.probabilities)
 
     def per_class(self) -> dict[str, dict[str, float]]:
         return {

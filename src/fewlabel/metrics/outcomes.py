@@ -11,8 +11,8 @@ import numpy as np
 from fewlabel.io.markup.blocks import Headline, Tile, Tiles, percent, signed
 from fewlabel.metrics import bootstrap
 from fewlabel.metrics.bootstrap import Interval
-from fewlabel.metrics.imbalance import is_uneven, rare_classes
-from fewlabel.metrics.ranking import at_tenths, average_precision, precision_coverage
+from fewlabel.metrics.imbalance import is_uneven
+from fewlabel.metrics.ranking import RankingScores
 from fewlabel.metrics.tagging import NO_SPAN, OTHER_ENDS, Counts, Matching, counts_by_label
 
 N_BINS = 10
@@ -56,22 +56,26 @@ class Outcomes:
     counts: np.ndarray
     confusions: Counter[tuple[Label, Label]]  # of (gold label, answer)
     calibration: np.ndarray
-    coverage: list[list[float]] = field(default_factory=list)
+    coverage: Sequence[Sequence[float]] = ()
     average_precisions: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of_classifier(
+        cls, names: Sequence[str], gold: np.ndarray, answers: np.ndarray, probabilities: np.ndarray
+    ) -> "Outcomes":
+        """`gold` is a matrix if texts have several labels. Otherwise the most probable class is the answer."""
+        if gold.ndim == 2:
+            return cls.of_label_sets(names, gold, answers, probabilities)
+        return cls.of_classes(names, gold, probabilities)
 
     @classmethod
     def of_classes(cls, names: Sequence[str], gold: np.ndarray, probabilities: np.ndarray) -> "Outcomes":
         """`gold` has indices into `names`, which may go on past the model's classes."""
         answers, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
         right = answers == gold
-        rare = [i for i in rare_classes(gold) if i < probabilities.shape[1]]
-        return cls(
-            np.column_stack([right, np.ones((len(gold), 2), int)]),
-            confusions_of(names, gold, answers),
-            calibration_of(confidence, right),
-            at_tenths(precision_coverage(confidence, right)).tolist(),
-            {names[i]: average_precision(probabilities[:, i], gold == i) for i in rare},
-        )
+        counts = np.column_stack([right, np.ones((len(gold), 2), int)])
+        outcomes = cls(counts, confusions_of(names, gold, answers), calibration_of(confidence, right))
+        return outcomes._with(RankingScores.of(names, gold, probabilities))
 
     @classmethod
     def of_label_sets(
@@ -81,7 +85,13 @@ class Outcomes:
         texts, labels = np.nonzero(gold | answers)
         pairs = (np.where(side[texts, labels], labels, NO_SPAN) for side in (gold, answers))
         counts = np.column_stack([side.sum(axis=1) for side in (gold & answers, answers, gold)])
-        return cls(counts, confusions_of(names, *pairs), calibration_of(probabilities[answers], gold[answers]))
+        known = answers[:, : probabilities.shape[1]]  # `names` may go on past the model's classes.
+        outcomes = cls(counts, confusions_of(names, *pairs), calibration_of(probabilities[known], gold[answers]))
+        return outcomes._with(RankingScores.of_label_sets(names, gold, answers, probabilities))
+
+    def _with(self, ranking: RankingScores) -> "Outcomes":
+        average_precisions = {name: score for name, score, _ in ranking.average_precisions}
+        return replace(self, coverage=ranking.coverage, average_precisions=average_precisions)
 
     @classmethod
     def of_spans(cls, matching: Matching, starts: np.ndarray, confidence: np.ndarray | None = None) -> "Outcomes":

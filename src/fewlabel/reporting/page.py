@@ -44,10 +44,5 @@ def caption_of(test: LabelledData) -> str:
     return f"Test data: {test.short_name}" if test.is_read else "Test data"
 
 
-def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it keeps the capital of "F1"."""
-    return text[:1].upper() + text[1:]
-
-
 def counted(n: float, plural: str) -> str:
     return f"{round(n):,} {plural.removesuffix('s') if round(n) == 1 else plural}"

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from fewlabel.io.labelled.data import LabelledData
-from fewlabel.io.markup.blocks import percent, signed
+from fewlabel.io.markup.blocks import capitalised, percent, signed
 from fewlabel.io.readers import fields
 from fewlabel.io.readers.options import TAGGING
 from fewlabel.metrics.bootstrap import FEW_ITEMS
 from fewlabel.metrics.diagnostics import DEV
-from fewlabel.reporting.page import capitalised
 from fewlabel.text.schemes import PLAIN, UNKNOWN, Scheme, learn_scheme
 
 _LABELS_SHOWN, _RARE_SHOWN = 30, 3
@@ -83,13 +82,14 @@ def _of_tagger(model: Any, data: LabelledData, inherits_raw: bool) -> Iterator[s
 
 
 def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
-    from fewlabel.classifier.record import diagnostics_of, keeps_raw, remarks_on_fit, remarks_on_scores
+    from fewlabel.classifier.record import diagnostics_of, keeps_raw, remarks_on_fit, remarks_on_scores, usual_measure
     from fewlabel.classifier.training import uses_raw
 
     record = model.training
     n_given, n_held, method = record["n_raw_given"], record["n_raw_held"], record["options"]["method"]
     raw = f"a random {n_held:,} of the " * (n_held < n_given) + f"{n_given:,} raw texts"
-    yield f"Trained on {len(data.X):,} labelled texts ({len(model.classes)} classes) and {raw}."
+    n_classes = f"{len(model.classes)} {'labels' if model.multilabel else 'classes'}"
+    yield f"Trained on {len(data.X):,} labelled texts ({n_classes}) and {raw}."
     yield from remarks_on_fit(model)
     if n_held and not uses_raw(method):
         yield f"The method {method} uses no raw text."
@@ -98,7 +98,7 @@ def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
         yield "There are too few labels to tell how well it does: a score needs two examples of a class."
         yield from remarks_on_scores(model, kept)
         return
-    n, measure = len(paired), paired.measure("micro-F1" if model.multilabel else "accuracy")
+    n, measure = len(paired), paired.measure(usual_measure(model))
     if kept.source == DEV:
         yield f"{capitalised(measure)} on {n:,} dev texts"
     else:
@@ -114,7 +114,8 @@ def _of_classifier(model: Any, data: LabelledData) -> Iterator[str]:
         yield "There are too few labels to tell whether that score would hold."
     yield from remarks_on_scores(model, kept)
     own = (keeps_raw(model) and paired.with_raw) or paired.without_raw
-    for label, average_precision in itertools.islice(own.average_precisions.items(), _RARE_SHOWN):
+    rare = own.average_precisions if paired.strata is not None else {}
+    for label, average_precision in itertools.islice(rare.items(), _RARE_SHOWN):
         found, alone = own.per_label()[label], percent(paired.without_raw.average_precisions[label])
         others = f"{alone} without raw text, " * (own is paired.with_raw) + f"{percent(found.gold / n)} by chance"
         yield (

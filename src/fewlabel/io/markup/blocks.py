@@ -14,6 +14,11 @@ def shortened(text: str, most: int = _LONGEST_NAME) -> str:
     return text if len(text) <= most else f"{text[: most * 2 // 3]} … {text[-(most // 3) :]}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it keeps the capital of "F1"."""
+    return text[:1].upper() + text[1:]
+
+
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{100 * share:.1f}"
 

@@ -11,16 +11,17 @@ import numpy as np
 from fewlabel.api import Model
 from fewlabel.classifier import inputs
 from fewlabel.classifier.dataset import gather
+from fewlabel.classifier.multilabel.targets import label_sets
 from fewlabel.classifier.options import METHODS
 from fewlabel.classifier.sampling import Sampler
-from fewlabel.classifier.task import duplicate_keys
+from fewlabel.classifier.task import duplicate_keys, gold_labels
 from fewlabel.classifier.training import uses_raw
 from fewlabel.corpus.documents import raw_documents
 from fewlabel.corpus.sampling import sample_share
 from fewlabel.errors import InputError
 from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.options import CLASSIFICATION
-from fewlabel.metrics.classes import label_indices
+from fewlabel.io.readers.table_rows import columns_of
 from fewlabel.metrics.folds import assign_folds, held_out_masks
 from fewlabel.metrics.imbalance import is_uneven, singletons
 from fewlabel.metrics.outcomes import BALANCED_ACCURACY, with_own_groups
@@ -48,17 +49,23 @@ class ClassifierExperiment:
 
     def __init__(self, labelled: LabelledData, raw: Any, test: LabelledData | None, fit_options: FitOptions) -> None:
         labelled = replace(labelled, X=_documents(labelled.X))
-        classes = gather(labelled.X, labelled.y).classes  # which refuses bad data before any raw text is read
-        labelled.y = np.ravel(labelled.y).tolist()
-        keys, y = duplicate_keys(labelled.X), np.searchsorted(classes, labelled.y)
-        pairs = np.column_stack([y.astype(np.uint64), keys])
-        _, distinct, self._weights = np.unique(pairs, axis=0, return_index=True, return_counts=True)
-        self._labelled, self._y, self._fit_options, keys = (
-            labelled.select(distinct.tolist()),
-            y[distinct],
-            fit_options,
-            keys[distinct],
-        )
+        data = gather(labelled.X, labelled.y)  # which refuses bad data before any raw text is read
+        classes, columns, sets = data.classes, data.columns, label_sets(labelled.y, "y")
+        self.takes_published = sets is None and not (columns and len(columns.names) > 1)
+
+        def keys_of(X: Any) -> np.ndarray:
+            return duplicate_keys([*map(columns.text_of, X)] if columns else X)
+
+        if sets is None:
+            labelled.y = np.ravel(labelled.y).tolist()
+            y = np.searchsorted(classes, labelled.y)
+        else:
+            # As strings, since a few lists of the numbers 0 and 1 would be read as a one-hot matrix.
+            labelled.y, self.measure = [sorted(map(str, labels)) for labels in sets], "micro-F1"
+            y = np.array([bool(labels) for labels in sets], int)  # Every share then has a text with a label.
+        distinct, self._weights = _distinct(labelled, keys := keys_of(labelled.X))
+        self._labelled, self._y, keys = labelled.select(distinct.tolist()), y[distinct], keys[distinct]
+        self._fit_options = fit_options
         sampler = Sampler(len(classes), fit_options.seed)
         raw, size = _raw_sample(labelled, raw, sampler)
 
@@ -67,10 +74,12 @@ class ClassifierExperiment:
             with test.named_in_errors():
                 if isinstance(X := _documents(test.X), list) != isinstance(labelled.X, list):
                     raise InputError("give the labelled and the test documents both as texts, or both as matrices.")
-                self.groups = duplicate_keys(X)
-                gold, n_singletons = label_indices(classes.tolist(), test.y, len(self.groups))[1], 0
+                self.groups, n_singletons = keys_of(X), 0
+                names, gold = gold_labels(classes, sets is not None, test.y, len(self.groups))
+                if sets is not None:
+                    test = replace(test, y=[[names[i] for i in np.flatnonzero(row)] for row in gold])
             self._folds = [(is_new := ~np.isin(keys, self.groups), replace(test, X=X))]
-            if len(np.unique(self._y[is_new])) < 2:
+            if len(np.unique(self._y[is_new])) < 2 if sets is None else not self._y[is_new].any():
                 raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
             self.notes += duplicates_note(int((~is_new).sum()), "labelled texts")
         else:
@@ -83,9 +92,11 @@ class ClassifierExperiment:
             gold = np.concatenate([self._y[part] for part in parts])
             n_singletons = len(singletons(self._y, len(gold)))
 
-        is_scored = np.isin(duplicate_keys(raw), self.groups)
+        is_scored = np.isin(keys_of(raw), self.groups)
         self.notes += duplicates_note(int(is_scored.sum()), "raw texts")
-        self._choose_measure(gold, n_singletons)
+        self.strata: np.ndarray | None = None
+        if sets is None:
+            self._choose_measure(gold, n_singletons)
         if len(is_scored) < sampler.n_given:
             self.notes.append(f"A fit holds a sample of {len(is_scored):,} of the {sampler.n_given:,} raw texts.")
         rng, self._raw, self.n_folds = np.random.default_rng(fit_options.seed), raw, len(self._folds)
@@ -126,6 +137,14 @@ class ClassifierExperiment:
         return training[sample_share(self._priorities[training], share, self._y[training])]
 
 
+def _distinct(labelled: LabelledData, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first of each set of items with the same words, labels and cells, and the size of that set."""
+    cells = [getattr(row, "cells", None) for row in labelled.X] if isinstance(labelled.X, list) else [None] * len(keys)
+    variants = np.unique([*map(repr, zip(labelled.y, cells, strict=True))], return_inverse=True)[1]
+    pairs = np.column_stack([variants.astype(np.uint64), keys])
+    return np.unique(pairs, axis=0, return_index=True, return_counts=True)[1:]
+
+
 def _documents(X: Any) -> Any:
     """A list of texts, or a matrix whose rows can be selected."""
     texts, matrix = inputs.texts_or_matrix(X, "X")
@@ -135,7 +154,9 @@ def _documents(X: Any) -> Any:
 def _raw_sample(labelled: LabelledData, raw: Any, sampler: Sampler) -> tuple[Any, int]:
     """As many raw documents as a fit can hold, and their size."""
     if isinstance(labelled.X, list):
-        texts = sampler.kept_texts(itertools.chain(labelled.unlabelled, raw_documents(() if raw is None else raw)))
+        texts = sampler.kept_texts(
+            itertools.chain(labelled.unlabelled, raw_documents(() if raw is None else raw, columns_of(labelled.X)))
+        )
         return texts, sum(map(len, texts))
     if raw is None:
         return [], 0

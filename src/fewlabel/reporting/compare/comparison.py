@@ -3,12 +3,23 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fewlabel.io.markup.blocks import Bar, Heading, Headline, Section, SideBySide, Table, Text, percent, signed
+from fewlabel.io.markup.blocks import (
+    Bar,
+    Heading,
+    Headline,
+    Section,
+    SideBySide,
+    Table,
+    Text,
+    capitalised,
+    percent,
+    signed,
+)
 from fewlabel.io.markup.charts import LineChart, Series, y_ticks_of
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.compare.advice import Advice, Recommendation, advise, recommend
 from fewlabel.reporting.compare.experiment import Experiment, Result, Scorer, Setting
-from fewlabel.reporting.page import Page, capitalised, counted
+from fewlabel.reporting.page import Page, counted
 
 _HELD_OUT = "Held-out labels"
 

@@ -47,6 +47,7 @@ class Experiment(Protocol):
     raw_items: str  # what raw text is counted in
     least_raw: int  # the least raw text that gets a point on the curve
     n_folds: int
+    takes_published: bool  # whether the published methods can learn from this data
     groups: np.ndarray  # per held-out item, fold after fold: a key that its duplicates share
     strata: np.ndarray | None  # per held-out item, its class, if the classes are uneven
     notes: list[str]

@@ -81,6 +81,9 @@ def compare(
         labelled, raw, held_out, FitOptions(folds, seed_of(random_state), n_jobs, settings)
     ) as experiment:
         seconds = time.perf_counter() - started
+        if not (methods or experiment.takes_published):
+            experiment.notes.append("The published methods take one text and one label, so they were not run.")
+            chosen = ["auto"]
         plan = _plan(experiment, chosen, curves)
         fits = sorted(plan.settings(), key=lambda setting: (setting.raw, setting.labels))
         _announce(experiment, plan, len(fits))

@@ -77,6 +77,7 @@ def _test_split(
 
 class TaggerExperiment:
     task, items, raw_items, least_raw = TAGGING, "sentences", "words", 500
+    takes_published = True
 
     def __init__(
         self,

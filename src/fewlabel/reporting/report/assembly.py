@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -45,18 +45,19 @@ def report(model: Any, test: Any = None, *, raw: Raw | None = None, title: str |
     # Only this task's modules are imported, since the other's are slow to load.
     name = f"{__package__}.{'tagger' if isinstance(plain, TaggerModel) else 'classifier'}"
     task, task_words = map(importlib.import_module, (name, f"{name}_words"))
-    info, results, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw))
+    names = plain.columns.names if isinstance(plain, ClassifierModel) and plain.columns else ()
+    info, results, caption, items = task.describe(plain), None, "", [] if raw is None else list(_start_of(raw, names))
     if test is not None:
         examples = LabelledData.of(test, "test")
         with examples.named_in_errors():
             results, caption = task.test(plain, info, examples), caption_of(examples)
-        items += list(examples.X) if getattr(plain, "terms", ()) is not None else []  # a matrix has no words
+        items += task_words.items_of(plain, examples) if isinstance(plain, ClassifierModel) else list(examples.X)
     return Report(title or info.kind, info, results, caption, task_words.look_up(plain, info, items))
 
 
-def _start_of(raw: Raw) -> Iterator[str]:
+def _start_of(raw: Raw, columns: Sequence[str]) -> Iterator[str]:
     size = 0
-    for text in raw_documents(raw):
+    for text in raw_documents(raw, columns):
         yield text[: _RAW_CHARACTERS - size]
         if (size := size + len(text)) >= _RAW_CHARACTERS:
             return

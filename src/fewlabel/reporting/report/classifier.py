@@ -1,11 +1,5 @@
 """A classifier's side of the report."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
-import numpy as np
-
-from fewlabel.classifier import task
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.classifier.record import (
     ACCURACY_CURVE,
@@ -13,29 +7,21 @@ from fewlabel.classifier.record import (
     diagnostics_of,
     keeps_raw,
     objective_curves,
-    remark_on_missed_classes,
     remarks_on_fit,
     remarks_on_scores,
+    usual_measure,
 )
-from fewlabel.io.labelled.data import LabelledData
-from fewlabel.io.markup.blocks import Quote, Text, TextRun, percent, pieces_of
+from fewlabel.io.markup.blocks import Text, percent
 from fewlabel.metrics import bootstrap
-from fewlabel.metrics.classes import label_indices
 from fewlabel.metrics.diagnostics import Curve
-from fewlabel.metrics.imbalance import is_uneven
 from fewlabel.metrics.outcomes import Outcomes, PairedOutcomes
 from fewlabel.reporting.page import counted
+from fewlabel.reporting.report.classifier_mistakes import test
 from fewlabel.reporting.report.model_info import (
-    CLASSES_SHOWN,
     ModelInfo,
-    TestResults,
-    confidence_text,
-    weakest_first,
-    worst_first,
 )
 
-_CHARACTERS_QUOTED = 420
-_WORDS_MARKED = 4
+__all__ = ["describe", "test"]
 
 
 def describe(model: ClassifierModel) -> ModelInfo:
@@ -59,13 +45,13 @@ def describe(model: ClassifierModel) -> ModelInfo:
         kind="Classifier",
         facts=[
             f"Classifier, method {method}",
-            f"{len(model.classes):,} classes",
+            f"{len(model.classes):,} {'labels, any number a text' if model.multilabel else 'classes'}",
             counted(record["n_labelled"], "distinct labelled texts"),
             counted(n_raw, "raw texts"),
         ],
-        measure="accuracy",
+        measure=usual_measure(model),
         items="texts",
-        answers="answers",
+        answers="labels" if model.multilabel else "answers",
         has_raw=n_raw > 0,
         uses_raw=keeps_raw(model),
         diagnostics=diagnostics,
@@ -110,71 +96,3 @@ def _on_curves(method: str, n_rounds: int, accuracies: list[Curve]) -> list[Text
     if method == "auto":
         halves += " The default keeps the first half fixed, and after the last round blends in one more regression."
     return [Text(halves, "note")] if len(accuracies[0].lines) > 1 else []
-
-
-def test(model: ClassifierModel, info: ModelInfo, examples: LabelledData) -> TestResults:
-    probabilities = model.probabilities(task.scores(model, examples.X))
-    names, gold = label_indices(model.classes.tolist(), examples.y, len(probabilities))
-    texts, groups = [] if model.terms is None else list(examples.X), task.duplicate_keys(examples.X)
-    answers = probabilities.argmax(axis=1)
-
-    def quote(i: int) -> Quote:
-        details = [f"Gold: {names[gold[i]]}", f"Answer: {names[answers[i]]}", confidence_text(probabilities[i].max())]
-        lines = [("", _marked(model, texts[i], answers[i], gold[i]))] if texts else []
-        return Quote(lines, [*details, examples.place(i)])
-
-    remarks = []
-    if n_unknown := int((gold >= len(model.classes)).sum()):
-        remarks.append(
-            f"The model has no class for the label of {counted(n_unknown, 'texts')}, which count as mistakes."
-        )
-    outcomes, severities = (
-        Outcomes.of_classes(names, gold, probabilities),
-        probabilities.max(axis=1) * (answers != gold),
-    )
-    paired = info.paired_of(outcomes, groups)
-    if is_uneven(gold) or (info.held_out and info.held_out.strata is not None):  # then the two scores compare
-        paired = replace(paired, strata=gold)
-
-    def typical_mistake(label: int) -> int:
-        """The surest case of the class's commonest confusion, or else of a text that it wrongly got."""
-        if (missed := (gold == label) & (answers != gold)).any():
-            return int((severities * missed * (answers == np.bincount(answers[missed]).argmax())).argmax())
-        return int((severities * (answers == label)).argmax())
-
-    weakest = [label for label, counts in weakest_first(outcomes).items() if counts.f1 < 1][:CLASSES_SHOWN]
-    return TestResults(
-        paired,
-        [quote(i) for i in worst_first(severities, groups)],
-        [*remarks, *remark_on_missed_classes(outcomes)],
-        {label: quote(typical_mistake(names.index(label))) for label in weakest},
-    )
-
-
-def _marked(model: ClassifierModel, text: str, answer: int, gold: int) -> list[TextRun]:
-    """The part of a text around the word that pushed most toward the wrong answer, with such words marked."""
-    text, columns, extents = model.vocabulary.locate(text)
-    features, firsts = np.unique(columns, return_index=True)
-    weights = model.weights[features]
-    rival = weights[:, gold] if gold < weights.shape[1] else weights.mean(axis=1)
-    pushes = (weights[:, answer] - rival) * model.weighting.scale[features]
-    places = extents[firsts]
-
-    focus = int(places[pushes.argmax(), 0]) if len(pushes) else 0
-    start = max(min(focus - _CHARACTERS_QUOTED // 3, len(text) - _CHARACTERS_QUOTED), 0)
-    start = start and max(text.find(" ", start, min(start + 20, focus)) + 1, start)
-    end = start + _CHARACTERS_QUOTED
-    pushes *= (places[:, 0] >= start) & (places[:, 1] <= end)
-    strongest = [i for i in np.argsort(-pushes, kind="stable")[:_WORDS_MARKED] if pushes[i] > 0]
-    before, after = "… " * (start > 0), " …" * (end < len(text))
-    marks = _joined(sorted((places[strongest] - start + len(before)).tolist()))
-    return pieces_of(before + text[start:end] + after, ((begin, stop, "", "wrong") for begin, stop in marks))
-
-
-def _joined(extents: list[list[int]]) -> Iterator[list[int]]:
-    """Merge the extents that overlap, as pairs of characters do."""
-    for extent, following in zip(extents, [*extents[1:], None], strict=False):
-        if following and following[0] <= extent[1]:
-            following[:] = extent[0], max(extent[1], following[1])
-        else:
-            yield extent

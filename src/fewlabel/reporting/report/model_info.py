@@ -36,7 +36,7 @@ class ModelInfo:
     facts: Sequence[str]
     measure: str  # "span F1" or "accuracy", which becomes balanced accuracy on items of uneven classes
     items: str  # "sentences" or "texts"
-    answers: str  # what a confidence is given for: "spans", "tags" or "answers"
+    answers: str  # what a confidence is given for: "spans", "tags", "answers", or "labels" if a text has several
     has_raw: bool  # Training read raw text.
     uses_raw: bool  # The saved model is the one that learnt from it.
     diagnostics: Diagnostics | None

@@ -29,7 +29,7 @@ def breakdowns(info: ModelInfo, sources: Sequence[ScoredSet]) -> list[tuple[str,
         ("Weakest classes", weakest_classes, is_classifier),
         ("Scores per label", per_label, True),
         ("Rare classes", rare_classes, any(scored.outcomes.average_precisions for scored in sources)),
-        ("Confusions", confusions, True),
+        ("Confusions", confusions, info.answers != "labels"),
         ("Calibration", calibration, True),
         ("Precision against coverage", coverage, is_classifier),
     ]
@@ -106,20 +106,22 @@ def rare_classes(info: ModelInfo, scored: ScoredSet) -> list[Any]:
 
 def coverage(info: ModelInfo, scored: ScoredSet) -> list[Any]:
     if not (curve := scored.outcomes.coverage):
-        return [Text(NOT_KEPT.format("the confidence of its held-out answers"), "missing")]
+        lacking = Text(NOT_KEPT.format("the confidence of its held-out answers"), "missing")
+        return [lacking if scored.outcomes.counts[:, 1].any() else Text("The model gave no labels.")]
     _, answered, right = (100 * np.array(curve).T).tolist()
     # A threshold is rounded down, so that using it answers at least the share that is shown.
     rows = [
         [f"{np.floor(1e4 * least) / 1e4:.4f}", percent(share), percent(precision)] for least, share, precision in curve
     ]
+    unit = "labels kept" if info.answers == "labels" else "texts answered"
     note = (
-        "The model can abstain, and answer only the texts that it is surest of. Use `predict --min-confidence` with a "
+        "The model can abstain, and give only the answers that it is surest of. Use `predict --min-confidence` with a "
         "threshold from this table, or let `predict --precision` choose one."
     )
     if scored.paired.strata is not None:
         note += " Every text counts the same here, so the last row is the plain accuracy, and not the balanced one."
-    chart = LineChart("Share of answers that were right, %", "texts answered, %", [Series("", answered, right)])
-    return [SideBySide([chart, Table(["Least confidence", "Answered, %", "Right, %"], rows, 0)]), Text(note, "note")]
+    chart = LineChart("Share of answers that were right, %", f"{unit}, %", [Series("", answered, right)])
+    return [SideBySide([chart, Table(["Least confidence", "Coverage, %", "Right, %"], rows, 0)]), Text(note, "note")]
 
 
 def confusions(info: ModelInfo, scored: ScoredSet) -> list[Any]:

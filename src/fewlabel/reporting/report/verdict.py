@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel.io.markup.blocks import Headline, Section, Text, Tile, Tiles, percent, signed
+from fewlabel.io.markup.blocks import Headline, Section, Text, Tile, Tiles, capitalised, percent, signed
 from fewlabel.metrics import diagnostics
 from fewlabel.metrics.bloom import share_seen
 from fewlabel.metrics.bootstrap import FEW_ITEMS
 from fewlabel.metrics.outcomes import PairedOutcomes
-from fewlabel.reporting.page import capitalised, counted
+from fewlabel.reporting.page import counted
 from fewlabel.reporting.report.model_info import NOT_KEPT, ModelInfo, ScoredSet
 
 _NOTABLE_GAP = 0.05

@@ -42,6 +42,8 @@ def strongest(info: ModelInfo, words: TopWords) -> Section:
             " A word marked after or before is a neighbour of the token, and … stands for the rest of a word. "
             "Word pairs, vectors, clusters and extra columns count too, but are not listed."
         )
+    else:
+        note += " A word's weight includes that of its character n-grams. A table's other columns are not listed."
     return Section("Strongest features", _lists(words.strongest, note))
 
 
