@@ -8,8 +8,8 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from fewlabel.classifier.problem import TermBlocks
 from fewlabel.classifier.weighting import are_long, document_frequencies, idf
 from fewlabel.numerics.csr import CSRMatrix
-from fewlabel.text.keys import KeyTable, number
-from fewlabel.text.term_counts import UNKNOWN, ones_at
+from fewlabel.text.keys import KeyTable, Tally
+from fewlabel.text.term_counts import UNKNOWN, Vocabulary, ones_at
 from fewlabel.text.terms import PAIR, SYMBOL, WORD, keys_of, kinds_of, ngrams_of
 
 
@@ -55,17 +55,19 @@ def default_features(
     )
     tokens, seen = np.append(words, symbols), in_labelled + in_raw
 
-    # An n-gram is taken to be in as many documents as its tokens together. Only those of labelled tokens are kept.
-    keys, ends = ngrams_of(spellings[tokens])
-    (ids, firsts), owners = number(keys), np.repeat(np.arange(len(tokens)), np.diff(ends, prepend=0))
-    ngrams = _commonest(np.bincount(ids, in_labelled[tokens][owners]), keys[firsts], limit)
-    ngram_idf = idf(np.minimum(np.bincount(ids, seen[tokens][owners])[ngrams], n_documents), n_documents)
-    spelling = ones_at(owners, ids, (len(tokens), len(firsts))).with_columns(ngrams)
+    # Only the n-grams of labelled tokens are kept. Each is taken to be in as many documents as its tokens together.
+    in_labels = tokens[in_labelled[tokens] > 0]
+    keys, ends = ngrams_of(spellings[in_labels])
+    tally = Tally.of(keys, np.repeat(in_labelled[in_labels], np.diff(ends, prepend=0)))
+    ngrams = tally.keys[_commonest(tally.counts, tally.keys, limit)]
+    columns, owners = Vocabulary(ngrams).ngrams(spellings[tokens])
+    spelling = ones_at(owners, columns, (len(tokens), len(ngrams)))
+    ngram_idf = idf(np.minimum(spelling.to_scipy().T @ seen[tokens], n_documents), n_documents)
 
     # A token's value in a row holds its own idf, which the spelling replaces with its n-grams'.
     term_idf = idf(np.concatenate([seen[tokens], [1], seen[pairs]]), n_documents)
     spelling.values[:] *= ngram_idf[spelling.columns] / np.repeat(term_idf[: len(tokens)], np.diff(spelling.starts))
-    all_keys = np.concatenate([terms[tokens], [UNKNOWN], terms[pairs], keys[firsts][ngrams]])
+    all_keys = np.concatenate([terms[tokens], [UNKNOWN], terms[pairs], ngrams])
     return Features(all_keys, np.append(term_idf, ngram_idf), TermBlocks(len(words), spelling))
 
 

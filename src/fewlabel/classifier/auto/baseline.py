@@ -17,12 +17,14 @@ from fewlabel.classifier.auto.folds import MANY_CLASSES, Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import directions
 from fewlabel.classifier.problem import Problem
+from fewlabel.classifier.weighting import are_long
 from fewlabel.numerics.csr import CSRMatrix
 
 _SIGMA2 = 20.0
 _STEPS, _STEPS_IF_MANY = 20, 8  # many classes have few labels each, which are soon fitted
 _LSA_SIGMA2, _LSA_STEPS, _LSA_WEIGHT = 7.0, 6, np.float32(0.35)
-_TOKENS, _PAIRS, _NGRAMS = 0.4, 0.5, 0.9  # what each block adds to the similarity of two documents
+# What tokens, pairs and n-grams add to the similarity of two documents. Long ones share most n-grams by chance.
+_SHARES, _SHARES_IF_LONG = (0.4, 0.5, 0.9), (0.6, 0.9, 0.4)
 _INTERCEPT = 1.0
 _BLOCK_SCALE = Prior(1.3, 0.5)
 _MAX_DENSE = 2000  # labelled documents whose similarities are worth holding as a matrix
@@ -39,13 +41,15 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
         return folds.part(weights, bias), problem.raw @ weights + bias
 
     spelling, n_tokens = problem.blocks.spelling, len(problem.blocks.spelling)
+    is_long = are_long(rows, np.arange(rows.n_columns) < n_tokens)
+    of_tokens, of_pairs, of_ngrams = _SHARES_IF_LONG if is_long else _SHARES
     tokens, used = rows.with_columns(slice(n_tokens)).without_empty_columns()
     # N-grams far outnumber their tokens, and are scaled to the same length. A token without any takes their share.
     masses, growths = _squared(tokens).T @ np.ones(len(rows)), _squared(spelling) @ np.ones(spelling.n_columns)
-    ngram_weight = np.float32(_NGRAMS * (masses @ (growths[used] > 0)) / max(masses @ growths[used], 1e-9))
-    token_weights = np.where(growths > 0, _TOKENS, _TOKENS + _NGRAMS).astype(np.float32)[:, None, None]
+    ngram_weight = np.float32(of_ngrams * (masses @ (growths[used] > 0)) / max(masses @ growths[used], 1e-9))
+    token_weights = np.where(growths > 0, of_tokens, of_tokens + of_ngrams).astype(np.float32)[:, None, None]
     token_gram = _gram(spelling[used], ngram_weight, token_weights[used, 0, 0])
-    pair_gram = _gram(rows.with_columns(slice(n_tokens, None)), _PAIRS)
+    pair_gram = _gram(rows.with_columns(slice(n_tokens, None)), of_pairs)
 
     def similarities(coefficients: np.ndarray) -> np.ndarray:
         found = pair_gram(coefficients)
@@ -57,7 +61,7 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
     by_ngram = ngram_weight * (spelling.T @ weights[:n_tokens])
     spelt = spelling @ by_ngram  # a known token carries the weights of its n-grams
     weights[:n_tokens] *= token_weights
-    weights[n_tokens:] *= _PAIRS
+    weights[n_tokens:] *= of_pairs
     by_tokens = folds.scores(weights[:n_tokens])
     scales = _block_scales([by_tokens, folds.scores(weights) - by_tokens, folds.scores(spelt)], folds, shift)
     weights[:n_tokens] *= scales[0]

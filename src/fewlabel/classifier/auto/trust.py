@@ -47,7 +47,7 @@ def choose_trust(
 
 def enough_raw(n_raw: int, priors: np.ndarray) -> float:
     """From 0 to 1. Uneven classes need more raw documents, since the rare ones get only a few of them."""
-    return 1 / (1 + (_FEW_RAW / (n_raw * evenness(priors))) ** 2)
+    return 1 / (1 + (_FEW_RAW / (n_raw * evenness(priors) ** 1.25)) ** 2)
 
 
 def is_worse(scores: np.ndarray, rival: np.ndarray, y: np.ndarray, errors: float = _SIGNIFICANT) -> bool:
