@@ -34,11 +34,23 @@ def fit(data: Path, train, kinds: list[str], more: TokenRows = (), method: str =
 
 
 def default_table(data: Path) -> None:
-    print_head("Data", "Labelled sentences", "Raw text", "CRFsuite", "Labels only", "With raw text")
+    print_head("Data", "Labelled sentences", "Raw text", "CRFsuite", "Labels only", "With raw text", "In documents")
     for name, n, kinds in TASKS:
         (train, rest), test = subset(read(data, name, "train"), n), read(data, name, "test")
+        marked = [fewlabel.read(data / "tagging" / name / f"{p}.txt") for p in ("train", "test") if name == "conll2003"]
+        train = Split(marked[0].X, marked[0].y) if marked and n is None else train
         systems = Crfsuite().fit(*train), Tagger().fit(*train), fit(data, train, kinds, rest)
-        print_row(name, f"{len(train.tags):,}", ", ".join(kinds), *(score(system, test) for system in systems))
+        in_documents = score(systems[-1], Split(marked[1].X, marked[1].y)) if marked else ""
+        scores = (score(system, test) for system in systems)
+        print_row(name, f"{len(train.tags):,}", ", ".join(kinds), *scores, in_documents)
+
+
+def records_table(data: Path) -> None:
+    print_head("Data", "Labelled records", "Labels only", "With raw text")
+    folder = data / "spans" / "references"
+    train, test = (fewlabel.read(folder / f"{part}.jsonl") for part in ("train", "test"))
+    systems = (Tagger().fit(train.texts, train.spans, raw=raw) for raw in (None, folder / "raw.txt"))
+    print_row("references", len(train.texts), *(100 * system.score(test.texts, test.spans) for system in systems))
 
 
 def paper_table(data: Path) -> None:
@@ -99,7 +111,7 @@ def warm_start_table(data: Path) -> None:
 
 if __name__ == "__main__":
     tables = {"default": default_table, "paper": paper_table, "harm": harm_table, "features": features_table}
-    tables |= {"unknown": unknown_tags_table, "warm": warm_start_table}
+    tables |= {"unknown": unknown_tags_table, "warm": warm_start_table, "records": records_table}
     parser = arguments(__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
     options = parser.parse_args()

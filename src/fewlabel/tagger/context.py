@@ -15,7 +15,7 @@ from fewlabel.text.keys import KeyTable, number
 from fewlabel.text.schemes import Scheme
 
 # These were chosen on dev sets.
-USUAL_WEIGHT = 3.0  # in nats: the most that votes can add to a token's score
+USUAL_WEIGHT = 3.5  # in nats: the most that votes can add to a token's score
 _SURE = 0.9  # a token whose best label is at least this probable takes no votes
 _SHARPNESS = 4  # a mention's vote is its probability to this power, so sure mentions outweigh the others
 _ABSTENTIONS = 1  # added to the count of votes, so that one vote says less than ten that agree
@@ -64,5 +64,5 @@ def _word_keys(encoded: Encoded) -> np.ndarray:
     """Words are the same in any letter case. The lower-cased key reads all digits alike, so numbers keep their form."""
     sentences = encoded.sentences
     edges = sentences.text.take(sentences.extents - (0, 1), mode="clip")
-    is_digit = character_table()[:, KIND].take(edges, mode="clip") == DIGIT
+    is_digit = character_table().take(edges, axis=0, mode="clip")[..., KIND] == DIGIT
     return np.where(is_digit[:, 0] | is_digit[:, 1], encoded.attributes[:, FORM], encoded.attributes[:, LOWERED])

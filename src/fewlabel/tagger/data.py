@@ -1,5 +1,6 @@
 """Checking the sentences and tags that users pass, and holding them as arrays."""
 
+import functools
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -210,11 +211,30 @@ class TrainingSentences:
         sets = np.vstack([np.eye(n_labels, dtype=bool), np.zeros((len(others), n_labels), bool)])
         sets[n_labels:, places] = others
         labels = np.r_[places, np.arange(n_labels, len(sets))].astype(np.int32)[self.labels]
-        if (unknown := self.tagged.ids == schemes.UNKNOWN).any():  # such a token may have one of the other labels
+        if (unknown := self.tagged.ids == schemes.UNKNOWN).any() or scheme.has_gaps:
+            # An unknown tag may be one of the added labels, and an O may be any gap that fits its place.
+            sets[:, scheme.outside] = sets[:, scheme.outside].any(axis=1, keepdims=True)
             possible = sets[labels] | unknown[:, None]
             narrow(possible, self.sentences.starts, scheme.allowed)
             labels, sets = _as_sets(possible)
         return replace(self, scheme=scheme, labels=labels, label_sets=sets)
+
+    @functools.cached_property
+    def field_length(self) -> float:
+        """If the sentences are records, the mean number of tokens in a field; otherwise 0.
+
+        A record is mostly made of spans, which are of several types that seldom come twice.
+        """
+        if self.scheme.name == schemes.PLAIN:
+            return 0
+        known, n_kinds = self.tagged.ids != schemes.UNKNOWN, len(self.scheme.kinds)
+        labels = self.label_sets.argmax(axis=1)[self.labels]
+        roles, kinds = (column[labels] for column in self.scheme.roles_and_kinds)
+        firsts = np.flatnonzero(known & np.isin(roles, (schemes.BEGIN, schemes.SINGLE)))
+        n_distinct = len(np.unique(self.sentences.starts.searchsorted(firsts, "right") * n_kinds + kinds[firsts]))
+        n_inside = np.count_nonzero(kinds[known] >= 0)
+        are_records = n_inside > 0.6 * known.sum() and n_distinct > max(2.5 * len(self.sentences), 0.8 * len(firsts))
+        return n_inside / len(firsts) if are_records else 0
 
     @property
     def targets(self) -> Targets:

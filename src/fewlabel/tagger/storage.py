@@ -129,6 +129,7 @@ def _store_config(config: FeatureConfig, compact: bool) -> tuple[dict[str, Any],
         "word_lists": [{"name": word_list.name, "longest": word_list.longest} for word_list in config.word_lists],
         "templates": config.templates and config.templates.lines,
         "only_templates": config.only_templates,
+        "of_records": config.of_records,
     }
     return header, arrays
 
@@ -246,7 +247,7 @@ def _config(header: Header, arrays: Arrays) -> FeatureConfig:
     ]
     # Given one string, the reader would open a file of that name.
     templates = read_templates(list(header["templates"])) if header["templates"] else None
-    return FeatureConfig(columns, word_lists, templates, bool(header["only_templates"]))
+    return FeatureConfig(columns, word_lists, templates, bool(header["only_templates"]), bool(header.get("of_records")))
 
 
 def _column(header: Header, arrays: Arrays) -> Column:

@@ -36,6 +36,8 @@ from fewlabel.text.duplicates import Overlap, sentence_keys
 from fewlabel.text.schemes import Scheme
 from fewlabel.text.tokenizer import Tokenizer
 
+_SHORT_FIELD = 2.5  # tokens. With shorter fields, as in addresses, the usual window already sees their order.
+
 _log = logging.getLogger(__name__)
 
 
@@ -134,7 +136,7 @@ def train(
 
 
 def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> TrainingSentences:
-    """Learn the tag scheme and the columns' imputers, which do not need the raw text."""
+    """Learn the labels, the features and the columns' imputers, which do not need the raw text."""
     data, n_columns = TrainingSentences.of(tagged), max(len(tagged.column_values), len(options.config.columns))
     check_outside(tagged.tags, tagged.ids, tagged.sentences.starts)
     if dev is not None:
@@ -144,8 +146,10 @@ def prepare(tagged: Tagged, dev: Tagged | None, options: TaggerOptions) -> Train
     config = replace(
         options.config, columns=learn_columns(tagged, options.places, options.config.columns, options.seed)
     )
+    if options.method == "auto" and not config.only_templates and data.field_length > _SHORT_FIELD:
+        data, config = data.within(data.scheme.with_gaps()), replace(config, of_records=True)
     data = data.with_config(config)
-    for word_list, cells in zip(config.word_lists, data.sentences.token_cells().T[len(config.columns) :], strict=True):
+    for word_list, cells in zip(config.word_lists, data.sentences.token_cells().T[len(config.columns) :], strict=False):
         if not cells.any():
             _log.warning(
                 f"No entry of the word list {word_list.name!r} is in the labelled data, so it can teach nothing."
@@ -224,6 +228,7 @@ def _retrain(
         data = prepare(tagged, dev, replace(options, config=config))
         fitted = warm_start.relearn(earlier, data, dev, options.seed, options.n_jobs)
         return with_diagnostics(_model(data.scheme, tokenizer, fitted), fitted.record, data.tagged, None, earlier)
+    config = replace(config, of_records=earlier.scorer.features.config.of_records)
     config.check_columns(len(config.columns))
     tagged.check_columns(len(config.columns), "X")
     if (i := mismatched_column(tagged, config.columns)) is not None:

@@ -97,6 +97,7 @@ class Scheme:
 
     `labels` are BIOES tags, or the user's own if those are plain. Label j is written `written[j]`, except that
     right after a span of its own kind it is `written_touching[j]`; the two differ in IOB1 only.
+    After `with_gaps`, the label `O-X` is an O that follows a span of type X.
     """
 
     name: str
@@ -146,7 +147,26 @@ class Scheme:
         roles, kinds = self.roles_and_kinds
         continued, continuing = np.isin(roles, (BEGIN, INSIDE)), np.isin(roles, (INSIDE, END))
         transitions = np.where(continued[:, None], continuing & (kinds[:, None] == kinds), ~continuing)
-        return np.vstack([transitions & ~self.touching if self.name == IO else transitions, ~continuing, ~continued])
+        allowed = np.vstack([transitions & ~self.touching if self.name == IO else transitions, ~continuing, ~continued])
+        if self.has_gaps:  # an O must name the type of the span before it, which at a sentence's start is none
+            types = np.array([*(label[2:] for label in self.labels), ""])
+            allowed[:-1] &= ~self.outside | (types[:, None] == types[:-1])
+        return allowed
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self.outside.sum() > 1)
+
+    def with_gaps(self) -> "Scheme":
+        """Add an O for each type, so that transitions can learn the order of fields that have marks between them.
+
+        Each sequence of tags still has exactly one sequence of labels, so probabilities keep their meaning.
+        """
+        if not self.outside.any():
+            return self
+        gaps = tuple(f"O-{kind}" for kind in self.kinds)
+        written = (self.written[self.outside.argmax()],) * len(gaps)
+        return Scheme(self.name, self.labels + gaps, self.written + written, self.written_touching + written)
 
     @functools.cached_property
     def spellings(self) -> np.ndarray:
@@ -211,7 +231,8 @@ def joined(old: Scheme, new: Scheme) -> Scheme:
     if old.name == PLAIN:
         return plain_scheme(sorted({*old.labels, *new.labels}))
     parts = sorted(filter(None, map(parse, {*old.labels, *new.labels})), key=lambda part: (part[0] > 0, *part[::-1]))
-    return _span_scheme(old.name, parts, _speller(old.tags, np.zeros(len(old.tags)), old.name))
+    scheme = _span_scheme(old.name, parts, _speller(old.tags, np.zeros(len(old.tags)), old.name))
+    return scheme.with_gaps() if old.has_gaps else scheme
 
 
 def _span_scheme(name: str, parts: Sequence[tuple[int, str]], spell: Callable[[int, str], str]) -> Scheme:

@@ -11,6 +11,7 @@ from fewlabel.errors import InputError
 from fewlabel.io.readers.listing import Listing
 from fewlabel.io.readers.options import FeatureColumn
 from fewlabel.kernels.words import BOUNDARY, N_ATTRIBUTES
+from fewlabel.tagger.features import positions
 from fewlabel.tagger.features.crfpp import TemplateFile, read_templates
 from fewlabel.tagger.features.templates import STANDARD, Pattern, of_column, of_word_list
 from fewlabel.tagger.features.word_lists import WordList, WordLists, read_word_lists
@@ -45,6 +46,7 @@ class FeatureConfig:
     word_lists: Sequence[WordList] = ()
     templates: TemplateFile | None = None
     only_templates: bool = False
+    of_records: bool = False  # each sentence is a record of long fields, so the last cells are position features
 
     @classmethod
     def of(
@@ -58,7 +60,7 @@ class FeatureConfig:
 
     @functools.cached_property
     def n_cells(self) -> int:
-        return len(self.columns) + len(self.word_lists)
+        return len(self.columns) + len(self.word_lists) + len(positions.NAMES) * self.of_records
 
     @property
     def learns_transitions(self) -> bool:
@@ -71,6 +73,8 @@ class FeatureConfig:
             patterns += of_column(f"column {i + 1}", N_ATTRIBUTES + i)
         for i, word_list in enumerate(self.word_lists, len(self.columns)):
             patterns += of_word_list(f"list {word_list.name}", N_ATTRIBUTES + i)
+        if self.of_records:
+            patterns += positions.patterns(N_ATTRIBUTES + len(self.columns) + len(self.word_lists))
         return patterns + list(self.templates.patterns if self.templates else ())
 
     def check_columns(self, n_columns: int) -> None:
@@ -89,7 +93,7 @@ class FeatureConfig:
     def _is_complete(self, sentences: Sentences) -> bool:
         if sentences.cells is None or sentences.cells.shape[1] != self.n_cells:
             return False
-        if self.word_lists:  # only `filled` adds the lists' cells, so it has run already
+        if self.n_cells > len(self.columns):  # only `filled` adds the other cells, so it has run already
             return True
         return not any(map(np.any, map(Column.gaps, self.columns, sentences.cells[BOUNDARY + 1 :].T)))
 
@@ -101,8 +105,10 @@ class FeatureConfig:
         for cell, column in zip(cells.T, self.columns, strict=False):
             if (gaps := column.gaps(cell)).any():
                 np.copyto(cell, column.impute(sentences), where=gaps)
-        for cell, word_list in zip(cells.T[len(self.columns) :], self.word_lists, strict=True):
+        for cell, word_list in zip(cells.T[len(self.columns) :], self.word_lists, strict=False):
             cell[:] = word_list.roles(sentences)
+        if self.of_records:
+            cells[:, -len(positions.NAMES) :] = positions.cells(sentences)
         return sentences.with_cells(cells)
 
 

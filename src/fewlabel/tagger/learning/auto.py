@@ -35,7 +35,7 @@ from fewlabel.tagger.warm_start_state import WarmStartState
 from fewlabel.text.schemes import Scheme
 
 _SAMPLE_TOKENS = 6_000_000  # of raw text, for the HMM pass on one split; several splits get half each
-_BIASES = np.arange(5, dtype=np.float32)  # penalties on the label O, which trade precision for recall
+_BIASES = np.arange(-3, 5, dtype=np.float32)  # penalties on the label O, which trade precision for recall
 _CONTEXT_WEIGHTS = np.array([1, 0, 0.5, 1.5]) * USUAL_WEIGHT
 _MAX_RUNS_AT_ONCE = 2  # each run holds several weight tables
 
@@ -65,16 +65,16 @@ def fit_auto(
     stage, first_round = WITH_WORD_FEATURES if has_stages else WITHOUT_RAW, None
     readings: dict[int, list[list[Decoded]]] = {}  # per stage, split and candidate; see `_read`
     if has_stages and splits:
-        found = recipe.remembered("Trying stages", lambda: _try_stages(recipe, splits, data.scheme, n_jobs))
+        found = recipe.remembered("Trying stages", lambda: _try_stages(recipe, splits, data, n_jobs))
         readings, first_round = _readings_in(found, len(splits)), found.get("first_round")
     tried = {i: _count(parts, splits, data.scheme) for i, parts in readings.items()}
     stage = _choose(list(tried.values())) if tried else stage
     finished = recipe.finish(everything, stage, first_round)
     if dev is not None:  # the finished model has not seen the dev labels either, so its own score is reported
-        readings[stage] = [_read(finished.scorer, stage, splits, 0, data.scheme)]
+        readings[stage] = [_read(finished.scorer, stage, splits, 0, data)]
         tried[stage] = _count(readings[stage], splits, data.scheme)
-    row, column = divmod(_best(tried[stage]), len(_BIASES)) if tried else (0, 0)
-    bias, context_weight = float(_BIASES[column]), float(_context_weights(data.scheme)[row])
+    row, column = divmod(_best(tried[stage]), len(_BIASES)) if tried else (0, _BIASES.searchsorted(0))
+    bias, context_weight = float(_BIASES[column]), float(_context_weights(data)[row])
     summary = Summary(
         method="auto",
         seed=seed,
@@ -102,7 +102,7 @@ def _raw_recipe(data: TrainingSentences, splits: list[Split], raw: Shards, seed:
     return RawRecipe(data, seed, embeddings, raw, raw.sample(_SAMPLE_TOKENS // (2 if len(splits) > 1 else 1)))
 
 
-def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int | None) -> Arrays:
+def _try_stages(recipe: Recipe, splits: list[Split], data: TrainingSentences, n_jobs: int | None) -> Arrays:
     """Each field of each split's readings, as [stage, candidate, token]; and `first_round`, the first split's log Θ."""
     n_threads = min(thread_count(n_jobs), _MAX_RUNS_AT_ONCE)
     with progress.task("Trying stages", len(splits) * len(STAGES), "stages") as advance:
@@ -110,9 +110,9 @@ def _try_stages(recipe: Recipe, splits: list[Split], scheme: Scheme, n_jobs: int
         def try_split(index: int) -> Arrays:
             readings, found = [], {}
             for number, stage in enumerate(recipe.stages(splits[index].training, n_threads if len(splits) == 1 else 1)):
-                readings.append(_read(stage.scorer, number, splits, index, scheme))
+                readings.append(_read(stage.scorer, number, splits, index, data))
                 if stage.emissions and index == 0:
-                    found["first_round"] = stage.emissions.log_theta[:, : len(scheme.labels)]
+                    found["first_round"] = stage.emissions.log_theta[:, : len(data.scheme.labels)]
                 advance(1)
             for i, name in enumerate(Decoded._fields):
                 found[f"{name} {index}"] = np.array([[reading[i] for reading in candidates] for candidates in readings])
@@ -134,15 +134,15 @@ def biased(scorer: Scorer, scheme: Scheme, bias: float) -> Scorer:
     return replace(scorer, transitions=transitions)
 
 
-def _context_weights(scheme: Scheme) -> np.ndarray:
+def _context_weights(data: TrainingSentences) -> np.ndarray:
     """The usual one comes first. Plain tags and the fields of records take no votes."""
-    return _CONTEXT_WEIGHTS if scheme.outside.sum() == 1 else np.zeros(1)
+    return _CONTEXT_WEIGHTS if data.scheme.outside.any() and not data.field_length else np.zeros(1)
 
 
-def _read(scorer: Scorer, stage: int, splits: list[Split], index: int, scheme: Scheme) -> list[Decoded]:
+def _read(scorer: Scorer, stage: int, splits: list[Split], index: int, data: TrainingSentences) -> list[Decoded]:
     """Decode a split as the finished model would, for each candidate: each context weight, and within it each bias."""
-    held_out, temperature = splits[index].held_out, TEMPERATURES[stage]
-    weights = _context_weights(scheme)[: None if any(s.held_out.documents is not None for s in splits) else 1]
+    held_out, temperature, scheme = splits[index].held_out, TEMPERATURES[stage], data.scheme
+    weights = _context_weights(data)[: None if any(s.held_out.documents is not None for s in splits) else 1]
     encoded, columns = EncodedDocuments(scorer, scheme, held_out.sentences, held_out.documents, temperature), []
     for bias in _BIASES.tolist() if scheme.outside.any() else [0]:
         transitions = biased(scorer, scheme, bias).transitions
@@ -168,11 +168,11 @@ def _noise(counts: np.ndarray) -> float:
 def _best(counts: np.ndarray) -> int:
     """The index of the candidate with the best F1, smoothed over neighbouring biases.
 
-    Small penalties make near ties go to the smaller bias, and to the usual context weight.
+    Small penalties make near ties go to a bias near zero, and to the usual context weight.
     """
     padded = np.pad(f1(counts).reshape(-1, len(_BIASES)), ((0, 0), (1, 1)), "edge")
     smoothed = 0.25 * padded[:, :-2] + 0.5 * padded[:, 1:-1] + 0.25 * padded[:, 2:]
-    penalties = 0.05 * _BIASES + 0.4 * (np.arange(len(smoothed)) > 0)[:, None]
+    penalties = 0.05 * np.abs(_BIASES) + 0.4 * (np.arange(len(smoothed)) > 0)[:, None]
     return int(np.argmax(smoothed - _noise(counts) * penalties))
 
 

@@ -1,5 +1,6 @@
 """The default supervised step: the online AdaGrad trainer over a tagger's templates."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,11 @@ class Trained(NamedTuple):
     scorer: Scorer  # without the HMMs' share
     hmm_weights: np.ndarray  # λ_j per template
     curve: list[float]  # per epoch, the mean probability that the tokens' right labels lacked
+
+
+def _for_records(settings: Settings) -> Settings:
+    """The order of fields says more than their words, and a field is seldom missed outright."""
+    return replace(settings, rate=min(settings.rate, 0.05), miss_margin=0, transition_rate=3 * settings.transition_rate)
 
 
 class Trainer:
@@ -36,6 +42,7 @@ class Trainer:
         start: Scorer | None = None,
     ) -> Trained:
         """Learn from the sentences with the chosen indices, beginning from zeros or from the weights of `start`."""
+        settings = _for_records(settings) if self.features.config.of_records else settings
         first = None
         if start:
             first = OnlineWeights(start.over(self.features).table, start.vector_weights, np.empty(0), start.transitions)

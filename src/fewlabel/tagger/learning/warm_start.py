@@ -115,7 +115,9 @@ def _carried(old: Scheme, new: Scheme) -> np.ndarray:
     same = np.array(old.labels, object)[:, None] == np.array(new.labels, object)
     alike = old.roles_and_kinds[0][:, None] == new.roles_and_kinds[0]
     alike |= ~alike.any(axis=0)
-    weights = np.where(same.any(axis=0), same, alike / alike.sum(axis=0) + 4 * old.outside[:, None])
+    weights = np.where(
+        same.any(axis=0), same, alike / alike.sum(axis=0) + 4 * old.outside[:, None] / max(old.outside.sum(), 1)
+    )
     return (weights / weights.sum(axis=0)).astype(np.float32)
 
 
