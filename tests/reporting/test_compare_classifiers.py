@@ -10,7 +10,7 @@ from fewlabel.classifier.options import METHODS
 from fewlabel.cli import main
 from fewlabel.metrics.bootstrap import score
 from fewlabel.reporting.compare.advice import advise, recommend
-from fewlabel.reporting.compare.experiment import Result, Scorer, Setting
+from fewlabel.reporting.compare.experiment import Resampling, Result, Setting
 from tests.classifier.synthetic import documents
 from tests.classifier.test_commands import write_table
 from tests.pages import Parsed
@@ -88,18 +88,20 @@ def test_bad_arguments_are_named(options, message):
         compare(*LABELLED, **options)
 
 
-SCORER = Scorer(np.arange(1000))
+RESAMPLING = Resampling(np.arange(1000))
 
 
 def result(n_right, n_labelled=1, n_raw=1):
-    counts = np.column_stack([SCORER.groups < n_right, np.ones((1000, 2), int)])
-    return Result(n_labelled, n_raw, 0, counts, score(counts, SCORER.groups))
+    counts = np.column_stack([RESAMPLING.groups < n_right, np.ones((1000, 2), int)])
+    return Result(n_labelled, n_raw, 0, counts, score(counts, RESAMPLING.groups))
 
 
 def advice(by_labels, by_raw):
     """Each curve maps a size to how many of 1,000 texts are right."""
     by_raw = [result(n_right, n_raw=size) for size, n_right in by_raw.items()]
-    return advise([result(n_right, size) for size, n_right in by_labels.items()], by_raw[:1], by_raw, SCORER, "a", "b")
+    return advise(
+        [result(n_right, size) for size, n_right in by_labels.items()], by_raw[:1], by_raw, RESAMPLING, "a", "b"
+    )
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_a_small_step_in_labels_is_weighed_by_its_size():
 )
 def test_another_method_is_recommended_only_if_it_clearly_beats_the_default(alone, svm, headline):
     scores = {Setting("svm", raw=0): svm, Setting("auto"): 800, Setting("auto", raw=0): alone}
-    found = recommend({setting: result(n_right) for setting, n_right in scores.items()}, SCORER)
+    found = recommend({setting: result(n_right) for setting, n_right in scores.items()}, RESAMPLING)
     assert found.headline == f"Use {headline} raw text."
     assert ("may be chance" in found.reason) == (svm == 803)
 

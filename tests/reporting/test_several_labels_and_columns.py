@@ -50,7 +50,7 @@ def test_a_report_on_several_labels_gives_micro_f1_and_marks_the_misleading_word
     assert found["held_out"]["with_raw"]["value"] == pytest.approx(micro_f1(model), abs=0.1)
     assert found["test"]["average_precision"].keys() == {"app"}
     shown = Parsed(report(model, (["bao parcel", "cheap kio"], [["other"], ["price"]])).html())
-    assert "Gold: other · Answer: delivery" in shown.section("Worst mistakes")
+    assert "Missed: other (not a class of the model) · Wrong: delivery" in shown.section("Worst mistakes")
     assert "parcel" in shown.within("mark")
     assert shown.listed("Strongest features")["price"][0] == "cheap"
     assert "no class for a label of 1 text" in shown.text

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fewlabel.io.markup.blocks import signed
 from fewlabel.metrics.bootstrap import Interval
-from fewlabel.reporting.compare.experiment import Result, Scorer, Setting
+from fewlabel.reporting.compare.experiment import Resampling, Result, Setting
 from fewlabel.reporting.page import counted
 
 _WORTH_HAVING = 0.03
@@ -32,7 +32,7 @@ class Advice(NamedTuple):
     from_raw: Interval | None
 
 
-def recommend(results: Mapping[Setting, Result], scorer: Scorer) -> Recommendation:
+def recommend(results: Mapping[Setting, Result], resampling: Resampling) -> Recommendation:
     """The default method, or else the first, unless another clearly beats it. The best of many is often just lucky."""
 
     def name(setting: Setting) -> str:
@@ -40,21 +40,21 @@ def recommend(results: Mapping[Setting, Result], scorer: Scorer) -> Recommendati
 
     usual = next((setting for setting in results if setting.method == "auto"), next(iter(results)))
     others = sorted((setting for setting in results if setting != usual), key=lambda s: -results[s].score.value)
-    leads = {setting: scorer.gain(results[setting], results[usual]) for setting in others}
-    chosen = next((setting for setting in others if leads[setting].low > 0 and scorer.has_enough), usual)
+    leads = {setting: resampling.gain(results[setting], results[usual]) for setting in others}
+    chosen = next((setting for setting in others if leads[setting].low > 0 and resampling.has_enough), usual)
     if not others:
         reason = "It is the only method that was run."
     elif chosen != usual:
         reason = f"It beat {name(usual)} by {_points(leads[chosen])}."
     elif (lead := leads[others[0]]).value > 0:
-        why = "that may be chance" if scorer.has_enough else "there are too few labels to trust that"
+        why = "that may be chance" if resampling.has_enough else "there are too few labels to trust that"
         reason = f"The highest score is that of {name(others[0])}, which leads by {_points(lead)}, but {why}."
     elif not lead.value:
         reason = f"No method scored higher, though {name(others[0])} scored the same."
     else:
-        lead = scorer.gain(results[usual], results[others[0]])
+        lead = resampling.gain(results[usual], results[others[0]])
         reason = f"No method scored higher. It leads the next, {name(others[0])}, by {_points(lead)}."
-    if scorer.majority_baseline and results[chosen].score.low <= scorer.majority_baseline:
+    if resampling.majority_baseline and results[chosen].score.low <= resampling.majority_baseline:
         reason += " It is not clearly better than always answering the majority class."
     return Recommendation(chosen.method, bool(chosen.raw), f"Use {name(chosen)}.", reason)
 
@@ -72,14 +72,14 @@ def advise(
     by_labels: Sequence[Result],
     labels_alone: Sequence[Result],
     by_raw: Sequence[Result],
-    scorer: Scorer,
+    resampling: Resampling,
     items: str,
     raw_items: str,
 ) -> Advice:
     """Each curve runs from least to most. `by_raw` starts with no raw text, and is empty if the method uses none."""
     full, alone = by_labels[-1], labels_alone[-1]
-    labels = _last_step(by_labels, [point.n_labelled for point in by_labels], f"labelled {items}", scorer)
-    raw = _last_step(by_raw, [point.n_raw for point in by_raw], f"raw {raw_items}", scorer)
+    labels = _last_step(by_labels, [point.n_labelled for point in by_labels], f"labelled {items}", resampling)
+    raw = _last_step(by_raw, [point.n_raw for point in by_raw], f"raw {raw_items}", resampling)
     reasons = [reason for step in (labels, raw) if step for reason in step.reasons]
 
     lead = None
@@ -92,17 +92,17 @@ def advise(
             reasons.append(
                 "The two steps differ in size. Each doubling brought {} for labels, and {} for raw text.".format(*each)
             )
-        lead = scorer.weighted_sum([ratio - 1, -ratio, 1], [full, labels.start, raw.start])
+        lead = resampling.weighted_sum([ratio - 1, -ratio, 1], [full, labels.start, raw.start])
     enough = [point for point in by_labels[:-1] if point.score.value >= alone.score.value]
-    if raw and enough and scorer.gain(full, alone).low > 0:
+    if raw and enough and resampling.gain(full, alone).low > 0:
         reasons.append(
             f"With the raw text, {counted(enough[0].n_labelled, f'labelled {items}')} scored at least as well as "
             f"{alone.n_labelled:,} without it."
         )
 
-    if not (scorer.has_enough and labels):
+    if not (resampling.has_enough and labels):
         choice, headline = "labels", "Label more: there are too few labels even to measure what helps."
-    elif scorer.majority_baseline and full.score.low <= scorer.majority_baseline:
+    elif resampling.majority_baseline and full.score.low <= resampling.majority_baseline:
         choice, headline = "labels", "Label more of the rare classes: the model hardly finds them yet."
     elif labels.fold < _SMALL_FOLD and labels.gain.low <= 0:
         choice, headline = "labels", "Label more: there are too few labels of each class to draw their curve."
@@ -113,17 +113,17 @@ def advise(
     return Advice(choice, headline, reasons, labels.gain if labels else None, raw.gain if raw else None)
 
 
-def _last_step(curve: Sequence[Result], sizes: Sequence[int], what: str, scorer: Scorer) -> _Step | None:
+def _last_step(curve: Sequence[Result], sizes: Sequence[int], what: str, resampling: Resampling) -> _Step | None:
     """From the point nearest to a quarter of the data. If less data scored better, the gain counts from there."""
     if len(curve) < 2:
         return None
     folds = [sizes[-1] / size if size else math.inf for size in sizes[:-1]]
     at = min(range(len(folds)), key=lambda i: abs(math.log(folds[i] / _FOLD)))
-    gain = scorer.gain(curve[-1], curve[at])
+    gain = resampling.gain(curve[-1], curve[at])
     reasons = [f"Going from {sizes[at]:,} to {sizes[-1]:,} {what} brought {_points(gain)}."]
     best = max(range(at, -1, -1), key=lambda i: curve[i].score.value)
     if best != at and gain.value > 0:
-        gain = scorer.gain(curve[-1], curve[best])
+        gain = resampling.gain(curve[-1], curve[best])
         reasons.append(
             f"That step climbs out of a dip. Counted from {sizes[best]:,} {what}, the change is {_points(gain)}."
         )

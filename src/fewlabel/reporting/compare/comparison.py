@@ -18,7 +18,7 @@ from fewlabel.io.markup.blocks import (
 from fewlabel.io.markup.charts import LineChart, Series, y_ticks_of
 from fewlabel.metrics.bootstrap import Interval
 from fewlabel.reporting.compare.advice import Advice, Recommendation, advise, recommend
-from fewlabel.reporting.compare.experiment import Experiment, Result, Scorer, Setting
+from fewlabel.reporting.compare.experiment import Experiment, Resampling, Result, Setting
 from fewlabel.reporting.page import Page, counted
 
 _HELD_OUT = "Held-out labels"
@@ -85,11 +85,11 @@ class Comparison(Page):
     def of(
         cls, experiment: Experiment, plan: Plan, results: dict[Setting, Result], test_name: str | None, seconds: float
     ) -> "Comparison":
-        scorer = Scorer(experiment.groups, experiment.strata)
+        resampling = Resampling(experiment.groups, experiment.strata)
 
         def point(setting: Setting) -> Point:
             result, base = results[setting], results[plan.baseline._replace(labels=setting.labels)]
-            gain = None if result is base else scorer.gain(result, base)
+            gain = None if result is base else resampling.gain(result, base)
             return Point(setting.method, result.n_labelled, result.n_raw, result.score, gain, result.seconds)
 
         parts = plan.by_labels(plan.first), plan.by_labels(plan.baseline), plan.by_raw()
@@ -107,9 +107,9 @@ class Comparison(Page):
             raw_curve=list(map(point, parts[2])),
             label_curve=list(map(point, parts[0])) if plan.first.raw else [],
             label_curve_without_raw=list(map(point, parts[1])),
-            majority_baseline=scorer.majority_baseline,
-            recommendation=recommend({setting: results[setting] for setting in plan.table()}, scorer),
-            advice=advise(by_labels, labels_alone, by_raw, scorer, *units) if by_labels else None,
+            majority_baseline=resampling.majority_baseline,
+            recommendation=recommend({setting: results[setting] for setting in plan.table()}, resampling),
+            advice=advise(by_labels, labels_alone, by_raw, resampling, *units) if by_labels else None,
             notes=experiment.notes,
         )
 

@@ -73,7 +73,7 @@ class Result(NamedTuple):
     score: Interval
 
 
-class Scorer(NamedTuple):
+class Resampling(NamedTuple):
     """Bootstrap intervals on an experiment's held-out items. With `strata`, the score is balanced accuracy."""
 
     groups: np.ndarray

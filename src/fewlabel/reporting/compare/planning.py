@@ -81,7 +81,9 @@ def compare(
         labelled, raw, held_out, FitOptions(folds, seed_of(random_state), n_jobs, settings)
     ) as experiment:
         seconds = time.perf_counter() - started
-        if not (methods or experiment.takes_published):
+        if not experiment.takes_published and chosen != ["auto"]:
+            if methods:
+                raise InputError("The published methods cannot take several labels or columns. Compare only 'auto'.")
             experiment.notes.append("The published methods take one text and one label, so they were not run.")
             chosen = ["auto"]
         plan = _plan(experiment, chosen, curves)

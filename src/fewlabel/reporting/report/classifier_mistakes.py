@@ -47,12 +47,16 @@ def test(model: ClassifierModel, info: ModelInfo, examples: LabelledData) -> Tes
 
     # How sure the model was of each of its mistakes. With one label a text, that is the confidence of its answer.
     errors = np.where(extra, found, missed * (1 - found) if model.multilabel else 0)
+    errors[:, n_known:] *= 1e-3  # Labels that the model has never seen would crowd out its own mistakes.
 
     def quote(i: int, error: int) -> Quote:
-        said = (", ".join(names[label] for label in np.flatnonzero(side[i])) or "(none)" for side in (gold, given))
-        details = [*map("{}: {}".format, ("Gold", "Answer"), said), confidence_text(errors[i, error])]
-        if model.multilabel:
-            details.insert(2, f"{'Missed' if missed[i, error] else 'Wrong'}: {names[error]}")
+        sides = {"Missed": missed, "Wrong": extra} if model.multilabel else {"Gold": gold, "Answer": given}
+        details = [
+            f"{heading}: {names[label]}" + " (not a class of the model)" * bool(label >= n_known)
+            for heading, side in sides.items()
+            for label in sorted(np.flatnonzero(side[i]), key=lambda label: -errors[i, label])
+        ]
+        details += [confidence_text(errors[i, error])] * (error < n_known)
         if not texts:
             return Quote([], [*details, examples.place(i)])
         words = _misleading_words(model, texts[i], error, missed[i, :n_known]) if extra[i, error] else []
