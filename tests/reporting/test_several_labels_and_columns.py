@@ -108,3 +108,10 @@ def test_a_pair_of_words_is_listed_where_it_decides():
         "not good",
         "very bad",
     }
+
+
+def test_harmful_raw_text_is_dropped_with_several_labels_too(monkeypatch):
+    monkeypatch.setattr("fewlabel.classifier.diagnostics.raw_did_harm", lambda *arguments: True)
+    model = Classifier().fit(*LABELLED, raw=RAW)
+    assert model.predict(TEST[0]) == Classifier().fit(*LABELLED).predict(TEST[0])
+    assert "The model leaves the raw text out." in str(report(model))

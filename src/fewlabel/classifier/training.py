@@ -41,8 +41,8 @@ class FittedClassifier(NamedTuple):
         if (alone := self.labels_only) is None:
             return self
         record, own = self.model.training, alone.model.training
-        priors = own["findings"]["class_shares"]
-        findings = record["findings"] | {"class_shares": priors, "trust": 0.0, "raw_dropped": True}
+        kept = {name: value for name, value in own["findings"].items() if name in ("class_shares", "threshold")}
+        findings = record["findings"] | kept | {"trust": 0.0, "raw_dropped": True}
         record = record | {"history": own["history"], "stop_reason": "the raw text did not help", "findings": findings}
         return FittedClassifier(replace(alone.model, training=record), alone.judged, alone)
 
