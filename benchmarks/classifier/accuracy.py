@@ -35,7 +35,7 @@ def measure(cell, systems, n_jobs):
         else:
             peer = peers.logistic_regression if system == BASELINE else peers.self_training
             answers = peer(cell, *vectors())
-        confusions = Confusions.of(cell.test_labels, answers)
+        confusions = Confusions(list(cell.test_labels), list(answers))
         yield system, {"accuracy": confusions.accuracy, "macro_f1": confusions.macro_f1, **scores}
 
 

@@ -5,11 +5,12 @@ import pytest
 from scipy import special
 
 from fewlabel.classifier.auto.blend import Prior, fit_scales
-from fewlabel.classifier.auto.class_priors import estimate_log_priors
+from fewlabel.classifier.auto.class_priors import estimate_log_priors, label_priors
 from fewlabel.classifier.auto.domain_shift import Shift
 from fewlabel.classifier.auto.folds import Folds
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import find_axes
+from fewlabel.classifier.auto.trust import is_worse
 from fewlabel.classifier.published.supervised import mlr
 from fewlabel.classifier.softmax import softmax_and_log_total
 from tests.classifier.synthetic import random_problem, rows
@@ -64,3 +65,15 @@ def test_no_copy_scores_a_document_whose_label_it_saw():
     assert len(folds.held_out.y) == 15
     assert not folds.scores(memorised).any()
     assert (memorised[:, -1] == problem.targets).all()
+
+
+def test_the_labels_mix_is_believed_only_beyond_chance():
+    assert label_priors(np.array([[1.0, 2, 1, 3, 1]])) == pytest.approx(0.2)
+    assert label_priors(np.array([[388.0, 12]])) == pytest.approx([0.97, 0.03], abs=0.002)
+
+
+def test_being_worse_is_judged_on_every_class_alike():
+    y = np.repeat([0, 1], [380, 20])
+    finds_none, finds_all = np.eye(2)[0 * y], np.eye(2)[y | (np.arange(400) < 60)]
+    assert is_worse(finds_none, finds_all, y) and not is_worse(finds_all, finds_none, y)
+    assert not is_worse(finds_all, finds_all, y)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from fewlabel import Classifier
+from fewlabel.classifier.problem import CLEAR_DISTANCE
 from fewlabel.metrics.classes import calibration_error
 from tests.classifier.synthetic import documents
 
@@ -69,3 +70,47 @@ def test_a_handful_of_raw_documents_changes_little():
     model, alone = fit_both(documents([10] * 3, 16), documents([3, 0, 0], 17)[0])
     texts = documents([100] * 3, 18)[0]
     assert np.mean(model.predict(texts) == alone.predict(texts)) > 0.85
+
+
+@pytest.mark.parametrize("n_raw", [0, 1000])
+def test_a_rare_class_gets_honest_probabilities(n_raw):
+    def screened(n, seed):
+        return documents([97 * n // 100, 3 * n // 100], seed, on_topic=0.15)
+
+    model, (texts, labels) = Classifier().fit(*screened(400, 0), raw=screened(n_raw, 1)[0] or None), screened(2000, 2)
+    found = model.predict_proba(texts)[:, 1]
+    assert found.mean() == pytest.approx(0.03, abs=0.015)
+    assert np.mean((found - labels) ** 2) < labels.var()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_unrelated_raw_text_gives_the_labels_only_model(seed):
+    raw = [text[::-1] for text in documents([600], seed, on_topic=0)[0]]  # as if in another language
+    model, alone = fit_both(documents([15] * 3, seed), raw)
+    assert model.findings_["raw_dropped"] and "n_raw_sampled" not in model.findings_
+    assert np.array_equal(model.model_.weights, alone.model_.weights)
+    assert Classifier(shift=True).fit(*documents([15] * 3, seed), raw=raw).findings_["trust"] > 0.9
+
+
+@pytest.mark.parametrize("factor", [1e-3, 300])
+def test_raw_rows_that_skipped_the_scaler_do_no_harm(factor):
+    y = np.arange(1500) % 3
+    X = np.random.default_rng(0).normal(size=(len(y), 30)) + 2 * np.eye(3, 30)[y]
+    model, alone = fit_both((X[:60], y[:60]), factor * X[60:900] + 5)
+    assert model.score(X[900:], y[900:]) > alone.score(X[900:], y[900:]) - 0.01
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_about_one_label_a_class(seed):
+    def short(sizes, seed):
+        return documents(sizes, seed, on_topic=0.5, length=16)
+
+    model, alone = fit_both(short([1] * 20 + [2] * 8 + [4] * 2, seed), short([50] * 30, 5)[0])
+    assert max(model.findings_["class_shares"]) < 0.12
+    assert model.score(*short([20] * 30, 6)) > alone.score(*short([20] * 30, 6))
+
+
+def test_few_labels_of_the_same_collection_are_not_taken_for_another_domain():
+    raw = documents([400, 100], 0, style="abcd")[0]
+    models = [Classifier().fit(*documents([4, 4], seed, style="abcd"), raw=raw) for seed in range(1, 7)]
+    assert max(model.findings_["domain_distance"] for model in models) < CLEAR_DISTANCE
