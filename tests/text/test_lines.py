@@ -30,6 +30,10 @@ def test_wrapped_prose_is_cut_as_if_it_were_not(width, margin, line_end):
             "Notes On The Meeting With Karl Dunn\nMira Holt left.",
             "Notes On The Meeting With Karl Dunn|Mira Holt left .",
         ),
+        (
+            "Ferry sinks. OSLO, Norway 2031-08-30\nKarl Dunn said so.",
+            "Ferry sinks .|OSLO , Norway 2031-08-30|Karl Dunn said so .",
+        ),
         ("We flew to\nOslo with all of the others.", "We flew to Oslo with all of the others ."),
         ("Mira Holt\nflew to Oslo with the others.", "Mira Holt flew to Oslo with the others ."),
         ("Our trip to Oslo\nMira Holt flew there on a Monday.", "Our trip to Oslo|Mira Holt flew there on a Monday ."),

@@ -231,6 +231,10 @@ def _judge(
         line, following, reach = lines[k], lines[k + 1], _reach(lines, k)
         if following[_OPENING] == _ITEM or following[_OPENING] == line[_OPENING] == _FIELD:
             continue
+        # A capital after a figure mostly starts a table's row, or the text below a date.
+        opens_row = line[_ENDING] == _FIGURE and shape_at(text, following[FIRST], characters) == _CAPITAL_SHAPE
+        if opens_row and lines[0, N_FULL] < 3:
+            continue
         wraps = reach >= least and (reach > width or line[_ENDING] != _FIGURE)
         if following[_OPENING] == _SMALL and line[_ENDING] < _SHORT_NAME:
             wraps |= is_wrapped and line[_N_WORDS] > 1
