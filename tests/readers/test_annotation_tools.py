@@ -248,3 +248,10 @@ def test_prodigy_spans(tmp_path):
 def test_scores_with_no_class_mean_no_label(tmp_path):
     data = rows_read(tmp_path, [{"text": "a", "cats": {"A": 1, "B": 0}}, {"text": "b", "cats": {"A": 0, "B": 0}}])
     assert (data.y, data.unlabelled) == ([["A"], []], [])
+
+
+@FORMS
+def test_a_column_in_which_annotations_differ_is_a_control(tmp_path, form):
+    pairs = zip(TEXTS, CLASSES, strict=True)
+    tasks = [({"text": t, "label": "old"}, [{"mood": [{"choices": [name]}]} for name in ("x", y)]) for t, y in pairs]
+    assert read(saved(tmp_path, label_studio(form, tasks))).y == CLASSES

@@ -45,6 +45,10 @@ PLAIN = {
     "hashtags": "#fail\n#refund\n\n#thanks\n#great\n",
     "bullets": "- apples\n- pears\n\n- milk\n- eggs\n- soap\n",
     "a line that starts like a header": "Message, from Ada\nPlease call, when you can\n",
+    "lists with headings": "Fruit\napples\npears\n\nDrinks\nmilk\ntea\n\nHome\nsoap\nsponges\n",
+    "indented lines": "\tAda went to Oslo today\n\tBo went to Rome today\n\tCy stayed at home today\n",
+    "a log that starts with JSON": '{"event": "start"}\n2024-01-01 Ada logged in\n2024-01-01 Bo logged out\n',
+    "a quote in brackets": '["Never"] said Ada\nBo agreed\n',
     "Japanese places": "東京\n大阪\n\n京都\n札幌\n",
 }
 QUERIES = "a cheap place to eat near me", "is there a place with a bar", "any place to park near the pier"
@@ -59,6 +63,9 @@ COLUMNS = {
     "nothing but O": "it O\nrains O\n",
     "parts of speech": "Ada NNP\nflew VBD\nhome NN\n\nBo NNP\nsang VBD\n",
     "features with tabs": "Ada\tNNP\nflew\tVBD\n",
+    "lemmas": "Dogs dog\nbark bark\n. .\n\nCats cat\nsleep sleep\n. .\n",
+    "Japanese parts of speech": "東京 名詞\nへ 助詞\n行く 動詞\n。 記号\n",
+    "tags still to come": "Ada _\nflew _\n",
     "numbered tokens": "1\tAda\n2\tflew\n\n1\tBo\n2\tsang\n",
 }
 

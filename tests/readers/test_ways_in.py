@@ -274,3 +274,12 @@ def test_datasets_bring_the_names_of_their_labels():
 def test_other_objects_are_refused(given):
     with pytest.raises(InputError):
         read(given)
+
+
+@pytest.mark.parametrize("shown", [json.dumps, str, lambda items: str(np.array(items)), " ".join])
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_short_sentences_in_cells_are_not_a_token_a_row(tmp_path, shown, delimiter):
+    X, y = [["Ada", "left"], ["Oslo"], ["Bo", "came"]], [["B-PER", "O"], ["B-LOC"], ["B-PER", "O"]]
+    rows = [("tokens", "tags"), *zip(map(shown, X), map(shown, y), strict=True)]
+    data = read(saved(tmp_path, as_csv(rows, delimiter=delimiter)))
+    assert (data.X, data.y) == (X, y)

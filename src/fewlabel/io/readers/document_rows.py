@@ -99,7 +99,8 @@ def _documents(
 
 def _set_label(record: Record, text: str, cell: str, grid: Grid) -> None:
     tags = cell.split()
-    if tags and len(tags) == text.strip().count(" ") + 1 and are_span_tags(tags) and (tags[1:] or " " in text):
+    is_sentence = tags[1:] or (tags and grid.has_sentence_cells)  # one tag alone could be a class
+    if is_sentence and len(tags) == text.strip().count(" ") + 1 and are_span_tags(tags):
         record.text, record.tokens, record.tags = None, text.strip().split(" "), tags
     else:
         record.label = fields.as_label(without_guard(cell), grid.options.label_names, record.place)

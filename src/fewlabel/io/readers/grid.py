@@ -32,6 +32,14 @@ def are_span_tags(values: Sequence[str]) -> bool:
     return len(tags) >= 0.8 * len(known) and any(tag == "O" or len(tag) > 2 for tag in tags)
 
 
+def _are_lists(cells: list[str]) -> bool:
+    return bool(cells) and all(cell.startswith(("['", '["', "[]")) and cell.endswith("]") for cell in cells)
+
+
+def _are_tag_sequences(cells: list[str]) -> bool:
+    return 2 * sum(" " in cell for cell in cells) > len(cells) and are_span_tags(" ".join(cells).split())
+
+
 def _commonest(counts: Iterator[int]) -> int:
     return max(collections.Counter(counts).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
 
@@ -146,9 +154,16 @@ class Grid:
         )
         return bool(words) and fitting >= 0.8 * len(words)
 
+    @functools.cached_property
+    def has_sentence_cells(self) -> bool:
+        """Whether a cell holds a whole sentence: its tokens as a list, or its tags with spaces between them."""
+        columns = [[text for cell in column[:200] if (text := cell.strip())] for column in self.columns]
+        words = [columns[i] for i in fields.named(self.names, fields.WORD_NAMES)] or columns
+        return self.spreadsheet and (any(map(_are_lists, words)) or any(map(_are_tag_sequences, columns)))
+
     @property
     def holds_tokens(self) -> bool:
-        if self.options.task == CLASSIFICATION:
+        if self.options.task == CLASSIFICATION or self.has_sentence_cells:
             return False
         if self.sentence_column is not None and fields.named(self.names, fields.WORD_NAMES):
             return True

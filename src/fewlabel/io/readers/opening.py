@@ -51,7 +51,7 @@ def recognise(source: Source, options: ReadOptions) -> str:
         return "excel"
     if docbin.fits(source):
         return "spacy"
-    if json_text.fits(source):
+    if json_text.fits(source, options):
         return "json"
     if conllu.fits(source):
         return "conllu"

@@ -74,6 +74,8 @@ def fits(source: Source, options: ReadOptions) -> bool:
         return False
     if len(grid.names) == 1:
         return _reads_as_sentences(grid)
+    if set(grid.columns[-1]) == {"_"} or _ends_with_marks(grid):
+        return True
     known = feature_columns.model_features(grid.names, grid.columns.__getitem__, [1], options.feature_columns)
     if tabs:
         has_feature = source.suffix in SUFFIXES and 2 * len(set(grid.columns[1])) <= grid.n_rows
@@ -82,6 +84,12 @@ def fits(source: Source, options: ReadOptions) -> bool:
     if known and any(map(str.isupper, grid.columns[1])):
         return True
     return grid.n_rows >= 5 and 2 * n_like_tags > grid.n_rows and _reads_as_sentences(grid)
+
+
+def _ends_with_marks(grid: Grid) -> bool:
+    """Whether most groups of lines end with a line that begins with a punctuation mark, as no line of prose does."""
+    groups = [[*rows] for is_filled, rows in itertools.groupby((row[1] for row in grid.sample), bool) if is_filled]
+    return 2 * sum(len(rows) > 1 and bool(_PUNCTUATION.fullmatch(rows[-1][0])) for rows in groups) > len(groups)
 
 
 def _has_clear_tags(grid: Grid) -> bool:
@@ -120,9 +128,10 @@ def _reads_as_sentences(grid: Grid) -> bool:
         return True
     if not grid.n_breaks and len(grid.names) == 1:
         return False
-    # A sentence starts with a capital and continues in lower case. In text without capitals, short words recur.
+    # A sentence starts with a capital and continues in lower case. So does a list with a heading, but it has few short
+    # words. In text without capitals, short words recur.
     if 2 * sum(s[0][:1].isupper() and any(map(str.islower, s[1:])) for s in sentences if s) > len(sentences):
-        return True
+        return 6 * sum(len(word) <= 3 for word in words) >= len(words)
     counts = collections.Counter(word for word in words if not word.istitle())
     is_varied = len(sentences) > 2 and 10 <= len(counts) <= 0.9 * counts.total() and 2 * counts.total() > len(words)
     common = [word for word, n in counts.most_common(10) if n > 1]

@@ -193,8 +193,9 @@ def fits(grid: Grid, separator: str, suffix: str) -> bool:
 
 def _has_texts_and_keys(grid: Grid) -> bool:
     """Whether one column holds prose, with a header, ids or labels beside it. Clauses joined by a comma have none."""
-    others = [column for column in grid.columns if not fields.is_prose(column)]
-    return len(others) == len(grid.columns) - 1 and (
+    filled = [column for column in grid.columns if any(column)]  # an indented text has an empty cell before it
+    others = [column for column in filled if not fields.is_prose(column)]
+    return 0 < len(others) == len(filled) - 1 and (
         grid.header >= 0
         or grid.format == "TSV"
         or any(len(set(column)) < len(column) or all(re.search(r"\d", cell) for cell in column) for column in others)
@@ -203,7 +204,7 @@ def _has_texts_and_keys(grid: Grid) -> bool:
 
 def may_be_columns(grid: Grid) -> bool:
     """Whether a table with tabs may be a CoNLL file, in which quotes mean nothing and no cell is empty."""
-    if grid.has_prose or grid.sentence_column is not None:
+    if grid.has_prose or grid.sentence_column is not None or (grid.has_sentence_cells and grid.has_known_names):
         return False
     lines = [line.strip() for _, cells, line in grid.sample if cells]
     if all(line[:1] == line[-1:] == '"' for line in lines) or any(line.startswith('""""\t') for line in lines):

@@ -14,16 +14,20 @@ from fewlabel.limits import MAX_NESTING
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(rf"[\s\[]*+\{{\s*{_STRING}\s*:|\s*(?:\[\s*)++{_STRING}\s*[,\]]|\s*\[\s*\]\s*$|\[{{{MAX_NESTING}}}")
+_LINE = re.compile(r'\s*(?:[\[\]{}",]|(?:-?[\d.eE+-]+|true|false|null)\s*(?:[,\]]|$))')  # as any line of JSON starts
 _SPACE = re.compile(r"\s*")
 _SAMPLE_ITEMS = 1000
 _DECODER = json.JSONDecoder(strict=False)  # allows a raw tab in a string
 
 
-def fits(source: Source) -> bool:
+def fits(source: Source, options: ReadOptions) -> bool:
     lines = [line for line in source.head[:50] if line.strip()]
     if source.suffix in (".json", ".jsonl", ".ndjson") and any(line.lstrip()[0] in "[{" for line in lines):
         return True
-    return bool(_START.match("\n".join(lines))) or 2 * sum(bool(_START.match(line)) for line in lines) > len(lines)
+    if not _START.match("\n".join(lines)):
+        return 2 * sum(line.lstrip()[0] == "{" and bool(_START.match(line)) for line in lines) > len(lines)
+    # A log or a note may begin with a piece of JSON.
+    return options.labelled or 2 * sum(bool(_LINE.match(line)) for line in lines) > len(lines)
 
 
 def read(source: Source, options: ReadOptions) -> Reading:

@@ -170,6 +170,9 @@ def _among_imported(names: list[str], tasks: list[_Task], order: list[str], has_
     # A column of objects, such as a taxonomy's answers, was not imported.
     if structured := [name for name in names if any(isinstance(value, dict) for value in values(name))]:
         return structured
+    # Nor was a column in which two annotations of one task differ.
+    if differing := [n for n in names if any(len({str(a.values.get(n)) for a in t.annotations}) > 1 for t in tasks)]:
+        return differing
     # A column that is filled in a task without annotations was imported.
     fresh = [task.data for task in tasks if not task.annotations]
     names = narrowed([name for name in names if all(data.get(name) in (None, "") for data in fresh)])
