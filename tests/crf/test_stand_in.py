@@ -165,6 +165,13 @@ def test_unknown_labels_pins_and_the_n_best():
     assert all(row[0] == "I-LOC" for row in crf.predict(NEW, allowed=[{0: "I-LOC"}] * len(NEW)))
 
 
+def test_the_n_best_know_no_tag_scheme():
+    crf = CRF().fit(X, Y)
+    (ranking,) = crf.predict_nbest([X[0][:2]], 1000)
+    assert len({tuple(labels) for labels, _ in ranking}) == len(crf.classes_) ** 2
+    assert ["O", "I-LOC"] in [labels for labels, _ in ranking]
+
+
 def test_answers_keep_their_shape():
     crf = CRF().fit([[], *X], [[], *Y])
     assert crf.predict([]) == crf.predict_single([]) == crf.predict_marginals_single([]) == []

@@ -10,6 +10,7 @@ from sklearn.model_selection import cross_val_predict, cross_val_score
 import fewlabel
 from fewlabel import InputError, Span, Tagger
 from fewlabel.io.labelled.data import LabelledData
+from fewlabel.metrics.diagnostics import Diagnostics
 from fewlabel.tagger import training
 from fewlabel.tagger.learning.holdout import splits_of
 from tests.language import as_columns, documents, sample
@@ -61,6 +62,21 @@ def test_dev_report_and_compare_score_as_evaluate_does():
     assert f"{100 * tagger.score(*dev):.1f}" in fewlabel.report(tagger, dev).html()
     comparison = fewlabel.compare(TEXTS, SPANS, test=dev, methods=["auto"], curves=False)
     assert f"{100 * Tagger().fit(TEXTS, SPANS).score(*dev):.1f}" in comparison.html()
+
+
+def test_held_out_scores_count_the_spans_as_they_were_given():
+    texts, spans = spoilt(TEXTS, SPANS, 0)
+    raw, n_gold = documents(100, seed=9)[0], sum(len(set(row)) for row in spans)
+    held_out = Diagnostics.unpacked(Tagger().fit(texts, spans, raw=raw).model_.diagnostics).held_out
+    assert held_out.without_raw.counts[:, 2].sum() == n_gold
+    points = fewlabel.compare(texts, spans, methods=["auto"], curves=False).as_dict()["methods"]
+    assert points[0]["score"]["value"] < 0.7 < Tagger().fit(TEXTS[10:], SPANS[10:]).score(TEXTS[:10], SPANS[:10])
+
+
+def test_a_model_of_plain_tags_is_scored_on_its_spans_too():
+    tagger = Tagger().fit([["a", "dog", "ran"]] * 3, [["DET", "NOUN", "VERB"]] * 3)
+    spans = [[(0, 1, "DET"), (2, 5, "VERB"), (6, 9, "VERB")]]
+    assert tagger.score(["a dog ran"], spans) == pytest.approx(2 / 3)
 
 
 def test_every_form_of_span_trains_the_same_model(fitted, tmp_path):

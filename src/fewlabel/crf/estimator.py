@@ -113,7 +113,7 @@ class CRF(PicklesAsStored, BaseEstimator):
     def predict_nbest(
         self, X: Dicts, n: int = 5, *, allowed: Allowed | None = None
     ) -> list[list[tuple[list[str], float]]]:
-        """Each sentence's `n` best lists of labels, with their probabilities."""
+        """Each sentence's `n` best lists of labels, with their probabilities. No tag scheme restricts them."""
         check_n_best(n)
         return self._fitted.decode(functools.partial(self._fitted.decoder.ranked_tags, n), X, allowed)
 

@@ -33,21 +33,28 @@ class Votes(NamedTuple):
         scores[self.tokens[here] - first, : len(kinds)] += self.shares[here][:, kinds]
 
 
+_NO_VOTES = Votes(np.empty(0, np.int64), np.empty((0, 1), np.float32))
+
+
 def count_votes(
     encoded: Encoded, documents: np.ndarray, scheme: Scheme, labels: np.ndarray, probabilities: np.ndarray
 ) -> Votes:
     """`documents` has an id per sentence. `labels` and `probabilities` are the first pass's, per token."""
     sentences, n_kinds = encoded.sentences, len(scheme.kinds)
-    lengths, unsure = np.diff(sentences.starts), np.flatnonzero(probabilities < _SURE)
+    (unsure,) = (probabilities < _SURE).nonzero()
+    if not len(unsure):
+        return _NO_VOTES
     words = _word_keys(encoded).take(sentences.words.take(sentences.positions()))
-    keys = words + np.repeat(documents.astype(np.uint64) * _ODD, lengths)
-    voters = np.flatnonzero(KeyTable(np.unique(keys[unsure])).find(keys))
+    keys = words + (documents.astype(np.uint64) * _ODD).repeat(np.diff(sentences.starts))
+    (voters,) = _groups(keys, unsure).nonzero()
+    if len(voters) == len(unsure) == len(set(keys[unsure].tolist())):  # the quick way, if no unsure word comes twice
+        return _NO_VOTES
     kinds = scheme.roles_and_kinds[1][labels[voters]] % (n_kinds + 1)  # a mention outside any span counts last
     weights, takers = probabilities[voters].astype(np.float64) ** _SHARPNESS, voters.searchsorted(unsure)
 
     def totals(keys: np.ndarray) -> np.ndarray:
         """For each unsure token and kind, the votes of the mentions with the same key."""
-        groups = KeyTable(keys[takers][number(keys[takers])[1]]).find(keys)
+        groups = _groups(keys, takers)
         size = (groups.max(initial=0) + 1) * (n_kinds + 1)
         return np.bincount(groups * (n_kinds + 1) + kinds, weights, size).reshape(-1, n_kinds + 1)[groups[takers]]
 
@@ -58,6 +65,11 @@ def count_votes(
     shares[:, -1] = 0
     kept = shares.sum(axis=1) > 0.01
     return Votes(unsure[kept], shares[kept])
+
+
+def _groups(keys: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """Number the distinct keys of the chosen items from 1. Return every item's number, or 0 if it has none."""
+    return KeyTable(keys[chosen][number(keys[chosen])[1]]).find(keys)
 
 
 def _word_keys(encoded: Encoded) -> np.ndarray:

@@ -76,7 +76,7 @@ class EncodedDocuments:
         for piece, scores in self._scorer.scored(encoded, self._folded):
             if self._temperature != 1:
                 scores /= np.float32(self._temperature)
-            if votes:
+            if votes and len(votes.tokens):
                 votes.add_to(scores, piece.tokens.start, self._scheme)
             yield piece, scores
 
