@@ -25,7 +25,7 @@ from fewlabel.classifier.auto.folds import Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import directions, find_axes
 from fewlabel.classifier.auto.subwords import spell_out
-from fewlabel.classifier.auto.trust import choose_trust, enough_raw, relatedness
+from fewlabel.classifier.auto.trust import UNRELATED, choose_trust, enough_raw, relatedness
 from fewlabel.classifier.em import Hybrid, alternate
 from fewlabel.classifier.problem import CLEAR_DISTANCE, Judged, Problem, Solution
 from fewlabel.classifier.softmax import softmax
@@ -82,7 +82,7 @@ def _with_raw_text(problem: Problem) -> Solution:
     model = _sum([trust, 1 - trust], [learnt, baseline])
     bias, log_priors = (trust * hybrid.bias + (1 - trust) * own for own in (bias, log_priors))
     solution = _calibrated(problem, model, bias, softmax(log_priors), folds)
-    if solution.judged and not related and comparison.sure_distance > CLEAR_DISTANCE:
+    if solution.judged and related <= UNRELATED and comparison.sure_distance > CLEAR_DISTANCE:
         solution = replace(solution, judged=solution.judged._replace(is_suspect=True))
     findings = {"domain_distance": comparison.sure_distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
     return replace(

@@ -16,9 +16,11 @@ _CANDIDATES = np.linspace(0, 1, 5, dtype=np.float32)
 _SCALE = Prior(0.92, 0.3)
 _FEW_RAW = 160  # raw documents in even classes that earn half trust
 _LEAD_ON_CHANCE = 3.0  # in nats over all held-out labels, what EM must gain on guessing
-# The prior log-odds of full trust against none: in the labels' domain, and for unrelated raw text.
-_LEAN, _LEAN_IF_UNRELATED = 4.0, -6.0
-_UNRELATED, _RELATED = 0.06, 0.14  # split-half correlations
+_LEAN = 4.0  # the prior log-odds of full trust against none, within the labels' domain
+# Under a shift, those log-odds by split-half correlation. Raw text is unrelated up to the first correlation, and so
+# plainly related from the last that the held-out labels are overruled.
+UNRELATED = 0.06
+_CORRELATIONS, _LEANS = (UNRELATED, 0.08, 0.25, 0.37), (-6.0, 6.0, 6.0)
 _MIN_TRUST = 0.15
 _SIGNIFICANT = 1.645  # standard errors, for a one-sided test at 5 %
 
@@ -29,14 +31,14 @@ def choose_trust(
     """From 0 to 1, given both models' held-out scores.
 
     `shift` is how surely the held-out labels are of another domain. They then have less say if the raw text is
-    `related` to their classes, and must prove a gain if it is not.
+    closely `related` to their classes, and must show a gain if it is unrelated.
     """
     y, weight, n_classes = folds.held_out.y, folds.balanced_weight, len(priors)
     mixes = (share * scores + (1 - share) * baseline for share in _CANDIDATES)
     fits = np.array([log_likelihood(fit_scales([mix], y, weight, [_SCALE]) * mix, y, weight) for mix in mixes])
-    lean = (1 - shift) * _LEAN + shift * (related * (_LEAN + len(y)) + (1 - related) * _LEAN_IF_UNRELATED)
+    lean = (1 - shift) * _LEAN + shift * np.interp(related, _CORRELATIONS, [*_LEANS, _LEAN + len(y)])
     posterior = np.exp((log_posterior := fits + lean * _CANDIDATES) - log_posterior.max())
-    beats_chance = expit(fits[-1] + weight.sum() * np.log(n_classes) - _LEAD_ON_CHANCE * (1 - shift * related))
+    beats_chance = expit(fits[-1] + weight.sum() * np.log(n_classes) - _LEAD_ON_CHANCE * (1 - shift * (lean > 0)))
     untested = 1 - len(np.unique(y)) / n_classes
     trust = max(min(posterior @ _CANDIDATES / posterior.sum(), beats_chance), untested**2 / 2 * (lean > 0))
     trust *= enough_raw(n_raw, priors)
@@ -57,7 +59,7 @@ def is_worse(scores: np.ndarray, rival: np.ndarray, y: np.ndarray, errors: float
 
 
 def relatedness(raw: CSRMatrix, weights: np.ndarray) -> float:
-    """How surely, from 0 to 1, the baseline's classes are found in the raw documents.
+    """How plainly the baseline's classes are found in the raw documents, as a correlation.
 
     If they are, one half of a document's words points to the same class as the other half: split-half reliability.
     Dense features would agree in any case, and so show nothing.
@@ -67,5 +69,4 @@ def relatedness(raw: CSRMatrix, weights: np.ndarray) -> float:
     weights = weights[: raw.n_columns] - weights[: raw.n_columns].mean(axis=1, keepdims=True)
     is_even = (np.arange(len(weights)) % 2 == 0)[:, None]
     first, second = (scores - scores.mean(axis=0) for scores in (raw @ (weights * is_even), raw @ (weights * ~is_even)))
-    correlation = np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-20)
-    return float(np.clip((correlation - _UNRELATED) / (_RELATED - _UNRELATED), 0, 1))
+    return float(np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-20))
