@@ -149,3 +149,26 @@ def test_a_large_folder_is_summed_up(tmp_path, caplog):
 def test_a_source_tells_how_it_was_saved(tmp_path, encoding, found):
     with closing(Source(saved(tmp_path, "café".encode(encoding)))) as source:
         assert (source.encoding, source.has_bom) == found
+
+
+@pytest.mark.parametrize(("encoding", "stray"), [("cp932", 0x82), ("gbk", 0xFF), ("gbk", 0xE9), ("cp1253", 0x81)])
+def test_a_stray_byte_does_not_spoil_the_guess(tmp_path, encoding, stray):
+    texts = TEXTS[encoding] * 5
+    path = saved(tmp_path, b"a\ncut " + bytes([stray, 10]) + "\n".join(texts).encode(encoding))
+    assert list(raw_documents(path))[-len(texts) :] == texts
+    with pytest.raises(InputError, match="line 2: has bytes that are not"):
+        read_text(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("ログインできません", "cp932"), ("ﾊﾟｽﾜｰﾄﾞを忘れた", "cp932"), ("一直没收到", "gbk")]
+)
+def test_one_short_line_of_japanese_or_chinese(tmp_path, text, encoding):
+    path = saved(tmp_path, f"{text}\n".encode(encoding))
+    assert read_text(path) == read_text(path, encoding) == f"{text}\n"
+
+
+@pytest.mark.parametrize(("named", "encoding"), [("cp1252", "cp1251"), ("cp1251", "cp1253"), ("cp1252", "gbk")])
+def test_raw_text_is_not_read_as_nonsense_in_another_files_encoding(tmp_path, named, encoding):
+    path = saved(tmp_path, "\n".join(TEXTS[encoding]).encode(encoding))
+    assert list(raw_documents(Corpus(path, encoding=named))) == TEXTS[encoding]

@@ -19,19 +19,42 @@ _CANDIDATES = [f"cp{number}" for number in (*range(1250, 1258), 850, 866, 874, 9
 _CANDIDATES += ["gb18030", "big5hkscs", "euc_jis_2004", "iso2022_jp_2", "koi8-r", "iso8859-2", "mac-roman"]
 _CANDIDATES += ["utf-16-le", "utf-16-be"]
 _WESTERN_PRIOR = 1.2  # a lone £ or é fits many code pages, and cp1252 is by far the commonest
+_COMMON = [*(f"cp{number}" for number in (*range(1250, 1255), 932, 949)), "gb18030", "big5hkscs"]
+_SAMPLE_BYTES = 200_000  # chardet reads no more
+_STRAY_SHARE, _DAMAGED_PRIOR = 0.05, 0.8
+_CLEAR = 0.1  # a wrong candidate seldom has this much confidence
+_KANA = re.compile(rb"(?:\x82[\x9f-\xf1]|\x83[\x40-\x96]){4}")  # in Shift-JIS
+# Two bytes of Chinese or Japanese are often valid UTF-8 by chance, but then they stand beside invalid ones.
+_BY_CHANCE = re.compile("(?<![\x80-\u07ff])[\x80-\u07ff]++(?=\ufffd)|(?<=\ufffd)[\x80-\u07ff]+")
 _CONTROLS = bytes([*range(9), *range(14, 32)])  # chardet takes these, such as a log's colours, for binary data
-_LONG_ASCII = re.compile(rb"([ -~\s]{16})[ -~\s]+([ -~\s]{16})")
+_LONG_ASCII = re.compile(rb"([ -~\s]{6})[ -~\s]+([ -~\s]{6})")
 _WESTERN_UTF8 = re.compile("Ã[\xa0-\xbc]|â€[™œ“”¦]")  # é, ü, ’ and the like, as cp1252 shows their UTF-8
 
 codecs.register_error("fewlabel.mark", lambda error: (UNDECODED, error.end))
 
 
-def _guess(data: bytes) -> str:
+def _detected(data: bytes) -> dict[str, float]:
+    """chardet's confidence in each candidate that can decode all of the bytes."""
     import chardet  # imported late, since valid UTF-8 never needs it
 
     found = chardet.detect_all(data, ignore_threshold=True, include_encodings=_CANDIDATES, compat_names=False)
-    best = max(found, key=lambda one: one["confidence"] * (_WESTERN_PRIOR if one["encoding"] == "cp1252" else 1))
-    return codecs.lookup(best["encoding"] or "utf-8").name
+    return {codecs.lookup(one["encoding"] or "utf-8").name: one["confidence"] for one in found}
+
+
+def _scores(sample: bytes) -> dict[str, float]:
+    """Score the candidates. chardet drops one for a single stray byte, so it is also asked without such bytes."""
+    scores = _detected(sample)
+    for encoding in (name for name in _COMMON if name not in scores):
+        n_decoded, n_undecoded = _count_decoded(text := sample.decode(encoding, "fewlabel.mark"))
+        if 0 < n_undecoded <= n_decoded * _STRAY_SHARE:
+            scores[encoding] = _DAMAGED_PRIOR * _detected(text.encode(encoding, "ignore")).get(encoding, 0)
+    if _KANA.search(sample) and max(scores.values()) < _CLEAR:  # chardet cannot tell Japanese that has few kanji
+        scores["cp932"] = _CLEAR
+    return {name: score * (_WESTERN_PRIOR if name == "cp1252" else 1) for name, score in scores.items()}
+
+
+def _best(scores: dict[str, float]) -> str:
+    return max(scores, key=scores.__getitem__)
 
 
 def _count_decoded(text: str) -> tuple[int, int]:
@@ -67,7 +90,7 @@ class TextDecoder:
         if marked:
             self._take(marked)
         elif b"\0" in start[:4096] or (b"\x1b$" in start and start.isascii()):  # UTF-16 and ISO-2022 can pass for UTF-8
-            guess = _guess(start)
+            guess = _best(_detected(start))
             if _is_wide(guess) or guess.startswith("iso2022"):
                 self._is_settled = True
                 self._take(guess)
@@ -82,12 +105,14 @@ class TextDecoder:
     def _choose(self, data: bytes) -> str:
         # Long runs of ASCII are cut short, or English rows would outvote the few that tell the encoding.
         sample = _LONG_ASCII.sub(rb"\1 \2", data.translate(None, _CONTROLS))
-        guess, named = _guess(sample), self._named
+        scores = _scores(sample[:_SAMPLE_BYTES])
+        guess, named = _best(scores), self._named
         if not named or _is_wide(named):
             return guess
         text = data.decode(named, "fewlabel.mark")
         n_decoded, n_undecoded = _count_decoded(text)
-        if self._lenient and n_undecoded > max(1, n_decoded / 20):
+        is_nonsense = scores[guess] > max(_CLEAR, 4 * scores.get(named, 1))
+        if self._lenient and (is_nonsense or n_undecoded > max(1, n_decoded * _STRAY_SHARE)):
             return guess
         if not n_undecoded and text != data.decode(guess, "fewlabel.mark"):
             self.caveat = f", as asked, though it looks like {guess}"
@@ -103,6 +128,7 @@ class TextDecoder:
             self._n_valid += n_used - len(text)
         except UnicodeDecodeError as error:
             text, n_used = codecs.utf_8_decode(data, "replace", is_last)
+            text = _BY_CHANCE.sub("", text) if len(text) < _SAMPLE_BYTES else text  # chance decides only short files
             n_valid, n_invalid = _count_decoded(text.replace("\ufffd", UNDECODED))
             if self._n_valid + n_valid < n_invalid:  # too many to be stray bytes in a UTF-8 file
                 self.invalid_line = data.count(b"\n", 0, error.start) + 1
