@@ -1,5 +1,6 @@
 import gzip
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -184,3 +185,21 @@ def test_a_killed_runs_scratch_folder_is_private_and_is_cleared(command, tmp_pat
     with scratch.scratch_folder() as live:
         command("predict pets data")
         assert list(temporary.iterdir()) == [live]
+
+
+@pytest.mark.parametrize("keep", [os.rename, shutil.copy2])
+def test_an_output_that_was_renamed_or_copied_is_kept(command, files, keep):
+    command("predict pets in.txt -o routed.csv")
+    keep("routed.csv", "approved.csv")
+    approved = Path("approved.csv").read_bytes()
+    command("predict pets a1.csv -o approved.csv")
+    assert Path("approved.1.csv").read_bytes() == approved
+
+
+@pytest.mark.parametrize("line", ["predict pets in.txt", "train a1.csv --method nb", "report pets"])
+def test_a_read_only_output_and_a_loop_of_links_are_refused(command, files, line):
+    command(f"{line} -o out")
+    Path("out").chmod(0o444)
+    assert "read-only" in command(f"{line} -o out", 1).err
+    Path("loop").symlink_to("loop")
+    assert "leads back to itself" in command(f"{line} -o loop", 1).err

@@ -125,6 +125,16 @@ def test_long_work_shows_its_rate_and_the_time_left(capsys, monkeypatch, termina
     assert re.search(pattern, shown)
 
 
+@pytest.mark.parametrize("done", [0, 4000])
+def test_a_log_gets_no_line_for_work_that_has_not_begun_or_is_done(capsys, monkeypatch, done):
+    monkeypatch.setattr(display, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(display, "_SECONDS_BETWEEN_LINES", 0.01)
+    with fewlabel.show_progress(), progress.task("Reading", 4000, "words") as advance:
+        advance(done)
+        time.sleep(0.1)
+    assert not capsys.readouterr().err
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_a_terminated_command_leaves_no_draft(run, tmp_path):
     arguments = [sys.executable, "-m", "fewlabel", "predict", "model", "-o", "answers"]

@@ -53,3 +53,15 @@ def test_answers_on_a_terminal_are_escaped(trained):
     shown = os.read(screen, 1 << 16).decode().replace("\r\n", "\n")
     os.close(screen), os.close(terminal)
     assert "\\u001b[31mnote" in shown and "\\u009b\\u202e" in shown and not CONTROLS.search(shown)
+
+
+@pytest.mark.parametrize("are_spans", [False, True])
+def test_a_line_feed_in_a_label_forges_no_line(command, tmp_path, are_spans):
+    pairs = [("cat", "a\nforged"), ("dog", "b\tc")] * 4
+    rows = ({"text": f"{w} number {i}", "label": [[0, 3, y]] if are_spans else y} for i, (w, y) in enumerate(pairs))
+    saved(tmp_path, as_jsonl(rows))
+    for said in (command("train data -o model").err, command("evaluate model data").out.decode()):
+        assert "a\\nforged" in said and "\nforged" not in said and "\t" not in said
+    if are_spans:
+        saved(tmp_path, "cat\nnumber\n", "in.conll")
+        assert command("predict model in.conll").out == b"cat B-a_forged\nnumber O\n"

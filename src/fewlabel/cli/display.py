@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewlabel import progress
-from fewlabel.io.writers.terminal import printable
+from fewlabel.io.writers.terminal import as_line
 
 _QUIET_SECONDS = 0.5  # work that ends sooner shows nothing, and does not wait for Rich to load
 _SECONDS_BETWEEN_LINES = 5.0
@@ -63,12 +63,11 @@ def _draw_bars(tasks: list[_Task], finished: threading.Event) -> None:
 
 
 def _print_lines(tasks: list[_Task], finished: threading.Event) -> None:
-    shown = [task for task in tasks[:1] if task.done]  # the first line is skipped if it would only say "starting"
-    while not finished.is_set():
-        for task in shown:
-            print(f"{task.description}: {task.pace()}", file=sys.stderr)
-        finished.wait(_SECONDS_BETWEEN_LINES)
-        shown = tasks[:1]
+    """A log gets lines only for long work, and only while there is a rate and a time left to tell."""
+    while not finished.wait(_SECONDS_BETWEEN_LINES):
+        for task in tasks[:1]:
+            if task.done and task.done != task.total:
+                print(f"{task.description}: {task.pace()}", file=sys.stderr)
 
 
 @contextmanager
@@ -79,7 +78,7 @@ def show_progress() -> Iterator[None]:
 
     @contextmanager
     def display(description: str, total: float | None, unit: str) -> Iterator[progress.Advance]:
-        tasks.append(task := _Task(printable(description), total, unit))
+        tasks.append(task := _Task(as_line(description), total, unit))
         try:
             yield task.advance
         finally:

@@ -8,12 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from fewlabel.io.writers.terminal import printable, write_lines
+from fewlabel.io.writers.terminal import as_line, printable, write_lines
 
 
 class PrintableFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
+        return as_line(super().format(record))
 
 
 def show(lines: Iterable[str], output: Path | None = None) -> None:

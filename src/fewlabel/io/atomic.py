@@ -22,8 +22,10 @@ def check_destination(path: str | os.PathLike[str]) -> None:
         raise InputError(f"{path}: is a folder. Name a file to write.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it, or choose another.")
+    if path.is_symlink() and Path(os.path.realpath(path)).is_symlink():
+        raise InputError(f"{path}: is a link that leads back to itself. Remove it, or choose another name.")
     if not is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
-        raise InputError(f"{path}: the folder {path.parent} is not writable. Choose another.")
+        raise InputError(f"{path}: the folder {path.resolve().parent} is not writable. Choose another.")
 
 
 def is_stream(path: Path) -> bool:

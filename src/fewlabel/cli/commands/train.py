@@ -11,6 +11,7 @@ from fewlabel.cli.options import BY_CONTENT, Classifiers, Output, ReadingOptions
 from fewlabel.cli.output import show
 from fewlabel.errors import OptionError
 from fewlabel.io.readers.options import CLASSIFICATION, Format
+from fewlabel.io.writers.terminal import as_line
 
 _log = logging.getLogger(__name__)
 
@@ -149,4 +150,4 @@ def train(
         if is_stream(output):  # a pipe can take only one model
             save(model)
     trained, *scores = training_log.outcome(model, data, inherits_raw=bool(earlier and not raw))
-    show([f"{trained} Saved {output}", *scores], output)
+    show(map(as_line, [f"{trained} Saved {output}", *scores]), output)

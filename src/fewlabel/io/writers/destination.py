@@ -8,6 +8,7 @@ import filecmp
 import itertools
 import logging
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -37,7 +38,7 @@ def format_of(output: Path | None) -> str | None:
 
 def check_answers(output: Path, inputs: Iterable[str | Path | None]) -> None:
     """Check, before any work, that the output can be written, and neither is an input nor would become one."""
-    check_destination(output)
+    _check_writable(output)
     paths = [Path(path) for path in inputs if path]
     _refuse_input(output, paths)
     for folder in paths:
@@ -55,7 +56,7 @@ def check_page(output: Path, inputs: Iterable[str | Path | None]) -> None:
 
 def check_model(output: Path, inputs: Iterable[str | Path | None]) -> None:
     """Check that a model would replace only a model. It may lie among raw text, where it is skipped as binary."""
-    check_destination(output)
+    _check_writable(output)
     is_model = False
     if not is_stream(output) and output.is_file():
         with output.open("rb") as file:
@@ -67,6 +68,12 @@ def check_model(output: Path, inputs: Iterable[str | Path | None]) -> None:
     if (suffix := output.suffix.lower()) in (*FORMATS, *_NEVER_WRITTEN, *COMPRESSED):
         smaller = " For a smaller file, pass --compact." * (suffix in COMPRESSED)
         raise InputError(f"{output}: a model is not a {suffix} file. Give it a name such as model.fewlabel.{smaller}")
+
+
+def _check_writable(output: Path) -> None:
+    check_destination(output)
+    if not is_stream(output) and output.is_file() and not output.stat().st_mode & stat.S_IWUSR:
+        raise InputError(f"{output}: is read-only. Make it writable, or choose another output.")
 
 
 def _refuse_input(output: Path, inputs: list[Path]) -> None:

@@ -1,5 +1,6 @@
 """Writing answers in the input's own format: one more column or key, with everything else left as it was."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -86,13 +87,18 @@ def _filled(original: Lines, answer: Answer, layout: Layout, extras: Sequence[st
     if answer.kind == "nbest" and "tags" in answer.value[0]:
         return _ranked(original, answer.value, layout)
     if answer.kind == "tags":
-        for slot, tag in zip(slots, answer.value, strict=True):
+        is_safe = layout.separator or "".join(answer.value).isprintable()  # only a spreadsheet can quote a line break
+        for slot, tag in zip(slots, answer.value if is_safe else map(_unbroken, answer.value), strict=True):
             lines[slot] = put(lines[slot], tag)
         return lines
     for slot in slots:
         for value in answer.cells(extras):
             lines[slot] = put(lines[slot], _cell(value))
     return lines
+
+
+def _unbroken(tag: str) -> str:
+    return re.sub("[\t\n\r]", "_", tag)
 
 
 def _cell(value: Any) -> str:

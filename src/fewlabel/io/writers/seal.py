@@ -15,7 +15,7 @@ _ATTRIBUTE = "user.fewlabel.seal"
 
 def put(draft: Path, target: Path, command: str) -> None:
     """Seal a draft that is about to become `target`. If that fails, the next run merely keeps a copy."""
-    checksum = _checksum(draft, command)
+    checksum = _checksum(draft, target, command)
     if sys.platform == "linux":
         with suppress(OSError):
             return os.setxattr(draft, _ATTRIBUTE, checksum)
@@ -27,14 +27,15 @@ def put(draft: Path, target: Path, command: str) -> None:
 def is_intact(path: Path, command: str) -> bool:
     if sys.platform == "linux":
         with suppress(OSError):
-            return os.getxattr(path, _ATTRIBUTE) == _checksum(path, command)
+            return os.getxattr(path, _ATTRIBUTE) == _checksum(path, path, command)
     with suppress(OSError, RuntimeError):
-        return _cached(path).read_bytes() == _checksum(path, command)
+        return _cached(path).read_bytes() == _checksum(path, path, command)
     return False
 
 
-def _checksum(path: Path, command: str) -> bytes:
-    digest = xxhash.xxh3_128(command.encode())
+def _checksum(path: Path, target: Path, command: str) -> bytes:
+    """The file's place counts too, since whoever renames or copies an output means to keep it."""
+    digest = xxhash.xxh3_128(os.fsencode(f"{command} {target}"))
     with path.open("rb") as file:
         while block := file.read(1 << 20):
             digest.update(block)
