@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.classifier.data import arguments, collection, print_header, print_row
 from fewlabel import Classifier
 
-CELLS = (("banking77", 20), ("banking77", 5), ("clinc150", 10), ("agnews", 100), ("trec", 50))
+CELLS = (("banking77", 20), ("banking77", 5), ("clinc150", 10), ("trec", 50))
 MAX_RAW = 5000
 
 

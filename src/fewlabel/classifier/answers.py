@@ -9,8 +9,6 @@ import numpy as np
 from fewlabel.classifier.model import ClassifierModel
 from fewlabel.errors import InputError
 
-_MARGIN = 1.0  # standard errors by which the held-out precision must clear the one that is asked for
-
 _log = logging.getLogger(__name__)
 
 
@@ -57,21 +55,27 @@ def least_confidence(model: ClassifierModel, min_confidence: float = 0.0, precis
 
 
 def _threshold_for(model: ClassifierModel, precision: float) -> float:
-    """The lowest confidence above which the held-out answers were right often enough, by Wilson's lower bound."""
+    """The lowest confidence above which the held-out answers were right often enough.
+
+    Their precision must clear the one asked for by a standard error and one more mistake, since the best of many
+    thresholds is partly luck.
+    """
     if model.held_out is None:
         raise InputError(
             "This model keeps no held-out answers to set a precision by. Train it again, with a dev set if the method "
             "is a published one, or give a least confidence instead."
         )
     confidence, right = model.held_out.astype(np.float64).T
-    needed, wanted = math.ceil(_MARGIN**2 * precision / (1 - precision) - 1e-9), f"{100 * precision:g} %"
+    deviation, wanted = math.sqrt(precision * (1 - precision)), f"{100 * precision:g} %"
+    # The fewest answers that would pass if all were right.
+    needed = math.ceil(((deviation + math.sqrt(deviation**2 + 4 * (1 - precision))) / (2 * (1 - precision))) ** 2)
     if len(right) < needed:
         raise InputError(
             f"The model has {len(right):,} held-out answers, which are too few to vouch for a precision of {wanted}: "
             f"that takes {needed:,} or more. Label more texts, ask for less, or give a least confidence instead."
         )
     n = np.arange(1, len(right) + 1)
-    is_enough = np.cumsum(right) >= n * precision + _MARGIN * np.sqrt(n * precision * (1 - precision)) - 1e-9
+    is_enough = np.cumsum(right) - 1 >= n * precision + deviation * np.sqrt(n)
     is_enough[:-1] &= confidence[1:] < confidence[:-1]  # A threshold cannot part equal confidences.
     if not is_enough.any():
         _log.warning(

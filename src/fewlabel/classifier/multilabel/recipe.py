@@ -21,11 +21,11 @@ from fewlabel.metrics.folds import held_out_masks
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.term_counts import Vocabulary
 
-_TOKENS, _PAIRS, _NGRAMS, _LSA = 0.67, 0.33, 0.67, 0.5  # the typical length of each block of a row
+_TOKENS, _PAIRS, _NGRAMS, _LSA = 0.67, 0.4, 1.0, 0.6  # the typical length of each block of a row
 _MAX_TOKENS = 100  # In longer texts, n-grams add too little for the time that they take.
 _MAX_HELD_OUT = 1000
 # Priors on the scales of the terms, of LSA, of the regression's bias, of the label's log odds, and of a constant -1.
-_PRIORS = [(1.0, 0.15), (1.0, 0.4), (1.0, 0.15), (0.1, 0.2), (0.0, 0.3)]
+_PRIORS = [(1.0, 0.3), (1.0, 1.0), (1.0, 0.3), (0.1, 0.3), (0.0, 0.6)]
 _BIAS_DEVIATION = 0.3
 
 

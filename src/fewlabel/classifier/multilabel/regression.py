@@ -16,7 +16,7 @@ from fewlabel.numerics.csr import CSRMatrix
 _VARIANCE, _STEPS = 5.0, 12
 _ANY_TERM = 0.2  # the relative variance of a term that shows no correlation
 _BALANCE = 0.75  # A label's examples are weighted by the odds against it, to this power.
-_NAME_MEAN, _NAME_VARIANCE = 6.0, 1.0  # of the terms in a label's own name
+_NAME_MEAN, _NAME_VARIANCE = 9.0, 1.0  # of the terms in a label's own name
 
 
 class Regressions(NamedTuple):
