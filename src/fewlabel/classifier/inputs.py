@@ -37,7 +37,10 @@ def texts_or_matrix(documents: Any, name: str) -> tuple[list[str] | None, Any]:
         if any(isinstance(cell, str) for cell in np.asarray(documents[:1]).flat):
             raise InputError(f"{name} is an array that holds text. Pass the column itself, or a data frame.")
         return None, documents
-    items: list[Any] = [TableRow.of(item) if isinstance(item, Mapping) else item for item in documents]
+    items: list[Any] = list(documents)
+    if set(map(type, items)) <= {str}:
+        return items, None
+    items = [TableRow.of(item) if isinstance(item, Mapping) else item for item in items]
     if items and not any(isinstance(item, str | bytes) for item in items):
         if isinstance(items[0], list | tuple) and any(isinstance(token, str) for token in items[0]):
             raise InputError(f"{name}[0] is a list of tokens. Pass each document as one string.")

@@ -108,7 +108,7 @@ class ClassifierModel:
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """In float64, so that rows sum to 1 as closely as scikit-learn's tools expect."""
         if self.multilabel:
-            return sigmoid(scores.astype(np.float64))
+            return (1 - self.smoothing) * sigmoid(scores.astype(np.float64))
         odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=np.float64)
         return odds * ((1 - self.smoothing) / odds.sum(axis=1, keepdims=True)) + self.smoothing / len(self.classes)
 

@@ -135,6 +135,8 @@ def texts_for(model: ClassifierModel, X: Any) -> list[str]:
     if is_frame(X):
         return list(frame_rows(X, "X", names))
     texts = X if isinstance(X, list | str) or not hasattr(X, "__iter__") else list(X)
+    if isinstance(texts, list) and set(map(type, texts)) <= {str}:
+        return texts
     if not isinstance(texts, list) or not all(isinstance(text, str | Mapping) for text in texts):
         raise InputError("this classifier was trained on texts. Pass a list of strings.")
     texts = [text if isinstance(text, str) else TableRow.of(text) for text in texts]

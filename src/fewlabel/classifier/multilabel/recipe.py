@@ -6,6 +6,7 @@
    text that is of no use counts for little.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy import sparse
 
 from fewlabel.classifier.auto.lsa import directions, find_axes
 from fewlabel.classifier.multilabel.regression import Regressions, fit_regressions, log_odds
-from fewlabel.classifier.multilabel.rule import best_threshold, sigmoid
+from fewlabel.classifier.multilabel.rule import best_ceiling, best_threshold, sigmoid
 from fewlabel.classifier.problem import Judged, LabelledRows, Problem, Solution
 from fewlabel.classifier.stacking import fit_stack
 from fewlabel.classifier.weighting import Weighting
@@ -60,7 +61,10 @@ def solve_multilabel(problem: Problem, classes: np.ndarray, terms: np.ndarray | 
     weights = expansion @ (scales[0] * final.terms)
     weights[: len(axes)] += axes @ (scales[1] * final.axes)
     bias, scores = scales[2:] @ _biases(final, training) + offsets, np.tensordot(scales, scored, 1) + offsets
-    solution = Solution(weights, bias, findings={"threshold": best_threshold(sigmoid(scores), held_out.y)})
+    ceiling = best_ceiling(scores, held_out.y)
+    bias, scores = bias - math.log(ceiling), scores - math.log(ceiling)
+    findings = {"threshold": best_threshold(ceiling * sigmoid(scores), held_out.y)}
+    solution = Solution(weights, bias, findings=findings, smoothing=1 - ceiling)
     reason = "the raw text needs only one pass" if len(problem.raw) else solution.stop_reason
     return replace(solution, stop_reason=reason, judged=Judged(held_out, scores - bias, bias))
 

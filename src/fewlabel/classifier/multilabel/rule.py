@@ -34,6 +34,17 @@ def sigmoid(scores: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(0.5 * scores)
 
 
+def best_ceiling(scores: np.ndarray, gold: np.ndarray) -> float:
+    """The most that a label's probability should be, by the likelihood of held-out labels.
+
+    Annotators disagree even on plain texts, which a sigmoid alone cannot express. The probability is then
+    `ceiling * sigmoid(scores - log(ceiling))`, which leaves the small ones as they were.
+    """
+    ceilings = 1 - np.geomspace(0.002, 0.3, 9)
+    found = (ceiling * sigmoid(scores - np.log(ceiling)) for ceiling in ceilings)
+    return float(ceilings[np.argmax([np.log(np.where(gold, p, 1 - p) + 1e-12).sum() for p in found])])
+
+
 def best_threshold(probabilities: np.ndarray, gold: np.ndarray) -> float:
     """The threshold with the highest micro-F1 on held-out texts.
 
