@@ -39,7 +39,7 @@ def test_it_says_when_it_cannot_vouch_for_a_precision(caplog):
     assert "answers nothing" in caplog.text
     with pytest.raises(InputError, match="dev set"):
         Classifier("nb").fit(texts, y).predict(TEST, precision=0.9)
-    assert {None} < set(Classifier("nb").fit(texts, y, dev=with_noise(200, 3)).predict(TEST, precision=0.9))
+    assert {None} < set(Classifier("nb").fit(*with_noise(300, 0), dev=with_noise(200, 3)).predict(TEST, precision=0.9))
 
 
 @pytest.mark.parametrize("bad", [{"precision": 95}, {"precision": 0}, {"min_confidence": 80}, {"min_confidence": "a"}])

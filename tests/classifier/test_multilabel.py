@@ -11,6 +11,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from fewlabel import Classifier, load
+from fewlabel.classifier import training
+from fewlabel.classifier.dataset import gather
+from fewlabel.classifier.options import ClassifierOptions
 from fewlabel.classifier.stacking import log_loss
 from fewlabel.errors import InputError
 from tests.classifier.tickets import KEYWORDS, with_label_sets
@@ -94,6 +97,33 @@ def test_a_dev_set_weights_and_validation(fitted):
     costly = Classifier(class_weight={"price": 5}).fit(X, Y, raw=RAW).predict_proba(TEST)
     assert (costly > fitted.predict_proba(TEST) + 1e-9).mean(axis=0).round().tolist() == [0, 1, 0]
     assert Classifier().validate(X, Y, raw=RAW).with_raw.mean() > 0.8
+
+
+def test_raw_text_can_be_dropped():
+    dropped = training.fit(gather(X, Y, RAW), ClassifierOptions()).without_raw_text().model
+    alone = Classifier().fit(X, Y)
+    assert dropped.multilabel == alone.model_.multilabel
+    assert np.array_equal(dropped.probabilities(dropped.text_scores(TEST, 1)), alone.predict_proba(TEST))
+
+
+def test_raw_text_relates_words_that_no_label_does():
+    rng = np.random.default_rng(0)
+    topics = ["".join(word) for word in rng.choice(list("abcdefghijklmnopqrstuvwxyz"), (900, 7))]
+
+    def data(n):
+        y = [rng.choice(3, rng.integers(1, 3), replace=False).tolist() for _ in range(n)]
+        return [" ".join(topics[300 * k + i] for k in labels for i in rng.integers(300, size=8)) for labels in y], y
+
+    labelled, test = data(30), data(200)
+    assert Classifier().fit(*labelled, raw=data(1000)[0]).score(*test) > Classifier().fit(*labelled).score(*test) + 0.1
+
+
+def test_probabilities_allow_for_careless_labels():
+    texts, y = with_label_sets(500, 3)
+    forgetful = [labels * (i % 4 > 0) for i, labels in enumerate(y)]
+    found = Classifier().fit(texts, forgetful).predict_proba(TEST)
+    assert 0.6 < found[one_hot(GOLD) > 0].mean() < 0.8
+    assert found.max() < 0.9
 
 
 def test_suggestions_are_the_uncertain_texts(fitted):

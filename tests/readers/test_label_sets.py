@@ -9,6 +9,7 @@ import pytest
 from fewlabel import read
 from fewlabel.errors import InputError
 from fewlabel.io.labelled.label_sets import joined_cells
+from fewlabel.io.readers.table_rows import as_number
 
 INPUTS = Path(__file__).parents[1] / "inputs" / "classes"
 TEXTS = ["it costs too much", "it came very late", "late and far too dear", "nothing to add here", "nobody read this"]
@@ -124,6 +125,11 @@ def test_several_columns_keep_their_cells():
     for data in (read(path, text_column="subject, BODY"), read(pd.read_csv(path), text_column=["subject", "body"])):
         assert data.X[1].cells == {"subject": "Crash", "body": "Hello team, it happened again this morning"}
         assert (data.y, data.spare_columns) == (["billing", "bug"] * 2, [])
+
+
+def test_numbers_as_spreadsheets_write_them():
+    cells = ["1200.5", "$1,200.50", "1.200,50 €", "1 200,5", "1.2005e3", "n/a", "", "1.2.3"]
+    assert list(map(as_number, cells)) == [1200.5] * 5 + [None] * 3
 
 
 def test_a_name_may_hold_a_comma(tmp_path):

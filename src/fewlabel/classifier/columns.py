@@ -14,7 +14,7 @@ import xxhash
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields
-from fewlabel.io.readers.table_rows import TableRow, columns_of, is_numeric
+from fewlabel.io.readers.table_rows import TableRow, as_number, columns_of
 from fewlabel.modelfile.quantised import restored
 from fewlabel.numerics.csr import CSRMatrix
 from fewlabel.text.keys import KeyTable
@@ -151,14 +151,14 @@ def _learnt(name: str, cells: list[str]) -> TableColumn:
 
 
 def _numbers(cells: list[str]) -> np.ndarray:
-    return np.array([float(cell) if is_numeric(cell) else np.nan for cell in cells])
+    return np.array(list(map(as_number, cells)), float)
 
 
 def _hashed(column: TableColumn, cells: list[str]) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """Groups of features: each one's row and hash, and the group's share of a cell's squared length."""
     share = {TEXT: 0.0, CATEGORY: 0.8, NUMBER: 0.3}[column.kind]
     if share:  # A number may be a code, and an empty cell may say something too.
-        values = (repr(float(cell)) if is_numeric(cell) else " ".join(cell.casefold().split()) for cell in cells)
+        values = (" ".join(cell.casefold().split()) if (n := as_number(cell)) is None else repr(n) for cell in cells)
         hashes = [xxhash.xxh3_64_intdigest(value.encode(errors="surrogatepass")) for value in values]
         yield np.arange(len(cells)), np.array(hashes, np.uint64), share
     if column.kind == NUMBER:  # Thermometer coding: a feature for the side of each edge that the number is on.

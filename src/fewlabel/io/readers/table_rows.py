@@ -8,6 +8,8 @@ from fewlabel.errors import InputError
 from fewlabel.io.readers.fields import listed, plain_name
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_UNITS = str.maketrans("", "", "$€£¥% \xa0\u202f")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 class TableRow(str):
@@ -22,7 +24,7 @@ class TableRow(str):
     def of(cls, values: Mapping[Any, Any]) -> "TableRow":
         cells = {str(name): _as_cell(value) for name, value in values.items()}
         filled = [cell for cell in cells.values() if cell]
-        row = cls("\n".join([cell for cell in filled if not is_numeric(cell)] or filled))
+        row = cls("\n".join([cell for cell in filled if as_number(cell) is None] or filled))
         row.cells = cells
         return row
 
@@ -33,8 +35,13 @@ class TableRow(str):
         return next((cell for own, cell in self.cells.items() if plain_name(own) == plain_name(name)), None)
 
 
-def is_numeric(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell))
+def as_number(cell: str) -> float | None:
+    """A number as spreadsheets write it, such as `$1,200.50` or `1.200,50 €`, or None for anything else."""
+    if len(cell) > 40:
+        return None
+    if "," in (cell := cell.translate(_UNITS)):
+        cell = cell.replace(",", "") if _GROUPED.fullmatch(cell) else cell.replace(".", "").replace(",", ".")
+    return float(cell) if _NUMBER.fullmatch(cell) else None
 
 
 def _as_cell(value: Any) -> str:
