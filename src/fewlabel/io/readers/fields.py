@@ -159,7 +159,8 @@ def only(candidates: Sequence[int], names: Sequence[str], role: str, file: str) 
         if candidates
         else f"found no {role} column among {listed(names)}"
     )
-    raise InputError(f"{file}: {found}. Choose it with --{role}-column (in Python, {role}_column=).")
+    several = " A classifier can read several, with commas between them." * (role == "text" and bool(candidates))
+    raise InputError(f"{file}: {found}. Choose it with --{role}-column (in Python, {role}_column=).{several}")
 
 
 def as_rows(columns: Mapping[Any, Any]) -> list[dict[str, Any]]:

@@ -71,9 +71,10 @@ def _labelled(
         kept = rows if keys.label == "answer" else prodigy.accepted(rows, places, keys, notes)
     elif one_hot := classes.one_hot_columns(columns, lambda i: [row.get(columns[i]) for row in rows], options, file):
         texts = replace(options, label_column=None, task=CLASSIFICATION, purpose=Purpose.TO_PREDICT)
-        keys = find(rows, file, texts, notes)._replace(label=", ".join(one_hot))
+        key = ", ".join(one_hot if len(one_hot) <= 5 else [*one_hot[:3], "...", one_hot[-1]])
+        keys = find(rows, file, texts, notes)._replace(label=key)
         labels = map(classes.one_hot_labels, rows, itertools.repeat(one_hot), places)
-        kept = [row | {", ".join(one_hot): value} for row, value in zip(rows, labels, strict=True)]
+        kept = [row | {key: value} for row, value in zip(rows, labels, strict=True)]
     else:
         keys = find(rows, file, options, notes)
     keys, spare = with_features(keys, rows, file, options)

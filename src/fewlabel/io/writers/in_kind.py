@@ -21,10 +21,9 @@ def _new_names(extras: Sequence[str], taken: Container[str]) -> list[str]:
 def _members(answer: Answer, names: Sequence[str], extras: Sequence[str]) -> str:
     """An answer as the members of a JSON object. Encoding a whole dict would take longer than classifying its text."""
     members = f'"{names[0]}": {as_json(answer.value)}'
-    for name, extra in zip(names[1:], extras, strict=True):
-        if (value := getattr(answer, extra)) is not None:
-            members += f', "{name}": {value if extra == "confidence" else as_json(value)}'
-    return members
+    if answer.confidence is not None and "confidence" in extras:
+        members += f', "{names[1]}": {answer.confidence}'
+    return members if answer.explanation is None else f'{members}, "{names[-1]}": {as_json(answer.explanation)}'
 
 
 def json_lines(batch: Answered, extras: Sequence[str]) -> Iterator[str]:
