@@ -8,6 +8,7 @@ import numpy as np
 from fewlabel.metrics.imbalance import rare_classes
 
 _RARE_LABEL = 0.15  # With several labels a text, a label of a smaller share of the texts is rare.
+_FEWEST_TO_RANK = 5  # texts with a label, below which its average precision is mostly luck
 _RARE_SHOWN = 5
 
 
@@ -54,8 +55,9 @@ class RankingScores(NamedTuple):
     ) -> "RankingScores":
         """For several labels a text, where the answers are the labels that the model gives."""
         gold, given = (side[:, : probabilities.shape[1]] for side in (gold, given))
-        shares = gold.mean(axis=0)
-        rare = {names[i]: (probabilities[:, i], gold[:, i]) for i in np.argsort(shares) if 0 < shares[i] < _RARE_LABEL}
+        sizes = gold.sum(axis=0)
+        is_rare = (sizes >= _FEWEST_TO_RANK) & (sizes < _RARE_LABEL * len(gold))
+        rare = {names[i]: (probabilities[:, i], gold[:, i]) for i in np.argsort(sizes, kind="stable") if is_rare[i]}
         return cls.of_answers(probabilities[given], gold[given], rare)
 
     @classmethod
