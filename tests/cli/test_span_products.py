@@ -114,7 +114,7 @@ def test_no_other_column_gives_a_hidden_word_away(command, tmp_path, format, is_
     command(f"predict tagger data --to redacted -o out.{format}")
     written, _ = rows_of(f"out.{format}")
     assert not any(name.lower() in json.dumps(written).lower() for name in (place, person, other))
-    kept = {"id": "007", "text": "we flew to [LOC] with [PER] .", "channel": "web", "mail": "[PER]@x.org"}
+    kept = {"id": "007", "text": "we flew to [LOC] with [PER] .", "channel": "web", "mail": "[EMAIL]"}
     assert kept.items() <= written.items() and int(written["n"]) == 3
 
 
@@ -122,3 +122,20 @@ def test_a_cell_that_equals_a_short_name_is_hidden_and_a_small_id_is_not(command
     Tagger().fit([["Bo", "has", "7"]] * 3, [["B-PER", "O", "B-NUM"]] * 3).save("short")
     saved(tmp_path, "id,name,text\n7,bo,Bo has 7\n", "in.csv")
     assert command("predict short in.csv --to redacted").out == b"id,name,text\n7,[PER],[PER] has [NUM]\n"
+
+
+def test_personal_cells_and_json_in_cells_give_nothing_away(command, tmp_path):
+    X = [["Zoë", "rang", "555-123-4567"], ["राहुल", "rang"], ["Zoë"], ["555-123-4567"], ["it", "rang"]]
+    Tagger().fit(X * 3, [["B-PER", "O", "B-TEL"], ["B-PER", "O"], ["B-PER"], ["B-TEL"], ["O", "O"]] * 3).save("own")
+    rows = [
+        ("id", "text", "First name", "tel", "from", "earlier", "login"),
+        ("1234567", "it rang", "Zoë", "555-123-4567", "zq@x.org", "", "web"),
+        ("1234568", "Zoë rang", "", "", "", json.dumps([{"text": "Zoë"}]), "web"),
+        ("1234569", "राहुल rang", "", "", "", "", "राहुल_7"),
+    ]
+    saved(tmp_path, as_csv(rows), "in.csv")
+    assert command("predict own in.csv --to redacted").out.decode().splitlines()[1:] == [
+        "1234567,it rang,[PER],[TEL],[EMAIL],,web",
+        "1234568,[PER] rang,,,,,web",
+        "1234569,[PER] rang,,,,,[PER]_7",
+    ]

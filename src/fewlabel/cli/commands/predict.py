@@ -12,8 +12,8 @@ from fewlabel.errors import OptionError
 from fewlabel.io.readers.options import Purpose
 
 _NO_GUARANTEE = (
-    "Redaction is no guarantee: the tagger can miss a span, and file names and one-word cells in other columns "
-    "are kept. Read the result before you share it."
+    "Redaction is no guarantee: the tagger can miss a span, and file names and most one-word cells in other "
+    "columns are kept. Read the result before you share it."
 )
 
 _log = logging.getLogger(__name__)

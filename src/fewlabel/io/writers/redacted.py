@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from fewlabel.io.readers.fields import is_unspaced
+from fewlabel.io.readers.fields import NESTED, is_bookkeeping, is_unspaced
 from fewlabel.io.readers.records import Record
 from fewlabel.io.writers.answers import Answered, Answering
 from fewlabel.io.writers.rows import Carried, Row, Rows, Shape, free_names, origin
 
-_WORD = re.compile(r"[^\W_]{3,}")  # shorter words would be found in ids by chance
+# Shorter words would be found in ids by chance. The ranges add accents, and the vowel signs of Indian scripts.
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff]){3,}")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)+")
+_LONG_NUMBER = re.compile(r"(?:\d[-. ()/]{0,2}){7}")  # such as that of a phone or a card
+_PERSONAL_COLUMN = re.compile("name|customer|client|patient|author|sender|recipient|contact|city|town|address|company")
 _TWO_WORDS = re.compile(r"[^\W\d]\S*+\s++\S|\s[^\W\d]")
 
 
@@ -34,14 +38,14 @@ class Redacted(Shape):
     def rows(self, batch: Answered) -> Rows:
         carried, cells = Carried(batch.reading, batch.records), []
         others = [carried.others(record) for record, _ in batch.pairs()]
-        prose = list(dict.fromkeys(value for row in others for value in row.values() if _is_prose(value)))
+        judged = [[value for key, value in row.items() if _can_be_judged(key, value)] for row in others]
+        prose = list(dict.fromkeys(value for values in judged for value in values))
         answers = self._finding([Record("", text) for text in prose]) if prose else ()
         found = {text: answer.value for text, answer in zip(prose, answers, strict=True)}
-        for (record, answer), row in zip(batch.pairs(), others, strict=True):
+        for (record, answer), row, values in zip(batch.pairs(), others, judged, strict=True):
             name = carried.text if record.tokens is None else free_names(["text"], row)[0]
             if row:
-                spans = [*answer.value, *(s for value in row.values() if _is_prose(value) for s in found[value])]
-                hide = _hider(spans, found)
+                hide = _hider([*answer.value, *(span for value in values for span in found[value])], found)
                 row = {key: hide(value) for key, value in row.items() if not isinstance(value, list | tuple | dict)}
             row[name] = redacted(record.as_text(), answer.value)
             in_order = {key: row[key] for key in carried.whole(record) if key in row} if len(row) > 1 else {}
@@ -56,9 +60,18 @@ class Redacted(Shape):
         return Rows(types | {carried.text: "VARCHAR"}, {}, cells)
 
 
-def _is_prose(value: Any) -> bool:
-    """Whether a cell has several words. One word alone is an id or a category, which a tagger cannot judge."""
-    return isinstance(value, str) and bool(_TWO_WORDS.search(value) or is_unspaced(value))
+def _can_be_judged(column: str, value: Any) -> bool:
+    """Whether to ask the tagger about a cell. One word alone is mostly an id or a category, which it would mistake."""
+    if not isinstance(value, str) or _is_nested(value):
+        return False
+    if _TWO_WORDS.search(value) or is_unspaced(value):
+        return True
+    return not is_bookkeeping(column) and bool(_PERSONAL_COLUMN.search(column.lower()) or _LONG_NUMBER.search(value))
+
+
+def _is_nested(cell: str) -> bool:
+    """Whether a table's cell spells a list or an object, in which escapes could disguise a hidden word."""
+    return cell.endswith(("]", "}")) and bool(NESTED.match(cell))
 
 
 def _hider(spans: list[Row], found: dict[str, list[Row]]) -> Callable[[Any], Any]:
@@ -73,10 +86,12 @@ def _hider(spans: list[Row], found: dict[str, list[Row]]) -> Callable[[Any], Any
         return _WORD.sub(lambda word: types.get(word[0].casefold(), word[0]), text)
 
     def hide(value: Any) -> Any:
-        if not spans or value is None or isinstance(value, bool):
+        if value is None or isinstance(value, bool):
             return value
-        text = str(value)
-        hidden = wholes.get(text.casefold()) or hide_words(redacted(text, found.get(text, ())))
+        if _is_nested(text := str(value)):
+            return ""
+        own = [span for span in found.get(text, ()) if not _EMAIL.fullmatch(text)]
+        hidden = wholes.get(text.casefold()) or hide_words(_EMAIL.sub("[EMAIL]", redacted(text, own)))
         return value if hidden == text else hidden
 
     return hide
