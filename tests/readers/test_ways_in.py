@@ -283,3 +283,26 @@ def test_short_sentences_in_cells_are_not_a_token_a_row(tmp_path, shown, delimit
     rows = [("tokens", "tags"), *zip(map(shown, X), map(shown, y), strict=True)]
     data = read(saved(tmp_path, as_csv(rows, delimiter=delimiter)))
     assert (data.X, data.y) == (X, y)
+
+
+def test_json_in_a_language_models_fence(tmp_path):
+    def fenced(text):
+        return f"```json\n{text.strip()}\n```\n"
+
+    rows = [{"text": TEXT, "entities": [{"text": "Ada Holt", "label": "PER"}, {"text": "Oslo", "label": "LOC"}]}] * 2
+    cells = [row | {"entities": fenced(json.dumps(row["entities"]))} for row in rows]
+    table = as_csv([cells[0].keys(), *(row.values() for row in cells)])
+    for content in (fenced(json.dumps(rows, indent=1)), fenced(as_jsonl(rows)), as_jsonl(cells), table):
+        assert tagged(read(saved(tmp_path, content))) == f"{TAGGED} | {TAGGED}"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("B-PER\tw[0]=Ada\tp=N\nO\tp=V\tq=x\nO\tw[0]=home\tp=N\n", "line 2: has no attribute"),
+        ("B-PER w[0]=Ada p=N\nO w[0]=left p=V\n", "without its tabs"),
+    ],
+)
+def test_damaged_crfsuite_data_is_not_read_as_columns(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(saved(tmp_path, content))

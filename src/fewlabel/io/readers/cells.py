@@ -8,6 +8,7 @@ QUOTED = UNCLOSED + '"'
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _QUOTED = re.compile(QUOTED)
+_FENCE = re.compile(r"\A```\w*|```\s*\Z")
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 
 
@@ -34,6 +35,11 @@ def quoted(text: str) -> str:
 def unquoted(cell: str) -> str:
     """Remove a cell's CSV quotes, if it has them."""
     return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
+
+
+def unfenced(text: str) -> str:
+    """Remove the Markdown fence that language models put around JSON."""
+    return _FENCE.sub("", text) if text.startswith("```") else text
 
 
 def as_cell(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields, keys
+from fewlabel.io.readers.cells import unfenced
 from fewlabel.io.readers.keys import Row
 from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import brief
@@ -27,7 +28,9 @@ def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -
 
     def is_nested(cells: Iterable[Any], holds_labels: bool) -> bool:
         if holds_labels:
-            return any(isinstance(c, str) and c[:1] in "[{" and fields.NESTED.match(c) for c in cells)
+            return any(
+                isinstance(c, str) and c[:1] in "[{`" and fields.NESTED.match(unfenced(c).lstrip()) for c in cells
+            )
         first = next((cell for cell in cells if cell not in (None, "")), None)
         return isinstance(first, str) and first[0] == "[" and bool(fields.NESTED.match(first))
 
@@ -49,6 +52,8 @@ class Broken(str):
 
 
 def _parsed(cell: Any) -> Any:
+    if isinstance(cell, str) and cell.startswith("```"):
+        cell = unfenced(cell).strip()
     if not isinstance(cell, str) or not fields.NESTED.match(cell):
         return None if isinstance(cell, str) and not cell.strip() else cell
     try:

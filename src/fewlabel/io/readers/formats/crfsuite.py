@@ -12,6 +12,7 @@ from fewlabel.io.readers.records import Layout, Notes, Reading
 
 _WORD_KEYS = ["w[0]", "word[0]", "w0", "w", "word", "token", "form", "0:word", "word.lower()", "word.lower", "lower"]
 _KEY = re.compile(r"([^\s=]{1,40}?)(?:=|\\:)")
+_WITHOUT_TABS = re.compile(r"\S.*?[ ,;](?:w|word)\[0\]=")
 _WEIGHT = re.compile(r"(?<!\\)((?:\\\\)*):[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?$")
 _ESCAPE = re.compile(r"\\([:\\])")
 
@@ -23,11 +24,13 @@ def _rows(source: Source) -> list[list[str]]:
 def _common_keys(rows: list[list[str]]) -> list[str]:
     keys = (dict.fromkeys(match[1] for cell in row[1:] if (match := _KEY.match(cell))) for row in rows)
     counts = collections.Counter(key for found in keys for key in found)
-    return [key for key, n in counts.items() if n >= 0.9 * len(rows)]
+    return [key for key, n in counts.items() if n >= (0.5 if key in _WORD_KEYS else 0.9) * len(rows)]
 
 
 def fits(source: Source, options: ReadOptions) -> bool:
     rows = _rows(source)
+    if options.labelled and 2 * sum(bool(_WITHOUT_TABS.match(row[0])) for row in rows) > len(rows):
+        raise InputError(f"{source.name}: looks like CRFsuite data without its tabs. Put a tab before each attribute.")
     keys = _common_keys(rows)
     is_all_attributes = all(_KEY.match(row[1]) and " " not in row[1] for row in rows if len(row) > 2)
     is_expected = options.labelled or options.text_column is not None  # logs have `key=value` cells too

@@ -7,6 +7,7 @@ from typing import Any
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields, objects
+from fewlabel.io.readers.cells import unfenced
 from fewlabel.io.readers.files import Source
 from fewlabel.io.readers.options import ReadOptions
 from fewlabel.io.readers.records import Object, Reading, brief
@@ -21,7 +22,7 @@ _DECODER = json.JSONDecoder(strict=False)  # allows a raw tab in a string
 
 
 def fits(source: Source, options: ReadOptions) -> bool:
-    lines = [line for line in source.head[:50] if line.strip()]
+    lines = [line for line in source.head[:50] if (unfenced(line) if options.labelled else line).strip()]
     if source.suffix in (".json", ".jsonl", ".ndjson") and any(line.lstrip()[0] in "[{" for line in lines):
         return True
     if not _START.match("\n".join(lines)):
@@ -31,7 +32,7 @@ def fits(source: Source, options: ReadOptions) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Reading:
-    lines = [line for line in source.head if line.strip()]
+    lines = [line for line in source.head if unfenced(line).strip()]
     if options.format == "jsonl" or (lines and _is_row(lines[0], len(lines) > 1)):
         return objects.read(_line_items(source), len(lines), "JSONL", source.name, options)
     reading = objects.read(_whole_items(source), _SAMPLE_ITEMS, "JSON", source.name, options)
@@ -119,7 +120,7 @@ def _past_space(text: str, start: int) -> int:
 
 def _line_items(source: Source) -> Iterator[objects.Item]:
     for number, line in enumerate(source.lines(), 1):
-        if stripped := line.strip():
+        if stripped := unfenced(line).strip():
             value, end = _decoded(stripped, 0, source.name, number)
             if end < len(stripped):
                 raise _invalid(source.name, number, f"{brief(stripped[end:])} follows the object")
@@ -129,7 +130,7 @@ def _line_items(source: Source) -> Iterator[objects.Item]:
 
 def _whole_items(source: Source) -> Iterator[objects.Item]:
     """Decode the items of an array one by one, so that their line numbers are known."""
-    text = source.text()
+    text = unfenced(source.text())
     start = _past_space(text, 0)
     in_array = text.startswith("[", start)
     start, counted, line, number = _past_space(text, start + in_array), 0, 1, 0
