@@ -6,7 +6,7 @@ classifier, which the estimators call too. The models here are plain data, so pr
 
 import importlib
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,6 +15,7 @@ from fewlabel.io.labelled.data import LabelledData
 from fewlabel.io.readers.files import PathLike
 from fewlabel.io.readers.options import CLASSIFICATION, TAGGING, ReadOptions
 from fewlabel.io.readers.records import Record
+from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.io.writers.answers import Answer
 
 if TYPE_CHECKING:
@@ -58,7 +59,9 @@ def save(model: Model, path: PathLike, compact: bool = False) -> None:
 
 def predict(model: Model, items: Iterable[str | Sequence[Any] | Record], **options: Any) -> Iterable[Answer]:
     """An answer for each item. The items are all texts or all token lists, and `options` are the command's."""
-    return predictor(model, **options)([Record.of(item, index) for index, item in enumerate(items)])
+    is_table = model.task == CLASSIFICATION  # It takes a dict as a row with named columns.
+    rows = (TableRow.of(item) if is_table and isinstance(item, Mapping) else item for item in items)
+    return predictor(model, **options)([Record.of(item, index) for index, item in enumerate(rows)])
 
 
 def predictor(model: Model, **options: Any) -> Callable[[list[Record]], Iterable[Answer]]:

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from fewlabel import Classifier, Tagger, load
+from fewlabel import Classifier, Tagger, api, load
 from fewlabel.errors import InputError
 from tests.classifier.tickets import with_columns, with_label_sets, with_noise
 
@@ -41,6 +41,7 @@ def test_columns_are_found_by_name_in_any_frame(fitted):
     for frame in (shuffled, polars(TEST), polars(TEST).lazy(), TEST.astype(str), TEST.to_dict("records")):
         assert np.array_equal(fitted.predict_proba(frame), expected)
     assert np.array_equal(Classifier().fit(polars(X), Y, raw=polars(TEST)).predict_proba(TEST), expected)
+    assert [answer.value for answer in api.predict(fitted.model_, TEST.to_dict("records"))] == GOLD
     with pytest.raises(InputError, match="without 'channel'"):
         fitted.predict(TEST.drop(columns="channel"))
     with pytest.raises(InputError, match="reads the columns 'subject'"):

@@ -17,7 +17,7 @@ from fewlabel.io.readers import fields
 from fewlabel.io.readers.table_rows import TableRow, as_number, columns_of
 from fewlabel.modelfile.quantised import restored
 from fewlabel.numerics.csr import CSRMatrix
-from fewlabel.text.keys import KeyTable
+from fewlabel.text import keys as hashed
 from fewlabel.text.terms import keys_of
 
 TEXT, CATEGORY, NUMBER = "text", "category", "number"
@@ -93,10 +93,10 @@ class TableColumns:
         cells = {name: _cells(rows, name, self.names) for name in self.names}
         for number, column in self.featured.items():
             for places, hashes, share in _hashed(column, cells[column.name]):
-                places, hashes = np.unique(np.stack([places.astype(np.uint64), hashes & _MASK]), axis=1)
-                places = places.astype(np.int64)
+                firsts = hashed.number(hashed.row_keys(np.column_stack([places.astype(np.uint64), hashes])))[1]
+                places, hashes = places[firsts], hashes[firsts]  # A word counts once in a cell.
                 values = np.sqrt(share / np.bincount(places)[places], dtype=np.float32)
-                found.append((places, hashes | np.uint64(number << _HASH_BITS), values))
+                found.append((places, word_keys(number, hashes), values))
         return tuple(map(np.concatenate, zip(*found, strict=True)))  # type: ignore[return-value]
 
     def rows(self, documents: Sequence[str]) -> CSRMatrix:
@@ -112,8 +112,8 @@ class TableColumns:
         return self._table.find(keys) - 1
 
     @functools.cached_property
-    def _table(self) -> KeyTable:
-        return KeyTable(self.keys)
+    def _table(self) -> hashed.KeyTable:
+        return hashed.KeyTable(self.keys)
 
 
 def column_numbers(keys: np.ndarray) -> np.ndarray:
@@ -122,9 +122,9 @@ def column_numbers(keys: np.ndarray) -> np.ndarray:
     return np.where(numbers <= MAX_COLUMNS, numbers, 0).astype(np.int64)
 
 
-def word_keys(number: int, words: np.ndarray) -> np.ndarray:
-    """The keys that words have within a column."""
-    return words & _MASK | np.uint64(number << _HASH_BITS)
+def word_keys(number: int, hashes: np.ndarray) -> np.ndarray:
+    """The keys that words or values with these hashes have within a column."""
+    return hashes & _MASK | np.uint64(number << _HASH_BITS)
 
 
 def _cells(rows: Iterable[str], name: str, names: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ The model is linear, so each term adds its value times its weight to the answer'
 own term and of its character n-grams, and half of that of each pair that it is in.
 """
 
+import numbers
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -13,6 +14,7 @@ import numpy as np
 
 from fewlabel.classifier.columns import TEXT, TableColumns, column_numbers, word_keys
 from fewlabel.classifier.model import ClassifierModel
+from fewlabel.errors import InputError
 from fewlabel.io.readers.table_rows import TableRow
 from fewlabel.text.terms import PAIR, TermRules, Terms, kinds_of
 
@@ -23,6 +25,8 @@ Words = list[tuple[str, float]]
 
 def explain(model: ClassifierModel, texts: list[str], probabilities: np.ndarray, n: int) -> list[Any]:
     """For each text its `n` strongest words with their weights; with several labels, those for each label given."""
+    if not isinstance(n, numbers.Integral) or n < 1:
+        raise InputError(f"Cannot give {n!r} words a text. Give a whole number, such as 5.")
     explanations: list[Any] = []
     for text, found, chosen in zip(texts, probabilities, model.chosen(probabilities), strict=True):
         labels = sorted(np.flatnonzero(chosen), key=lambda label: -found[label])

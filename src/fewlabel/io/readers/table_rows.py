@@ -67,8 +67,10 @@ def _frame(data: Any, name: str) -> Any:
 
     try:
         return narwhals.from_native(data).lazy().collect()
-    except (TypeError, narwhals.exceptions.DuplicateError) as error:
-        raise InputError(f"{name} cannot be read as a data frame: {str(error).splitlines()[0]}") from None
+    except narwhals.exceptions.DuplicateError:
+        raise InputError(f"{name} has two columns of one name. Rename or drop one.") from None
+    except TypeError:
+        raise InputError(f"{name} is a {type(data).__name__}. Pass a pandas or polars frame, or a list.") from None
 
 
 def frame_at(data: Any, places: list[int]) -> Any:
