@@ -124,6 +124,7 @@ def test_a_small_step_in_labels_is_weighed_by_its_size():
     assert advice({31: 730, 125: 800}, by_raw).choice == "raw text"
     assert advice({70: 730, 125: 800}, by_raw).choice == "labels"  # 8 points a doubling
     assert advice({70: 799, 125: 800}, by_raw).choice == "labels"  # too small a step to rule them out
+    assert "the curve can even fall" in advice({77: 850, 123: 800}, by_raw).reasons[-1]
 
 
 @pytest.mark.parametrize(

@@ -105,7 +105,11 @@ def advise(
     elif resampling.majority_baseline and full.score.low <= resampling.majority_baseline:
         choice, headline = "labels", "Label more of the rare classes: the model hardly finds them yet."
     elif labels.fold < _SMALL_FOLD and labels.gain.low <= 0:
-        choice, headline = "labels", "Label more: there are too few labels of each class to draw their curve."
+        choice, headline = "labels", "Label more: with so few labels of each class, their curve shows little."
+        reasons.append(
+            "The step in labels is small. In cross-validation it also adds examples mostly to classes other than the "
+            "held-out text's own, so the curve can even fall."
+        )
     else:
         choice, headline = _choose(labels.gain, raw.gain if raw else None, lead)
     if choice == "unclear" and labels and labels.gain.high > _WORTH_HAVING:
