@@ -28,7 +28,7 @@ def check(page):
 def check_pages(estimator, labelled, raw, test):
     """A page may be refused only for one of these reasons. Returns how many pages there were."""
     refusals = {
-        "fit": "Every tag in y is unknown|No token is tagged O|only one class|no document|have no words",
+        "fit": "tag in y is unknown|No token is tagged O|only one class|no document|no words|has a label|same labels",
         "report": "Every tag in y is unknown|Cannot score against|none of the model's",
         "compare": "No label can be held out|in the test data too|have no words",
     }
@@ -54,6 +54,14 @@ def test_taggers(data, tags, raw):
 @given(st.data(), TEXTS, TEXTS, TEXTS)
 def test_classifiers(data, texts, test_texts, raw):
     labels, test_labels = ([data.draw(st.sampled_from("xyz")) for _ in part] for part in (texts, test_texts))
+    check_pages(Classifier(), (texts, labels), raw, (test_texts, test_labels) if test_texts else None)
+
+
+@settings(max_examples=12)
+@given(st.data(), TEXTS, TEXTS, TEXTS)
+def test_classifiers_with_several_labels(data, texts, test_texts, raw):
+    sets = st.lists(st.sampled_from("xyz"), unique=True)
+    labels, test_labels = ([data.draw(sets) for _ in part] for part in (texts, test_texts))
     check_pages(Classifier(), (texts, labels), raw, (test_texts, test_labels) if test_texts else None)
 
 

@@ -62,7 +62,8 @@ class ClassifierExperiment:
         else:
             # As strings, since a few lists of the numbers 0 and 1 would be read as a one-hot matrix.
             labelled.y, self.measure = [sorted(map(str, labels)) for labels in sets], "micro-F1"
-            y = np.array([bool(labels) for labels in sets], int)  # Every share then has a text with a label.
+            # Two strata stand in for classes, so that every fit gets at least two different sets of labels.
+            y = np.array([labels != labelled.y[0] for labels in labelled.y], int)
         distinct, self._weights = _distinct(labelled, keys := keys_of(labelled.X))
         self._labelled, self._y, keys = labelled.select(distinct.tolist()), y[distinct], keys[distinct]
         self._fit_options = fit_options
@@ -79,7 +80,7 @@ class ClassifierExperiment:
                 if sets is not None:
                     test = replace(test, y=[[names[i] for i in np.flatnonzero(row)] for row in gold])
             self._folds = [(is_new := ~np.isin(keys, self.groups), replace(test, X=X))]
-            if len(np.unique(self._y[is_new])) < 2 if sets is None else not self._y[is_new].any():
+            if len(np.unique(self._y[is_new])) < 2:
                 raise InputError("Nearly all of the labelled texts are in the test data too. Give other test data.")
             self.notes += duplicates_note(int((~is_new).sum()), "labelled texts")
         else:
