@@ -306,3 +306,18 @@ def test_json_in_a_language_models_fence(tmp_path):
 def test_damaged_crfsuite_data_is_not_read_as_columns(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(saved(tmp_path, content))
+
+
+def test_an_object_in_a_cell_is_never_a_class(tmp_path):
+    def table(value, *more):
+        return saved(
+            tmp_path, as_csv([("text", "output", *more), *((t, json.dumps(value), *more) for t in [TEXT] * 2)])
+        )
+
+    entities = [{"text": "Ada Holt", "label": "PER"}, {"text": "Oslo", "label": "LOC"}]
+    assert tagged(read(table({"entities": entities}))) == f"{TAGGED} | {TAGGED}"
+    mentions = table({"PER": ["Ada Holt"], "LOC": ["Oslo"]})
+    with pytest.raises(InputError, match="--label-column"):
+        read(mentions)
+    assert tagged(read(mentions, label_column="output")) == f"{TAGGED} | {TAGGED}"
+    assert read(table({"source": "web"}, "topic")).y == ["topic"] * 2

@@ -1,6 +1,7 @@
 """Parsing the lists and objects in a table's cells, which are written as JSON or as Python and NumPy print them."""
 
 import ast
+import itertools
 import json
 import re
 import warnings
@@ -27,14 +28,14 @@ def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -
     labels = fields.named(names, _LABEL_NAMES | {fields.plain_name(str(options.label_column))})
 
     def is_nested(cells: Iterable[Any], holds_labels: bool) -> bool:
-        if holds_labels:
-            return any(
-                isinstance(c, str) and c[:1] in "[{`" and fields.NESTED.match(unfenced(c).lstrip()) for c in cells
-            )
-        first = next((cell for cell in cells if cell not in (None, "")), None)
-        return isinstance(first, str) and first[0] == "[" and bool(fields.NESTED.match(first))
+        filled = (cell for cell in cells if cell not in (None, ""))
+        return any(map(_looks_nested, filled if holds_labels else itertools.islice(filled, 1)))
 
     return [name for i, name in enumerate(names) if i not in texts and is_nested(values(i), i in labels)]
+
+
+def _looks_nested(cell: Any) -> bool:
+    return isinstance(cell, str) and cell[0] in "[{`" and bool(fields.NESTED.match(unfenced(cell).lstrip()))
 
 
 def parsed(rows: list[Row], options: ReadOptions) -> list[Row]:

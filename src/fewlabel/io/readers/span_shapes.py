@@ -68,6 +68,8 @@ def may_be_spans(value: Any) -> bool:
 
 def are_plainly_spans(value: Any) -> bool:
     """Whether a value is a list of spans, whatever its key is called."""
+    if isinstance(value, dict):
+        return isinstance(value.get("entities", value.get("spans")), list)
     first = value[0] if isinstance(value, list) and value else None
     if isinstance(first, dict):
         given = _of_object(first)
