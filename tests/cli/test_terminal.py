@@ -65,3 +65,4 @@ def test_a_line_feed_in_a_label_forges_no_line(command, tmp_path, are_spans):
     if are_spans:
         saved(tmp_path, "cat\nnumber\n", "in.conll")
         assert command("predict model in.conll").out == b"cat B-a_forged\nnumber O\n"
+        assert command("predict model in.conll --to redacted").out.count(b"\n") == 1

@@ -45,7 +45,8 @@ def _scores(sample: bytes) -> dict[str, float]:
     """Score the candidates. chardet drops one for a single stray byte, so it is also asked without such bytes."""
     scores = _detected(sample)
     for encoding in (name for name in _COMMON if name not in scores):
-        n_decoded, n_undecoded = _count_decoded(text := sample.decode(encoding, "fewlabel.mark"))
+        text = sample.decode(encoding, "replace").replace("\ufffd", UNDECODED)  # faster than a handler in Python
+        n_decoded, n_undecoded = _count_decoded(text)
         if 0 < n_undecoded <= n_decoded * _STRAY_SHARE:
             scores[encoding] = _DAMAGED_PRIOR * _detected(text.encode(encoding, "ignore")).get(encoding, 0)
     if _KANA.search(sample) and max(scores.values()) < _CLEAR:  # chardet cannot tell Japanese that has few kanji

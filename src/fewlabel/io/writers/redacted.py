@@ -21,7 +21,7 @@ def redacted(text: str, spans: Iterable[Row]) -> str:
     """Replace each span with its type in brackets. The spans must be in order, and must not overlap."""
     pieces, position = [], 0
     for span in spans:
-        pieces += [text[position : span["start"]], f"[{span['label']}]"]
+        pieces += [text[position : span["start"]], f"[{' '.join(span['label'].splitlines())}]"]
         position = span["end"]
     return "".join([*pieces, text[position:]])
 
