@@ -14,6 +14,7 @@ from fewlabel.corpus import sharding
 from fewlabel.tagger import estimator
 from fewlabel.tagger.data import Tagged
 from fewlabel.tagger.features import index
+from fewlabel.tagger.learning import auto
 from fewlabel.tagger.learning.holdout import splits_of
 from tests.language import sample
 
@@ -170,3 +171,10 @@ def test_a_data_frame_is_not_read_as_its_column_names(tagger):
     for use in (tagger.predict_spans, tagger.suggest, lambda raw: Tagger().fit([["a"]], [["O"]], raw=raw)):
         with pytest.raises(InputError, match="Pass a column"):
             use(Frame())
+
+
+def test_of_two_equal_biases_the_one_that_finds_enough_spans_is_chosen():
+    predicted = np.array([400, 500, 600, 700, 800, 900, 1000, 1100])
+    counts = np.column_stack([(predicted + 1000) // 4, predicted, np.full(8, 1000)])  # F1 is always one half
+    assert auto._BIASES[auto._best(counts)] == 2
+    assert auto._BIASES[auto._best(np.full((8, 3), 1000))] == 0

@@ -168,12 +168,14 @@ def _noise(counts: np.ndarray) -> float:
 def _best(counts: np.ndarray) -> int:
     """The index of the candidate with the best F1, smoothed over neighbouring biases.
 
-    Small penalties make near ties go to a bias near zero, and to the usual context weight.
+    Small penalties make near ties go to a bias near zero, and to the usual context weight. Finding far too few
+    spans is penalised too, since new text has more unknown names than held-out text, and so even lower recall.
     """
     padded = np.pad(f1(counts).reshape(-1, len(_BIASES)), ((0, 0), (1, 1)), "edge")
     smoothed = 0.25 * padded[:, :-2] + 0.5 * padded[:, 1:-1] + 0.25 * padded[:, 2:]
     penalties = 0.05 * np.abs(_BIASES) + 0.4 * (np.arange(len(smoothed)) > 0)[:, None]
-    return int(np.argmax(smoothed - _noise(counts) * penalties))
+    shortfall = np.maximum(0.9 - counts[:, 1] / np.maximum(counts[:, 2], 1), 0)
+    return int(np.argmax((smoothed - _noise(counts) * penalties).ravel() - 0.15 * shortfall))
 
 
 def _score(counts: np.ndarray) -> float:
