@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.classifier.weighting import are_long
 from fewlabel.metrics.folds import assign_folds
 from fewlabel.numerics.csr import CSRMatrix, stacked
 
@@ -52,6 +53,10 @@ class Problem:
         labelled, dev = (part._replace(rows=change(part.rows)) for part in (self.labelled, self.dev))
         return replace(self, labelled=labelled, raw=change(self.raw), dev=dev)
 
+    def has_long_texts(self) -> bool:
+        rows = self.labelled.rows
+        return self.blocks is not None and are_long(rows, np.arange(rows.n_columns) < len(self.blocks.spelling))
+
     def on_words(self) -> "Problem":
         """Without symbols and pairs, which tell more of style than of topic, and so mislead EM."""
         if (blocks := self.blocks) is None:
@@ -81,7 +86,7 @@ class Judged(NamedTuple):
     """Documents that a method held out by itself, and their scores without the bias.
 
     `intercept` is the part of the bias that remains when all classes are taken to be equally common. `is_suspect`
-    says that the raw documents seem unrelated to the labels, so that the model must beat the labels-only one.
+    says that the raw documents seem to be of no use, so that the model must beat the labels-only one.
     """
 
     held_out: LabelledRows

@@ -60,7 +60,7 @@ def fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
         ours, theirs = (side.scores + side.intercept for side in (fitted.judged, alone.judged))
         y = alone.judged.held_out.y
         is_harmful = not is_worse(theirs, ours, y) if fitted.judged.is_suspect else is_worse(ours, theirs, y)
-        if is_harmful or not fitted.model.training["findings"]["trust"]:
+        if is_harmful:
             return fitted.without_raw_text()
     return fitted
 

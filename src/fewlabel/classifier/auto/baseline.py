@@ -17,12 +17,11 @@ from fewlabel.classifier.auto.folds import MANY_CLASSES, Folds, LinearPart
 from fewlabel.classifier.auto.logistic import fit_dual
 from fewlabel.classifier.auto.lsa import directions
 from fewlabel.classifier.problem import Problem
-from fewlabel.classifier.weighting import are_long
 from fewlabel.numerics.csr import CSRMatrix
 
 _SIGMA2 = 20.0
 _STEPS, _STEPS_IF_MANY = 20, 8  # many classes have few labels each, which are soon fitted
-_LSA_SIGMA2, _LSA_STEPS, _LSA_WEIGHT = 7.0, 6, np.float32(0.35)
+_LSA_SIGMA2, _LSA_STEPS = 7.0, 6
 # What tokens, pairs and n-grams add to the similarity of two documents. Long ones share most n-grams by chance.
 _SHARES, _SHARES_IF_LONG = (0.4, 0.5, 0.9), (0.6, 0.9, 0.4)
 _INTERCEPT = 1.0
@@ -41,8 +40,7 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
         return folds.part(weights, bias), problem.raw @ weights + bias
 
     spelling, n_tokens = problem.blocks.spelling, len(problem.blocks.spelling)
-    is_long = are_long(rows, np.arange(rows.n_columns) < n_tokens)
-    of_tokens, of_pairs, of_ngrams = _SHARES_IF_LONG if is_long else _SHARES
+    of_tokens, of_pairs, of_ngrams = _SHARES_IF_LONG if problem.has_long_texts() else _SHARES
     tokens, used = rows.with_columns(slice(n_tokens)).without_empty_columns()
     # N-grams far outnumber their tokens, and are scaled to the same length. A token without any takes their share.
     masses, growths = _squared(tokens).T @ np.ones(len(rows)), _squared(spelling) @ np.ones(spelling.n_columns)
@@ -72,7 +70,7 @@ def fit_terms(problem: Problem, folds: Folds, shift: Shift) -> tuple[LinearPart,
     return part, problem.raw @ weights + bias
 
 
-def fit_lsa(words: Problem, folds: Folds, axes: np.ndarray) -> tuple[LinearPart, np.ndarray]:
+def fit_lsa(words: Problem, folds: Folds, axes: np.ndarray, weight: float) -> tuple[LinearPart, np.ndarray]:
     """The same for the model over LSA's axes. An axis is a sum of words, so the model has a weight for each word."""
     points = directions(words.labelled.rows, axes)[0]
 
@@ -83,7 +81,7 @@ def fit_lsa(words: Problem, folds: Folds, axes: np.ndarray) -> tuple[LinearPart,
         return np.tensordot(points, by_axis(coefficients), 1)
 
     coefficients = fit_dual(similarities, folds.balanced_targets(), 0, _LSA_SIGMA2, _LSA_STEPS)
-    weights = np.tensordot(axes, _LSA_WEIGHT * by_axis(coefficients), 1)
+    weights = np.tensordot(axes, weight * by_axis(coefficients), 1)
     return folds.part(weights), words.raw @ weights
 
 

@@ -32,6 +32,7 @@ from fewlabel.classifier.softmax import softmax
 
 _ROUNDS, _ROUNDS_UNDER_SHIFT = 6, 10
 _SIGMA2, _STEPS = 10.0, 6
+_LSA_WEIGHT, _LSA_WEIGHT_IF_LONG = 0.35, 0.8
 _KEPT = 0.4  # of the EM model, beside the regression on its posteriors
 _BASELINE_SCALE, _PRIORS_SCALE = Prior(1.3, 0.4), Prior(0.9, 0.5)
 
@@ -60,7 +61,9 @@ def _with_raw_text(problem: Problem) -> Solution:
         axes, comparison = _survey(words)
     shift, folds = Shift.judged(problem, comparison.distance), Folds(problem)
     by_terms, raw_scores = fit_terms(problem, folds, shift)
-    by_lsa, lsa_scores = fit_lsa(words, folds, axes)
+    # LSA is reliable on long texts. There it weighs more, and stays in the baseline even if EM is not trusted.
+    is_long = problem.has_long_texts()
+    by_lsa, lsa_scores = fit_lsa(words, folds, axes, _LSA_WEIGHT_IF_LONG if is_long else _LSA_WEIGHT)
     raw_scores += lsa_scores
     del lsa_scores
 
@@ -72,7 +75,7 @@ def _with_raw_text(problem: Problem) -> Solution:
     learnt = _sum(fit_ratios([part.held_out for part in parts], folds.held_out.y, folds.balanced_weight, usual), parts)
 
     log_priors = (1 - shift.of_raw) * np.log(label_priors(problem.targets))  # a shift fades the labels' class mix
-    baseline, bias = _scaled(by_terms, folds, log_priors)
+    baseline, bias = _scaled(_sum([1, is_long], [by_terms, by_lsa]), folds, log_priors)
     judging = len(problem.raw), softmax(log_priors)
     related = relatedness(words.raw, by_terms.weights) if shift.of_held_out else 1
     if problem.shift and not len(problem.dev.y):
@@ -82,7 +85,8 @@ def _with_raw_text(problem: Problem) -> Solution:
     model = _sum([trust, 1 - trust], [learnt, baseline])
     bias, log_priors = (trust * hybrid.bias + (1 - trust) * own for own in (bias, log_priors))
     solution = _calibrated(problem, model, bias, softmax(log_priors), folds)
-    if solution.judged and related <= UNRELATED and comparison.sure_distance > CLEAR_DISTANCE:
+    is_shifted = comparison.sure_distance > CLEAR_DISTANCE
+    if solution.judged and ((is_shifted and related <= UNRELATED) or (not trust and (is_shifted or not is_long))):
         solution = replace(solution, judged=solution.judged._replace(is_suspect=True))
     findings = {"domain_distance": comparison.sure_distance, "n_off_topic": n_raw - len(problem.raw), "trust": trust}
     return replace(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fewlabel.classifier.problem import Problem, TermBlocks
-from fewlabel.classifier.weighting import are_long, document_frequencies
+from fewlabel.classifier.weighting import document_frequencies
 
 _STEPS = 5
 
@@ -15,7 +15,7 @@ def spell_out(weights: np.ndarray, problem: Problem, blocks: TermBlocks) -> None
     count for more, since theirs are the likely misspellings.
     """
     by_ngram, labelled = weights[problem.raw.n_columns :], problem.labelled.rows
-    if are_long(labelled, np.arange(labelled.n_columns) < len(blocks.spelling)):
+    if problem.has_long_texts():
         by_ngram[:] = 0  # unknown tokens would add too little for the time that they take
         return
     spelling = blocks.spelling[: blocks.n_words]
