@@ -77,7 +77,7 @@ def test_workers_must_share_the_folder_and_the_code(client, tmp_path, monkeypatc
 
 
 def test_a_scheduler_without_workers_is_an_error(monkeypatch):
-    monkeypatch.setattr(cluster, "_PATIENCE", 0.3)
+    monkeypatch.setattr(cluster, "_TIMEOUT", 0.3)
     empty = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with empty, pytest.raises(ClusterError, match="no Dask scheduler with a worker"):
         Tagger().fit(*TRAIN, raw=RAW, scheduler=empty.scheduler_address)

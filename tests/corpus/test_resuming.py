@@ -64,10 +64,11 @@ def test_a_run_resumes_after_a_failure_at_any_step(temporary, tmp_path, monkeypa
     monkeypatch.setattr(sharding, "SHARD_CHARACTERS", 80_000)
     expected, n_passes, n_writes = train(tmp_path, "--method", method), len(passes), 0
     errors = OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()
-    (tmp_path / "model").write_text("an older model")
+    Tagger().fit(*sample(20, seed=3)).save(tmp_path / "model")
+    older = (tmp_path / "model").read_bytes()
     while fail(monkeypatch, 1, errors[n_writes % 2], "--method", method):  # one more file each time
         n_writes += 1
-        assert (tmp_path / "model").read_text() == "an older model" and n_writes < 20
+        assert (tmp_path / "model").read_bytes() == older and n_writes < 20
         assert all(path.stat().st_mode & 0o077 == 0 for path in temporary.rglob("*"))
     assert n_writes > 6 and len(passes) <= 3 * n_passes  # a step runs again only if its result was lost
     assert (tmp_path / "model").read_bytes() == expected and not any(temporary.iterdir())

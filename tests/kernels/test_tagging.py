@@ -19,7 +19,7 @@ def test_the_one_kernel_gives_the_labels_of_its_steps(tagger, cells, monkeypatch
     rows, scorer = sample(60, seed=3)[0], tagger.model_.scorer
     mixed, distinct = [[], *rows[:30], [], [], list(itertools.chain(*rows)), *rows, []], [[*map(str, range(9000))]]
     for some in ([], [[]], [[]] * 5000, [["a"]] * 50, [["", "a", ""]], mixed, distinct):
-        labels = fast_path.FastPath(scorer).labels(some, starts_of(some))
+        labels = fast_path.FastPath(scorer, normalises=True).labels(some, starts_of(some))
         assert np.array_equal(labels, scorer.decode(Sentences.of_lists(some)))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel.errors import InputError
+from fewlabel.io.writers.terminal import as_line
 from fewlabel.metrics.imbalance import is_uneven
 from fewlabel.metrics.outcomes import calibration_of
 from fewlabel.metrics.ranking import RankingScores
@@ -102,7 +103,7 @@ class Confusions:
         rows = sorted(counts_by_label(self.counts).items())
         heading, *lines = score_lines(rows)
         remarks = ("  (not a class of the model)" * (name in self.unknown) for name, _ in rows)
-        mistakes = [f"{n:6}  {label} -> {answer}" for label, answer, n in self.mistakes()[:_MISTAKES_SHOWN]]
+        mistakes = [as_line(f"{n:6}  {label} -> {answer}") for label, answer, n in self.mistakes()[:_MISTAKES_SHOWN]]
         totals = [
             f"accuracy  {100 * self.accuracy:6.2f}  of {len(self.labels):,}",
             f"macro-F1  {100 * self.macro_f1:6.2f}",
@@ -118,7 +119,7 @@ class Confusions:
         sizes = Counter(self.labels)
         return [
             f"balanced accuracy  {100 * self.balanced_accuracy:.2f}  (the classes are uneven, so judge by this)",
-            f"Always answering {max(sizes, key=sizes.__getitem__)} would have an accuracy of "
+            f"Always answering {as_line(str(sizes.most_common(1)[0][0]))} would have an accuracy of "
             f"{100 * self.majority_baseline:.2f}, and a balanced accuracy of {100 / len(sizes):.2f}.",
         ]
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fewlabel.io.writers.terminal import as_line
 from fewlabel.metrics.imbalance import rare_classes
 
 _RARE_LABEL = 0.15  # With several labels a text, a label of a smaller share of the texts is rare.
@@ -79,7 +80,7 @@ class RankingScores(NamedTuple):
 
     def lines(self) -> list[str]:
         rare = [
-            f"average precision for {name}  {100 * score:.2f}  ({100 * chance:.2f} by chance)"
+            f"average precision for {as_line(str(name))}  {100 * score:.2f}  ({100 * chance:.2f} by chance)"
             for name, score, chance in self.average_precisions[:_RARE_SHOWN]
         ]
         # A threshold is rounded down, so that it gives at least the coverage beside it.

@@ -8,6 +8,7 @@ import numpy as np
 
 from fewlabel.io.markup import notebook
 from fewlabel.io.markup.blocks import Bar, Table, Tile, Tiles, percent, signed
+from fewlabel.io.writers.terminal import as_line
 from fewlabel.text import schemes
 
 # These stand in for a span's kind when there is no span at all, or one that overlaps but has other ends.
@@ -97,9 +98,10 @@ class Evaluation:
 
 def score_lines(rows: Sequence[tuple[Any, Counts]]) -> list[str]:
     """A heading and a line per label, for a terminal."""
-    width = max((len(str(name)) for name, _ in rows), default=0)
+    rows = [(as_line(str(name)), counts) for name, counts in rows]
+    width = max((len(name) for name, _ in rows), default=0)
     return [f"{'':{width}}  precision  recall      F1    gold"] + [
-        f"{name!s:{width}}  {100 * c.precision:9.2f}  {100 * c.recall:6.2f}  {100 * c.f1:6.2f}  {c.gold:6}"
+        f"{name:{width}}  {100 * c.precision:9.2f}  {100 * c.recall:6.2f}  {100 * c.f1:6.2f}  {c.gold:6}"
         for name, c in rows
     ]
 

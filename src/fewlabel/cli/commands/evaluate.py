@@ -5,7 +5,6 @@ from pathlib import Path
 
 from fewlabel.cli.options import BY_CONTENT, ReadingOptions
 from fewlabel.cli.output import show
-from fewlabel.io.writers.terminal import as_line
 
 
 def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingOptions = BY_CONTENT) -> None:
@@ -25,7 +24,4 @@ def evaluate(model: Path, file: str, /, *, json: bool = False, reading: ReadingO
 
     opened = api.load(model)
     scores = api.evaluate(opened, test_data(file, opened, reading))
-    figures, table = scores.as_dict(), str(scores)
-    for label in map(str, figures.get("types") or figures.get("classes", ())):
-        table = table.replace(label, as_line(label))
-    show([dumps(figures, ensure_ascii=False) if json else table])
+    show([dumps(scores.as_dict(), ensure_ascii=False) if json else str(scores)])
