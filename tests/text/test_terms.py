@@ -106,9 +106,15 @@ def test_an_unknown_word_counts_as_its_known_ngrams():
     assert found == {WORD: 1, SYMBOL: 2, PAIR: 1, NGRAM: len([" c", "ca", " ca"])}  # UNKNOWN is a symbol
 
 
+def test_a_vocabulary_without_symbols_does_not_count_them_as_unknown():
+    vocabulary = vocabulary_of(["cat"])
+    for rows in (vocabulary.count(["cat!"]), vocabulary.recount(counted(["cat!"]))):
+        assert UNKNOWN not in vocabulary.keys[rows.columns]
+
+
 @given(st.lists(st.text("aB1 \n.:ßΣςé\u0301\u3099か東京ｶก\u0e31😀\u200d", max_size=30), min_size=2, max_size=4))
 def test_counting_recounting_and_locating_agree(texts):
-    vocabulary = vocabulary_of(texts[:1])
+    vocabulary = vocabulary_of([texts[0], "!"])  # one without symbols pairs words across them
     rows = vocabulary.count(texts).to_scipy().toarray()
     assert (vocabulary.recount(counted(texts)).to_scipy().toarray() == rows).all()
     text, columns, extents = vocabulary.locate(texts[1])

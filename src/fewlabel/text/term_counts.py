@@ -13,7 +13,7 @@ from fewlabel.text.keys import KeyTable, number
 from fewlabel.text.terms import NGRAM, PAIR, SYMBOL, TermRules, Terms, batches, kinds_of, ngrams_of
 
 UNKNOWN = np.uint64(1 << 62)  # the key of the column that counts the tokens that a vocabulary lacks. It is a symbol's.
-_LEAST_TOKEN = UNKNOWN  # the keys of pairs and n-grams are smaller
+_LEAST_WORD = np.uint64(1 << 63)  # the keys of symbols are smaller, and those of pairs and n-grams are below UNKNOWN
 
 
 def _count(ids: np.ndarray, ends: np.ndarray, n_terms: int) -> CSRMatrix:
@@ -129,7 +129,7 @@ class Vocabulary:
         if not self._unknown:
             return ids, np.empty(0, np.int64)
         missing = (ids == 0).nonzero()[0]
-        missing = missing[keys[missing] >= _LEAST_TOKEN]
+        missing = missing[keys[missing] >= (UNKNOWN if self.rules.symbols else _LEAST_WORD)]
         ids[missing] = self._unknown
         return ids, missing
 
