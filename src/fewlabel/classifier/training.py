@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from fewlabel import progress
+from fewlabel.classifier.auto.class_priors import evenness
 from fewlabel.classifier.auto.recipe import auto
 from fewlabel.classifier.auto.trust import is_worse
 from fewlabel.classifier.column_training import column_scores
@@ -27,6 +28,8 @@ from fewlabel.numerics.csr import CSRMatrix, stacked
 from fewlabel.text.duplicates import document_keys
 from fewlabel.text.term_counts import Counted, Vocabulary
 from fewlabel.text.terms import WORD, kinds_of
+
+_NOVELTY = 0.45
 
 
 class FittedClassifier(NamedTuple):
@@ -105,6 +108,10 @@ def _fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     if terms is not None and problem.blocks:  # pairs and n-grams that the fit left at zero need never be looked up
         kept = (np.arange(len(weights)) <= weighting.unknown) | weights.any(axis=1)
         terms, weights, weighting = terms[kept], weights[kept], replace(weighting, scale=weighting.scale[kept])
+        if len(problem.raw) and not problem.has_long_texts():
+            # A token that even the raw text lacks marks a text as unlike the others. That lowers its scores, which
+            # with uneven classes would favour the commonest.
+            weighting.scale[weighting.unknown] *= 1 + _NOVELTY * evenness(np.array(solution.findings["class_shares"]))
     model = ClassifierModel(data.classes, terms, weighting, weights, bias, solution.smoothing, record)
     return FittedClassifier(*finished(model, solution.judged, data, problem))
 
