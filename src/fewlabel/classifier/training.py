@@ -108,10 +108,10 @@ def _fit(data: Dataset, options: ClassifierOptions) -> FittedClassifier:
     if terms is not None and problem.blocks:  # pairs and n-grams that the fit left at zero need never be looked up
         kept = (np.arange(len(weights)) <= weighting.unknown) | weights.any(axis=1)
         terms, weights, weighting = terms[kept], weights[kept], replace(weighting, scale=weighting.scale[kept])
-        if len(problem.raw) and not problem.has_long_texts():
+        if (priors := solution.findings.get("class_shares")) and len(problem.raw) and not problem.has_long_texts():
             # A token that even the raw text lacks marks a text as unlike the others. That lowers its scores, which
             # with uneven classes would favour the commonest.
-            weighting.scale[weighting.unknown] *= 1 + _NOVELTY * evenness(np.array(solution.findings["class_shares"]))
+            weighting.scale[weighting.unknown] *= 1 + _NOVELTY * evenness(np.array(priors))
     model = ClassifierModel(data.classes, terms, weighting, weights, bias, solution.smoothing, record)
     return FittedClassifier(*finished(model, solution.judged, data, problem))
 
