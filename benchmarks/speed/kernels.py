@@ -69,7 +69,7 @@ def main(bench: Bench) -> None:
             row(f"{name}, {n_labels} labels", "tokens", tokens, n_ways * n_labels**2, "multiply-adds")
 
     scorer = (model := fewlabel.Tagger().fit(*map(bench.some, read(bench.data, "conll2003", "train"))).model_).scorer
-    sentences = model.sentences_of(read(bench.data, "conll2003", "test").sentences)
+    sentences, _ = model.sentences_of(read(bench.data, "conll2003", "test").sentences)
     encoded = scorer.features.encode(sentences)
     tokens = rate(sentences.n_tokens, lambda: sum(1 for _ in scorer.scored(encoded)))
     # A row for each of the window's five words, and for each of the eight templates that read several.

@@ -27,7 +27,7 @@ def rates(folder: Path, part: str, n_sentences: int) -> np.ndarray:
     firsts, lasts, _ = spans_of(flat, np.arange(len(flat)), starts_of(rows), kinds_of(flat))
     found = []
     for least in THRESHOLDS:
-        runs, _ = uncertain_runs(model, model.sentences_of(rows), least)
+        runs, _ = uncertain_runs(model, *model.sentences_of(rows), least)
         is_hidden = np.zeros(len(flat), bool)
         is_hidden[ranges(runs.firsts, runs.lasts + 1 - runs.firsts)] = True
         n_left = np.append(0, np.cumsum(~is_hidden))

@@ -12,15 +12,17 @@ from fewlabel.numerics.ragged import starts_of
 from fewlabel.text import schemes
 from fewlabel.text.sentences import Sentences
 
+_ROW_TYPES = {list, tuple, Sentence}
 TagRows = Iterable[Sequence[str | None]]
 
 
 def as_rows(rows: Iterable[Sequence[Any]], name: str) -> Sequence[Sequence[Any]]:
     """Return `rows` as a list, after checking that no row is a bare string."""
-    if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
-        raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
-    rows = rows if isinstance(rows, list) else list(rows)
-    if not set(map(type, rows)) <= {list, tuple, Sentence}:
+    if not isinstance(rows, list):
+        if isinstance(rows, str | Mapping) or not isinstance(rows, Iterable):
+            raise InputError(f"{name} is {rows!r:.60}. Pass a list with a list of strings per sentence.")
+        rows = list(rows)
+    if not set(map(type, rows)) <= _ROW_TYPES:
         for index, row in enumerate(rows):
             if isinstance(row, str | bytes | dict) or not hasattr(row, "__len__"):
                 raise InputError(

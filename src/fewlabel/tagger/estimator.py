@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -143,7 +143,8 @@ class Tagger(PicklesAsStored, BaseEstimator):
         min_confidence
             Spans that are less probable become O, or None if the model has no O.
         """
-        model, rows = self._fitted, cast(Any, X)
+        model = self._fitted
+        rows: Any = X
         if type(X) is not list or (X and isinstance(X[0], str)):
             if holds_texts(rows := list(X) if isinstance(X, Iterator) else X):
                 return self._predict_texts(as_texts(rows, "X"), allowed, min_confidence)
