@@ -29,6 +29,8 @@ def test_general_rules_need_no_example(text, expected):
     ("labelled", "text", "expected"),
     [
         (["An {Oslo}-based firm"], "Riga-born", "Riga - born"),
+        (["At {14th Street}", "On {2nd Avenue}"], "41st floor", "41st floor"),
+        (["At {14th Street}", "On {2nd Avenue} for {40}kr"], "7kr", "7 kr"),
         (["Pay {EUR}{40} now", "Pay {USD}{7}"], "NOK12", "NOK 12"),
         (["Ask {Miller, L}. now", "Ask {Acme Inc}. now"], "Holt, M. of Bo Ltd. left", "Holt , M . of Bo Ltd . left"),
         (["{서울}에서 {김민수}는 잤다", "{IBM}은 크다"], "부산에서는 LG가 논다", "부산 에서 는 LG 가 논다"),

@@ -61,7 +61,7 @@ def test_blocks_end_sentences():
         "2*3*4, 2 * 3 * 4, 2**3**4, *.txt or *.*, f(*args, **kwargs)",
         "snake_case and other_long_name, __init__, _private",
         "<john@x.org>, List<String>, <unknown>, <Mira Holt>, <your name>",
-        "C# and F#, #1, #tag\n#tag\n# of guests",
+        "C# and F#, #1, #tag\n#tag\n# of guests\n# 5 Elm St",
         "* one\n* two\n\n***\n",
         "AT&T; R&D &c; x&y",
         "a[i](x), [12](2003), [1][2], ~5 to ~7, ``said'' and ``so''",

@@ -109,6 +109,7 @@ def adapt_tokenizer(texts: Sequence[str], spans: Sequence[Sequence[Any]], splitt
     rules = replace(rules, markup=tuple(kind for kind in markup.KINDS if not _markup_matters(examples, kind)))
     rules = _with_line_ends(examples, rules)
     rules = _with_sentence_ends(examples, rules)
+    rules = _with_units(examples, rules)
     rules = _with_affixes(examples, _with_cuts_at_edges(examples, rules))
     rules = conventions.with_stand_in(rules, rules.cleaned(examples.texts).text)
     return Tokenizer.from_dict(rules.as_dict())  # which turns spellings into keys
@@ -186,6 +187,15 @@ def _with_sentence_ends(examples: _Examples, rules: Tokenizer) -> Tokenizer:
     if (examples.are_short() and are_often_cut) or examples.is_common(n_lost, 0.05):
         return replace(rules, stopping="")
     return replace(rules, whole=keys_of([*rules.whole, *abbreviations]))
+
+
+def _with_units(examples: _Examples, rules: Tokenizer) -> Tokenizer:
+    """Numbers keep their letters if cutting them only breaks up spans, as in `[14th Street]`."""
+    uncut = replace(rules, splits=tuple(name for name in rules.splits if name != "units"))
+    with_cuts, without = examples.cut(rules), examples.cut(uncut)
+    n_inside = with_cuts.in_spans(np.setdiff1d(with_cuts.tokens.begins, without.tokens.begins)).sum()
+    is_needed = len(without.missed()) > len(with_cuts.missed())
+    return uncut if examples.is_common(n_inside, 0.005) and not is_needed else rules
 
 
 def _with_cuts_at_edges(examples: _Examples, rules: Tokenizer) -> Tokenizer:

@@ -64,7 +64,7 @@ _MARKDOWN = (
     ("<", re.compile(r"<(?P<text>https?://[^<>\s\0]++)>")),
 )
 _LOOKS_LIKE_MARKDOWN = re.compile(r"__[a-z]++__|[\W_]++|~[^~].*+", re.DOTALL)  # __init__, *.* and ~5~
-_HEADING = re.compile(r"\n(#{1,6}+[ \t]++)(?![a-z])[^\n\0]++(?=\n)")
+_HEADING = re.compile(r"\n(?!# ++\d++(?![.)]))(#{1,6}+[ \t]++)(?![a-z])[^\n\0]++(?=\n)")  # but not # 5 Elm St
 
 
 def _is_tag(match: re.Match[str]) -> bool:
