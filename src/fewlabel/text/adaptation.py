@@ -77,6 +77,7 @@ class _Examples(NamedTuple):
     texts: Sequence[str]
     begins: np.ndarray
     ends: np.ndarray
+    cuts: dict[Tokenizer, _Cut]  # so far, since most steps leave the rules as they were
 
     @classmethod
     def of(cls, texts: Sequence[str], spans: Sequence[Sequence[Any]]) -> "_Examples":
@@ -87,12 +88,15 @@ class _Examples(NamedTuple):
                 if stripped := text[start:end].lstrip():
                     begin = offset + end - len(stripped)
                     edges.append((begin, begin + len(stripped.rstrip())))
-        return cls(texts, *np.array(edges, np.int64).reshape(-1, 2).T)
+        begins, ends = np.array(edges, np.int64).reshape(-1, 2).T
+        return cls(texts, begins, ends, {})
 
     def cut(self, rules: Tokenizer) -> _Cut:
-        rewrite = rules.cleaned(self.texts)
-        begins, ends = rewrite.rewritten(self.begins, self.ends)
-        return _Cut(rewrite.text, rules.cut(rewrite.text), begins[begins < ends], ends[begins < ends])
+        if rules not in self.cuts:
+            rewrite = rules.cleaned(self.texts)
+            begins, ends = rewrite.rewritten(self.begins, self.ends)
+            self.cuts[rules] = _Cut(rewrite.text, rules.cut(rewrite.text), begins[begins < ends], ends[begins < ends])
+        return self.cuts[rules]
 
     def are_short(self) -> bool:
         return 10 * sum(len(text) > _SHORT for text in self.texts) <= len(self.texts)
