@@ -2,12 +2,14 @@
 
 Every pattern starts with a fixed character, which makes the search fast. None backtracks, and each gives up at the
 next place where it could start again, so time is linear on any input. None matches a NUL, which separates texts.
+They need `regex`, because before Python 3.11.5, `re` mismatches a possessive group.
 """
 
 import html
 import html.entities
-import re
 from collections.abc import Collection, Iterator
+
+import regex
 
 from fewlabel.kernels.lines import SURE_WRAP
 from fewlabel.text.rewriting import Edit, Rewrite
@@ -24,7 +26,7 @@ _INLINE_NAMES = (
 _OTHER_NAMES = "br iframe img input label link meta noscript path script source style sub sup svg time var video"
 _BLOCKS, _INLINE = frozenset(_BLOCK_NAMES.split()), frozenset(_INLINE_NAMES.split())
 _ELEMENTS = _BLOCKS | _INLINE | frozenset(_OTHER_NAMES.split())
-_TAG = re.compile(
+_TAG = regex.compile(
     r"""<(?:
         !--(?:[^<\-\0]++|(?!<!--|-->)[<-])*+-->
       | (?P<hidden>script|style)\b[^<>\0]*+>(?:[^<\0]++|<(?!/?(?:script|style)\b))*+</(?P=hidden)\s*+>
@@ -32,42 +34,42 @@ _TAG = re.compile(
       | (?P<closes>/)?(?P<name>[a-z][a-z0-9]*+(?:[:-][a-z][a-z0-9]*+)*+)
         (?P<attributes>(?:\s(?:[^<>"\0]++|"[^"<\0]*+")*+)?/?)>
     )""",
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
+    regex.VERBOSE | regex.IGNORECASE | regex.ASCII,
 )
-_QUOTED_VALUE = re.compile(r"=\s?[\"']")
-_NEXT_CLOSING = re.compile(r"[^<\0]*+</([\w:-]++)>")
-_ENTITY = re.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
+_QUOTED_VALUE = regex.compile(r"=\s?[\"']")
+_NEXT_CLOSING = regex.compile(r"[^<\0]*+</([\w:-]++)>")
+_ENTITY = regex.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z][a-zA-Z0-9]{1,31});")
 
-_MARGIN = re.compile(r"\n(?:[ \t]{0,4}+>)++ ?")
-_NO_MARGIN = re.compile(r"\n[ \t]*+>[\d=:_<.]")  # as in >5 or >_<
+_MARGIN = regex.compile(r"\n(?:[ \t]{0,4}+>)++ ?")
+_NO_MARGIN = regex.compile(r"\n[ \t]*+>[\d=:_<.]")  # as in >5 or >_<
 
 
-def _emphasis(mark: str, not_before: str, not_after: str) -> re.Pattern[str]:
+def _emphasis(mark: str, not_before: str, not_after: str) -> regex.Pattern[str]:
     """One to three marks around a text. The two patterns say what must not stand before and after the marks."""
     opening = rf"{mark}(?<!{not_before}{mark})(?<!{not_before}{mark}{mark})(?P<more>{mark}{{0,2}}+)(?=\S)"
     closing = rf"(?<=\S){mark}(?P=more)(?!{not_after})"
-    return re.compile(rf"{opening}(?P<text>(?:[^{mark}\n\0]++|\n(?!\n))++){closing}")
+    return regex.compile(rf"{opening}(?P<text>(?:[^{mark}\n\0]++|\n(?!\n))++){closing}")
 
 
 _ADDRESS = r"""\((?!\d*+\))(?:[^()\s\0]++|\([^()\s\0]*+\))++(?:\s"[^"(\0]*+")?\)"""
 _STARS = _emphasis(r"\*", "[0-9A-Za-z]", "[0-9]")
 # The character that a pattern needs, and the pattern. All of a match but its `text` is markup.
 _MARKDOWN = (
-    ("]", re.compile(rf"!\[(?P<text>[^\[\]\0]*+)\]{_ADDRESS}")),
-    ("]", re.compile(rf"\[(?<![0-9A-Za-z_]\[)(?P<text>[^\[\]\0]++)\]{_ADDRESS}")),
-    ("]", re.compile(r"\[(?<![\w\]]\[)(?P<text>\**+[^\W\d][^\[\]\0]++)\]\[[\w -]*+\]")),
+    ("]", regex.compile(rf"!\[(?P<text>[^\[\]\0]*+)\]{_ADDRESS}")),
+    ("]", regex.compile(rf"\[(?<![0-9A-Za-z_]\[)(?P<text>[^\[\]\0]++)\]{_ADDRESS}")),
+    ("]", regex.compile(r"\[(?<![\w\]]\[)(?P<text>\**+[^\W\d][^\[\]\0]++)\]\[[\w -]*+\]")),
     ("*", _STARS),
     ("*", _STARS),  # emphasis within emphasis
     ("_", _emphasis("_", r"\w", r"\w")),
     ("~", _emphasis("~", r"\w", r"\w")),
     ("`", _emphasis("`", r"\w", r"\d")),
-    ("<", re.compile(r"<(?P<text>https?://[^<>\s\0]++)>")),
+    ("<", regex.compile(r"<(?P<text>https?://[^<>\s\0]++)>")),
 )
-_LOOKS_LIKE_MARKDOWN = re.compile(r"__[a-z]++__|[\W_]++|~[^~].*+", re.DOTALL)  # __init__, *.* and ~5~
-_HEADING = re.compile(r"\n(?!# ++\d++(?![.)]))(#{1,6}+[ \t]++)(?![a-z])[^\n\0]++(?=\n)")  # but not # 5 Elm St
+_LOOKS_LIKE_MARKDOWN = regex.compile(r"__[a-z]++__|[\W_]++|~[^~].*+", regex.DOTALL)  # __init__, *.* and ~5~
+_HEADING = regex.compile(r"\n(?!# ++\d++(?![.)]))(#{1,6}+[ \t]++)(?![a-z])[^\n\0]++(?=\n)")  # but not # 5 Elm St
 
 
-def _is_tag(match: re.Match[str]) -> bool:
+def _is_tag(match: regex.Match[str]) -> bool:
     """Whether this is markup, unlike the middle of `a<b and c>d`, `List<String>` or `<unknown>`."""
     name, attributes = match["name"], match["attributes"]
     if name is None or _QUOTED_VALUE.search(attributes):
@@ -108,7 +110,7 @@ def _tags(text: str) -> Iterator[Edit]:
         closed_at, opened_at = (end, -1) if match["closes"] else (-1, end)
 
 
-def _character(match: re.Match[str]) -> str:
+def _character(match: regex.Match[str]) -> str:
     """Text that was escaped twice is common enough to be undone too."""
     name = match[0][1:].removeprefix("amp;") or "amp;"
     return html.unescape(f"&{name}") if name[0] == "#" else html.entities.html5.get(name, match[0])
@@ -124,7 +126,7 @@ def _margins(text: str) -> Iterator[Edit]:
             last_end = end
 
 
-def _marks(pattern: re.Pattern[str], text: str) -> Iterator[Edit]:
+def _marks(pattern: regex.Pattern[str], text: str) -> Iterator[Edit]:
     for match in pattern.finditer(text):
         if not _LOOKS_LIKE_MARKDOWN.fullmatch(match[0]):
             yield match.start(), match.start("text"), ""

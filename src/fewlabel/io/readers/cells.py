@@ -2,12 +2,15 @@
 
 import re
 
-UNCLOSED = r'"[^"]*+(?:""[^"]*+)*+'  # patterns for a cell in CSV's quotes
+import regex
+
+# Patterns for a cell in CSV's quotes. They need `regex`: before Python 3.11.5, `re` mismatches a possessive group.
+UNCLOSED = r'"[^"]*+(?:""[^"]*+)*+'
 QUOTED = UNCLOSED + '"'
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
-_QUOTED = re.compile(QUOTED)
+_QUOTED = regex.compile(QUOTED)
 _FENCE = re.compile(r"\A```\w*|```\s*\Z")
 _NEEDS_QUOTES = re.compile(r'[,;|\t"\r\n]')
 

@@ -3,10 +3,11 @@
 import ast
 import itertools
 import json
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+import regex
 
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields, keys
@@ -17,7 +18,7 @@ from fewlabel.io.readers.records import brief
 
 _LABEL_NAMES = keys.SPAN_NAMES | keys.CHOICE_NAMES | fields.LABEL_NAMES
 # This matches a list's item, and the space after it if the next follows without a comma, as in NumPy's output.
-_ITEM = re.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d.}\]])(\s++(?=['"\d{\[-]))?""")
+_ITEM = regex.compile(r"""('(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[\d.}\]])(\s++(?=['"\d{\[-]))?""")
 
 
 def columns(names: Sequence[str], values: fields.Values, options: ReadOptions) -> list[str]:

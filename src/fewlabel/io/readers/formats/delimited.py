@@ -8,6 +8,8 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+import regex
+
 from fewlabel.errors import InputError
 from fewlabel.io.readers import document_rows, fields, token_rows
 from fewlabel.io.readers.cells import QUOTED, UNCLOSED, as_cell, extended, unquoted
@@ -21,7 +23,7 @@ from fewlabel.limits import MAX_LINE_CHARACTERS
 SUFFIXES = (".csv", ".tsv")
 _FORMATS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
 _PROSE_SUFFIXES = (".txt", ".text", ".md", ".log")
-_ENDS_OPEN = re.compile(rf'(?:(?:{QUOTED}|(?!")[^\t]*+)\t)*+{UNCLOSED}')
+_ENDS_OPEN = regex.compile(rf'(?:(?:{QUOTED}|(?!")[^\t]*+)\t)*+{UNCLOSED}')
 _MAX_ROWS_IN_CELL = 20  # the most lines of a quoted cell that could each be a row
 _THOUSANDS = re.compile(r"\d,\d{3}\]? ")  # as in 1,200 euros, or a log's milliseconds
 

@@ -6,6 +6,8 @@ doccano and data frames write them through a CSV writer, which quotes a text, or
 import re
 from collections.abc import Iterable, Iterator
 
+import regex
+
 from fewlabel.io.readers.cells import QUOTED, UNCLOSED, unquoted
 from fewlabel.io.readers.classes import label_set
 from fewlabel.io.readers.files import Source
@@ -16,8 +18,8 @@ _MARK = "__label__"
 _LABEL = re.compile(rf"(?<!\S){_MARK}(\S+?),?(?:\s+,)?(?:\s+|$)")
 _LABEL_CELL = re.compile(rf'^({_MARK}[^\s,;"]+)[,;](?=\S)')
 _LABELS_FIRST = rf"((?:{_MARK}\S+\s+(?:,\s*)?)*+)"
-_OPEN_RECORD = re.compile(_LABELS_FIRST + UNCLOSED)
-_QUOTED_RECORD = re.compile(rf"{_LABELS_FIRST}({QUOTED})((?:[\s,;]+{_MARK}\S+)*)\s*")
+_OPEN_RECORD = regex.compile(_LABELS_FIRST + UNCLOSED)
+_QUOTED_RECORD = regex.compile(rf"{_LABELS_FIRST}({QUOTED})((?:[\s,;]+{_MARK}\S+)*)\s*")
 _STARTS_RECORD = re.compile(rf'"?{_MARK}')
 _COMMENTS = re.compile(r"(?<!\S)__comment__.*", re.DOTALL)  # doccano puts them last
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import regex
+
 from fewlabel.errors import InputError
 from fewlabel.io.readers import fields, objects
 from fewlabel.io.readers.cells import unfenced
@@ -14,7 +16,9 @@ from fewlabel.io.readers.records import Object, Reading, brief
 from fewlabel.limits import MAX_NESTING
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_START = re.compile(rf"[\s\[]*+\{{\s*{_STRING}\s*:|\s*(?:\[\s*)++{_STRING}\s*[,\]]|\s*\[\s*\]\s*$|\[{{{MAX_NESTING}}}")
+_START = regex.compile(
+    rf"[\s\[]*+\{{\s*{_STRING}\s*:|\s*(?:\[\s*)++{_STRING}\s*[,\]]|\s*\[\s*\]\s*$|\[{{{MAX_NESTING}}}"
+)
 _LINE = re.compile(r'\s*(?:[\[\]{}",]|(?:-?[\d.eE+-]+|true|false|null)\s*(?:[,\]]|$))')  # as any line of JSON starts
 _SPACE = re.compile(r"\s*")
 _SAMPLE_ITEMS = 1000
