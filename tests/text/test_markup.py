@@ -137,3 +137,7 @@ def test_repeated_markup_does_not_hang(tokenizer):
         text = head + unit * (100_000 // len(unit))
         assert np.all(tokenizer.segment([text]).ends <= len(text))
     assert time.process_time() - started < 120
+
+
+def test_a_mark_before_a_wrap_opens_no_emphasis():
+    assert cut("<b>2 *\n3</b> is six*").count("*") == 2

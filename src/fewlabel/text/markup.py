@@ -42,12 +42,13 @@ _ENTITY = regex.compile(r"&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z
 
 _MARGIN = regex.compile(r"\n(?:[ \t]{0,4}+>)++ ?")
 _NO_MARGIN = regex.compile(r"\n[ \t]*+>[\d=:_<.]")  # as in >5 or >_<
+_VISIBLE = r"[^\s\x1f]"  # the latter is SURE_WRAP, which stands for a line end
 
 
 def _emphasis(mark: str, not_before: str, not_after: str) -> regex.Pattern[str]:
     """One to three marks around a text. The two patterns say what must not stand before and after the marks."""
-    opening = rf"{mark}(?<!{not_before}{mark})(?<!{not_before}{mark}{mark})(?P<more>{mark}{{0,2}}+)(?=\S)"
-    closing = rf"(?<=\S){mark}(?P=more)(?!{not_after})"
+    opening = rf"{mark}(?<!{not_before}{mark})(?<!{not_before}{mark}{mark})(?P<more>{mark}{{0,2}}+)(?={_VISIBLE})"
+    closing = rf"(?<={_VISIBLE}){mark}(?P=more)(?!{not_after})"
     return regex.compile(rf"{opening}(?P<text>(?:[^{mark}\n\0]++|\n(?!\n))++){closing}")
 
 
